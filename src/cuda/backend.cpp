@@ -17,6 +17,15 @@ cudaDeviceProp properties_of(int index) {
   return properties;
 }
 
+std::string hexadecimal(const cudaUUID_t& uuid) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string text;
+  for (const unsigned char byte : uuid.bytes) {
+    text += {digits[byte / 16], digits[byte % 16]};
+  }
+  return text;
+}
+
 device::Identity identity_of(int index) {
   const cudaDeviceProp properties = properties_of(index);
   int driver = 0;
@@ -26,7 +35,10 @@ device::Identity identity_of(int index) {
   std::ranges::transform(address, address.begin(), [](unsigned char c) { return std::tolower(c); });
   return {properties.name,
           "CUDA " + std::to_string(driver / 1000) + "." + std::to_string(driver % 1000 / 10),
-          address.data(), properties.totalGlobalMem};
+          address.data(),
+          properties.totalGlobalMem,
+          false,
+          hexadecimal(properties.uuid)};
 }
 
 class Device final : public device::Device {

@@ -78,6 +78,8 @@ struct Identity {
   std::string pci_address;  ///< "0000:3b:00.0"; may be empty.
   std::size_t memory_bytes = 0;
   bool simulated = false;
+  /// The same in every process that opens this card, whatever its index there. Letters and digits.
+  std::string uuid{};
 };
 
 /// Thread-safe. It must outlive everything that it makes.

@@ -91,7 +91,12 @@ std::string name_of(int index) { return "Simulated device " + std::to_string(ind
 class SimulatedDevice final : public device::Device {
  public:
   explicit SimulatedDevice(int index)
-      : identity_{name_of(index), "no driver", "", breakeven_simulation()->memory_bytes, true} {
+      : identity_{name_of(index),
+                  "no driver",
+                  "",
+                  breakeven_simulation()->memory_bytes,
+                  true,
+                  "simulated" + std::to_string(index)} {
     card_.enter("opening the device");
     ++breakeven_simulation()->opened_devices;
   }
