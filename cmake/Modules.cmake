@@ -10,12 +10,25 @@ function(breakeven_warnings target)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${BREAKEVEN_WERROR})
 endfunction()
 
-# Settings for code that may see the internal headers.
-function(breakeven_internal target)
-  breakeven_warnings(${target})
-  target_link_libraries(${target} PRIVATE breakeven_internal_headers)
+function(breakeven_hidden target)
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# breakeven_internal(<target> [TEST | OWN_FLAGS]) sets up code that may see the internal headers.
+# TEST is for code that uses GoogleTest, and OWN_FLAGS for code that no precompiled header fits.
+function(breakeven_internal target)
+  cmake_parse_arguments(PARSE_ARGV 1 code "TEST;OWN_FLAGS" "" "")
+  breakeven_warnings(${target})
+  breakeven_hidden(${target})
+  target_link_libraries(${target} PRIVATE breakeven_internal_headers)
+  if(code_TEST)
+    # The tests' own code is quicker to run unoptimized than to optimize.
+    target_compile_options(${target} PRIVATE -O0)
+    breakeven_compile_quickly(${target} test)
+  elseif(NOT code_OWN_FLAGS)
+    breakeven_compile_quickly(${target} library)
+  endif()
 endfunction()
 
 # breakeven_layer(<name> SOURCES ... USES ...) makes the static library breakeven_<name>.
@@ -38,7 +51,7 @@ endfunction()
 # A module that the core opens at run time, from the folder `breakeven` beside it.
 function(breakeven_module name entry)
   add_library(breakeven_${name} MODULE ${ARGN})
-  breakeven_internal(breakeven_${name})
+  breakeven_internal(breakeven_${name} OWN_FLAGS)
   breakeven_exports(breakeven_${name} ${entry})
   set_target_properties(breakeven_${name} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name} INSTALL_RPATH_USE_LINK_PATH ON

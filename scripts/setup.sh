@@ -70,3 +70,15 @@ make_venv() {
     fail "pip could not install: $*"
   echo "$*" >"$stamp"
 }
+
+# Installs what the tests need as well.
+set_up_tests() {
+  local packages=(libgtest-dev gfortran libblas-dev liblapack-dev liblapacke-dev libblas-test
+    liblapack-test r-base-core octave python3-numpy python3-venv)
+  if [[ $(uname -m) == x86_64 ]]; then
+    packages+=(qemu-user)
+  fi
+  set_up_build "${packages[@]}"
+  # The wheels bring BLAS libraries of their own, under other names than the system's.
+  make_venv build/venv numpy scipy
+}

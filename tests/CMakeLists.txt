@@ -1,17 +1,19 @@
 find_package(GTest REQUIRED)
 
+breakeven_precompile(test <gtest/gtest.h> <random>)
+target_compile_options(breakeven_test_pch PRIVATE -O0)
+target_link_libraries(breakeven_test_pch PRIVATE GTest::gtest)
+
 # breakeven_test(<name> SOURCES ... USES ... [GPU]) makes one GoogleTest program and one CTest test.
 # With GPU, a second test with the label `gpu` runs the same program on CUDA.
 function(breakeven_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "GPU" "" "SOURCES;USES")
   set(target test_${name})
   add_executable(${target} ${test_SOURCES})
-  breakeven_internal(${target})
+  breakeven_internal(${target} TEST)
   target_link_libraries(${target} PRIVATE ${test_USES} GTest::gtest_main)
   target_compile_definitions(${target} PRIVATE
     BREAKEVEN_SIMULATED_BACKEND="$<TARGET_FILE:breakeven_simulated>")
-  # The tests' own code is quicker to run unoptimized than to optimize.
-  target_compile_options(${target} PRIVATE -O0)
   # Beside the library, so that internal layers linked into a test find the modules.
   set_target_properties(${target} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

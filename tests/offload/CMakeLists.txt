@@ -1,7 +1,6 @@
 # Several programs call these, and they are slow to compile.
 add_library(breakeven_checks STATIC product_checks.cpp solver_checks.cpp)
-breakeven_internal(breakeven_checks)
-target_compile_options(breakeven_checks PRIVATE -O0)
+breakeven_internal(breakeven_checks TEST)
 target_link_libraries(breakeven_checks PUBLIC breakeven GTest::gtest ${CMAKE_DL_LIBS})
 
 breakeven_test(routines GPU SOURCES products_test.cpp solvers_test.cpp USES breakeven_checks)

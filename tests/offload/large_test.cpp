@@ -4,7 +4,7 @@
 
 #include <sys/mman.h>
 
-namespace breakeven::testing {
+namespace breakeven::testing::large {
 namespace {
 
 /// Too large for a naive product, so results are checked through their product with a vector.
@@ -180,4 +180,4 @@ TEST_F(HugeStrides, AStrideThatNoIntHoldsIsRight) {
 }
 
 }  // namespace
-}  // namespace breakeven::testing
+}  // namespace breakeven::testing::large

@@ -7,8 +7,6 @@ using Products = RouteTest;
 INSTANTIATE_TEST_SUITE_P(, Products, ::testing::ValuesIn(routes),
                          ::testing::PrintToStringParamName());
 
-Cases each_type(const Case& first = {}) { return Cases(first).each_type(); }
-
 Cases each_shape(const Case& first) {
   return Cases(first).each(&Case::m, {1, 8, 37}).each(&Case::n, {1, 8, 37});
 }

@@ -18,6 +18,8 @@ inline constexpr std::array routes{Route{"TinyTiles", tiny_context, Mode::gpu},
                                    Route{"DefaultTiles", forced_context, Mode::gpu},
                                    Route{"Host", forced_context, Mode::cpu}};
 
+inline Cases each_type(const Case& first = {}) { return Cases(first).each_type(); }
+
 /// A fixture whose tests run once on each route.
 class RouteTest : public DeviceTest, public ::testing::WithParamInterface<Route> {
  protected:

@@ -7,8 +7,6 @@ using Solvers = RouteTest;
 INSTANTIATE_TEST_SUITE_P(, Solvers, ::testing::ValuesIn(routes),
                          ::testing::PrintToStringParamName());
 
-Cases each_type(const Case& first = {}) { return Cases(first).each_type(); }
-
 Cases each_cholesky() {
   return each_type({.structure = Structure::positive_definite}).each_triangle();
 }

@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-namespace breakeven::testing {
+namespace breakeven::testing::traffic {
 namespace {
 
 constexpr Index n = 45;
@@ -170,4 +170,4 @@ TEST_F(Traffic, AnOutputWhosePagesAreFreshIsWrittenInFull) {
 }
 
 }  // namespace
-}  // namespace breakeven::testing
+}  // namespace breakeven::testing::traffic

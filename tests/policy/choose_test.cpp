@@ -7,7 +7,6 @@
 namespace breakeven::testing {
 namespace {
 
-constexpr Family dgemm{Routine::gemm, ScalarType::d};
 constexpr Family sgemm{Routine::gemm, ScalarType::s};
 constexpr Family dsolve{Routine::solve_lu, ScalarType::d};
 

@@ -5,6 +5,8 @@
 // Invented machines, with the profiles that calibration would measure on them.
 namespace breakeven::testing {
 
+inline constexpr Family dgemm{Routine::gemm, ScalarType::d};
+
 /// Rates are per second. The defaults are a data-centre card beside 16 cores.
 struct Machine {
   double host_fp64_flops = 0.8e12;

@@ -8,8 +8,6 @@
 namespace breakeven::testing {
 namespace {
 
-constexpr Family dgemm{Routine::gemm, ScalarType::d};
-
 double at_a_gigaflop(const Call& call) { return flops(call) / 1e9; }
 
 /// The curve of a shape that takes `ratio` times as long as `seconds` says.
