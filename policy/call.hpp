@@ -31,9 +31,28 @@ enum class Routine : std::uint8_t {
   trtrs,
   solve_lu,        ///< c = op(a)⁻¹ b, with a and b unchanged.
   solve_cholesky,  ///< c = a⁻¹ b, likewise.
+  geqrf,
+  orgqr,
+  ormqr,
+  qr,  ///< a = b c, with a unchanged: b has orthonormal columns and c is upper triangular.
+  gels,
+  gelsd,
+  // Each is followed by its form without vectors, which has a cost of its own.
+  syev,
+  syev_values,
+  syevd,
+  syevd_values,
+  syevr,
+  syevr_values,
+  sygvd,
+  sygvd_values,
+  gesdd,
+  gesdd_values,
+  gesvd,
+  gesvd_values,
 };
 
-inline constexpr std::size_t routine_count = static_cast<std::size_t>(Routine::solve_cholesky) + 1;
+inline constexpr std::size_t routine_count = static_cast<std::size_t>(Routine::gesvd_values) + 1;
 
 /// Where a column-major matrix is, on the host or on a device.
 struct Storage {
@@ -80,10 +99,26 @@ struct Pivots {
   }
 };
 
+/// How much of an orthogonal factor is wanted: min(m, n) vectors, or all.
+enum class Vectors : std::uint8_t { none, thin, full };
+
+/// Which eigenvalues syevr finds.
+struct Spectrum {
+  enum class Kind : char { all = 'A', indices = 'I', interval = 'V' };
+
+  Kind kind = Kind::all;
+  Index first = 0;  ///< Counted from zero, as is `end`.
+  Index end = 0;
+  double above = 0;
+  double up_to = 0;
+};
+
 /// One BLAS or LAPACK call in column-major terms. Every layer speaks this: the API and the
 /// drop-in build it, the policy prices it, and the host and the device both run it.
 ///
 /// Sizes and operands have BLAS's names. A solver's order is `n` and its right-hand sides `k`.
+/// Eigenvectors go to c, which for a library's syev, syevd and sygvd must be a; for syevr, `k` is
+/// the most that there may be. An SVD's U goes to b and its Vᴴ to c, and either may be a.
 struct Call {
   Routine routine = Routine::gemm;
   ScalarType scalar = ScalarType::d;
@@ -101,6 +136,17 @@ struct Call {
   Storage b{};
   Storage c{};
   Pivots pivots{};
+
+  std::byte* tau = nullptr;     ///< The scalar of each reflector.
+  std::byte* values = nullptr;  ///< Eigenvalues or singular values, which are real.
+  Index* count = nullptr;       ///< Gets gelsd's rank, or the number of syevr's eigenvalues.
+  Vectors left = Vectors::thin;
+  Vectors right = Vectors::thin;
+  Spectrum spectrum{};
+  Index form = 1;      ///< sygvd's `itype`.
+  double cutoff = -1;  ///< gelsd's `rcond`.
+  /// gels need not leave its factors in a. A library's still does.
+  bool keeps_a = false;
 };
 
 /// The operands in the order that descriptions list them.

@@ -8,11 +8,13 @@ namespace breakeven {
 namespace {
 
 bool matches(std::string_view word, Family family) {
-  const bool is_lapack = describe(family.routine).pipeline == Pipeline::solver;
+  const Description& routine = describe(family.routine);
   const std::string name = family.name();
   const std::string operation = family.operation();
-  return word == "all" || word == (is_lapack ? "lapack" : "blas") || word == name ||
-         word == operation || word == name.substr(1) || word == operation.substr(1);
+  // Without a type's letter, the real name stands for the complex routine too.
+  return word == "all" || word == (routine.is_lapack() ? "lapack" : "blas") || word == name ||
+         word == operation || word == name.substr(1) || word == operation.substr(1) ||
+         word == routine.name || word == Family{family.routine}.operation().substr(1);
 }
 
 std::vector<std::string> lower_case_words(std::string_view list) {
@@ -30,13 +32,18 @@ std::vector<std::string> lower_case_words(std::string_view list) {
 
 }  // namespace
 
-std::string Family::name() const { return letter(scalar) + std::string(describe(routine).name); }
+std::string Family::name() const {
+  const Description& description = describe(routine);
+  const bool is_renamed = is_complex(scalar) && !description.complex_name.empty();
+  return letter(scalar) + std::string(is_renamed ? description.complex_name : description.name);
+}
 
 std::string Family::operation() const {
   const Routine shown = routine == Routine::solve_lu         ? Routine::gesv
                         : routine == Routine::solve_cholesky ? Routine::posv
                                                              : routine;
-  return Family{shown, scalar}.name();
+  const std::string name = Family{shown, scalar}.name();
+  return name.substr(0, name.find(Description::values_suffix));
 }
 
 const std::vector<Family>& all_families() {
@@ -89,7 +96,8 @@ FamilySet parse_family_set(std::string_view list) {
 }
 
 Call square_call(Family family, Index n) {
-  const Index k = describe(family.routine).does(factors) ? 1 : n;
+  const Description& routine = describe(family.routine);
+  const Index k = routine.does(factors) || routine.fits_least_squares() ? 1 : n;
   return {.routine = family.routine, .scalar = family.scalar, .m = n, .n = n, .k = k};
 }
 

@@ -19,10 +19,10 @@ struct Family {
            static_cast<std::size_t>(scalar);
   }
 
-  /// Its key in a profile: "dgemm", "zsolve_lu".
+  /// Its key in a profile: "dgemm", "zsolve_lu", "zheevd_values".
   [[nodiscard]] std::string name() const;
 
-  /// Its name in a trace, where the solves go by LAPACK's: "dgemm", "zgesv".
+  /// Its name in a trace and in a library: "dgemm", "zgesv", "zheevd".
   [[nodiscard]] std::string operation() const;
 
   bool operator==(const Family&) const = default;

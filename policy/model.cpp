@@ -50,7 +50,7 @@ double contention(const Curve& up, const Curve& down, const Curve& duplex) {
 /// that overwrite b inspect their input, so they stage everything.
 std::pair<double, double> unstaged_shares(const Call& call) {
   const Accesses access = accesses(call);
-  if (describe(call.routine).pipeline == Pipeline::solver || access[1].written) {
+  if (describe(call.routine).is_lapack() || access[1].written) {
     return {0, 0};
   }
   double read = 0;
@@ -180,7 +180,7 @@ DeviceCost Model::pipeline_cost(const Call& call, const Tiling& tiling) const {
   const double link_bound = std::max(up, down) +
                             std::lerp(shared, 1.0, tiling.lead_out) * std::min(up, down) +
                             kernel / static_cast<double>(tiling.steps);
-  const bool is_solver = describe(call.routine).pipeline == Pipeline::solver;
+  const bool is_solver = describe(call.routine).is_lapack();
   // A solver overlaps at most its upload with its kernels, and downloads last.
   const double seconds = is_solver ? std::max(kernel_bound, up + kernel / 2 + down)
                                    : std::max(kernel_bound, link_bound);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policy/call.hpp"
+#include "policy/decompositions.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,75 +10,7 @@
 // symbols, cost, staging, recovery, calibration and traces are all driven from this table.
 namespace breakeven {
 
-/// The shape of one operand as it is stored, and what a call does to it.
-struct Access {
-  Index rows = 0;
-  Index cols = 0;
-  Part part = Part::full;
-  bool read = false;
-  bool written = false;
-
-  [[nodiscard]] constexpr bool used() const { return read || written; }
-
-  [[nodiscard]] constexpr double elements() const {
-    const auto height = static_cast<double>(rows);
-    return part == Part::full ? height * static_cast<double>(cols) : height * (height + 1) / 2;
-  }
-};
-
-/// For a, b and c.
-using Accesses = std::array<Access, 3>;
-
-/// How a call is cut into transfers and kernels.
-enum class Pipeline : std::uint8_t {
-  product,      ///< Panels of a and b arrive in turn, and c grows from a corner.
-  rank_update,  ///< The same for one triangle of c.
-  panels,       ///< A square a stays on the device while panels of b pass it.
-  solver,       ///< Everything is uploaded, computed and checked before anything is written.
-};
-
-enum class Factor : std::uint8_t { none, lu, cholesky };
-
-/// What a solver does with its factors.
-enum Stages : std::uint8_t { factors = 1, solves = 2, inverts = 4 };
-
-struct Description {
-  std::string_view name;
-  /// The Fortran argument list, a character each; empty if BLAS and LAPACK have no such routine.
-  /// m n k: sizes. A B C: matrices. a b c: their leading dimensions. S side, U uplo, T and t the
-  /// transposes of a and b, D diag. x alpha and y beta, or X and Y where they are real.
-  /// P pivots, W work, w lwork, I info.
-  std::string_view arguments;
-  /// Those of m, n and k that apply.
-  std::string_view sizes;
-  Pipeline pipeline;
-  /// Real floating-point operations for a real type.
-  double (*flops)(double m, double n, double k, From from);
-  Accesses (*accesses)(const Call& call);
-  Factor factor = Factor::none;
-  int stages = 0;
-  bool complex_only = false;
-
-  [[nodiscard]] constexpr bool takes(char argument) const {
-    return arguments.find(argument) != std::string_view::npos;
-  }
-  [[nodiscard]] constexpr bool does(Stages stage) const { return (stages & stage) != 0; }
-};
-
 namespace descriptions {
-
-constexpr Access input(Index rows, Index cols, Transpose op = Transpose::none) {
-  return op == Transpose::none ? Access{rows, cols, Part::full, true, false}
-                               : Access{cols, rows, Part::full, true, false};
-}
-
-constexpr Access triangle(Index order, const Call& call) {
-  return {order, order, part_of(call.triangle), true, false};
-}
-
-constexpr Access overwritten(Access access, bool read = true) {
-  return {access.rows, access.cols, access.part, read, true};
-}
 
 constexpr Access side_matrix(const Call& call) {
   return triangle(call.from == From::left ? call.m : call.n, call);
@@ -120,28 +52,36 @@ constexpr Accesses preserving_solver(const Call& c) {
   return {Triangular ? triangle(c.n, c) : input(c.n, c.n), b, overwritten(b, false)};
 }
 
-constexpr double gemm_flops(double m, double n, double k, From /*from*/) { return 2 * m * n * k; }
+constexpr double gemm_flops(const Call& call) {
+  const Sizes s(call);
+  return 2 * s.m * s.n * s.k;
+}
 
 template <int Times>
-constexpr double sided_flops(double m, double n, double /*k*/, From from) {
-  return Times * m * n * (from == From::left ? m : n);
+constexpr double sided_flops(const Call& call) {
+  const Sizes s(call);
+  return Times * s.m * s.n * (call.from == From::left ? s.m : s.n);
 }
 
-/// (CubeThirds / 3) n³ + Squares n² k.
-template <int CubeThirds, int Squares>
-constexpr double square_flops(double /*m*/, double n, double k, From /*from*/) {
-  return n * n * (CubeThirds * n / 3 + Squares * k);
-}
-
-constexpr double getrf_flops(double m, double n, double /*k*/, From /*from*/) {
-  const double least = std::min(m, n);
-  return least * least * (std::max(m, n) - least / 3);
+constexpr double getrf_flops(const Call& call) {
+  const Sizes s(call);
+  return s.least * s.least * (s.most - s.least / 3);
 }
 
 constexpr auto none = Factor::none;
 constexpr auto lu = Factor::lu;
 constexpr auto cholesky = Factor::cholesky;
 constexpr int both = factors | solves;
+
+using Kind = Decomposition;
+
+constexpr Description decomposes(Decomposition kind, std::string_view name,
+                                 std::string_view complex_name, std::string_view arguments,
+                                 std::string_view sizes, decltype(Description::flops) flops,
+                                 decltype(Description::accesses) accesses) {
+  return {name,  arguments, sizes, Pipeline::decomposition, flops, accesses, Factor::none, 0,
+          false, kind,      complex_name};
+}
 
 // clang-format off
 inline constexpr std::array<Description, routine_count> table{{
@@ -166,6 +106,24 @@ inline constexpr std::array<Description, routine_count> table{{
   {"trtrs", "UTDnkAaBbI",    "nk",  Pipeline::solver, square_flops<0, 1>, solver<true, solves>,   none,     solves},
   {"solve_lu",       "",     "nk",  Pipeline::solver, square_flops<2, 2>, preserving_solver<false>, lu,       both},
   {"solve_cholesky", "",     "nk",  Pipeline::solver, square_flops<1, 2>, preserving_solver<true>,  cholesky, both},
+  decomposes(Kind::reflectors,    "geqrf",        "",             "mnAaHWwI",                "mn",  geqrf_flops,        getrf),
+  decomposes(Kind::form_q,        "orgqr",        "ungqr",        "mnkAaHWwI",               "mnk", orgqr_flops,        getrf),
+  decomposes(Kind::apply_q,       "ormqr",        "unmqr",        "STmnkAaHCcWwI",           "mnk", ormqr_flops,        ormqr),
+  decomposes(Kind::explicit_qr,   "qr",           "",             "",                        "mn",  qr_flops,           qr),
+  decomposes(Kind::least_squares, "gels",         "",             "TmnkAaBbWwI",             "mnk", gels_flops,         gels),
+  decomposes(Kind::minimum_norm,  "gelsd",        "",             "mnkAaBbVeNWwRZI",         "mnk", gelsd_flops,        gelsd),
+  decomposes(Kind::eigen,         "syev",         "heev",         "JUnAaVWwRI",              "n",   square_flops<27, 0>, eigen<true>),
+  decomposes(Kind::eigen,         "syev_values",  "heev_values",  "JUnAaVWwRI",              "n",   square_flops<4, 0>,  eigen<false>),
+  decomposes(Kind::eigen,         "syevd",        "heevd",        "JUnAaVWwRrZzI",           "n",   square_flops<14, 0>, eigen<true>),
+  decomposes(Kind::eigen,         "syevd_values", "heevd_values", "JUnAaVWwRrZzI",           "n",   square_flops<4, 0>,  eigen<false>),
+  decomposes(Kind::eigen,         "syevr",        "heevr",        "JGUnAaluifoNVCcQWwRrZzI", "nk",  square_flops<4, 2>,  syevr),
+  decomposes(Kind::eigen,         "syevr_values", "heevr_values", "JGUnAaluifoNVCcQWwRrZzI", "n",   square_flops<4, 0>,  eigen<false>),
+  decomposes(Kind::eigen,         "sygvd",        "hegvd",        "FJUnAaBbVWwRrZzI",        "n",   square_flops<21, 0>, sygvd<true>),
+  decomposes(Kind::eigen,         "sygvd_values", "hegvd_values", "FJUnAaBbVWwRrZzI",        "n",   square_flops<8, 0>,  sygvd<false>),
+  decomposes(Kind::svd,           "gesdd",        "",             "KmnAaVBbCcWwRZI",         "mn",  svd_flops,          svd<true>),
+  decomposes(Kind::svd,           "gesdd_values", "",             "KmnAaVBbCcWwRZI",         "mn",  svd_values_flops,   svd<false>),
+  decomposes(Kind::svd,           "gesvd",        "",             "EOmnAaVBbCcWwRI",         "mn",  svd_flops,          svd<true>),
+  decomposes(Kind::svd,           "gesvd_values", "",             "EOmnAaVBbCcWwRI",         "mn",  svd_values_flops,   svd<false>),
 }};
 // clang-format on
 
@@ -175,17 +133,27 @@ constexpr const Description& describe(Routine routine) {
   return descriptions::table[static_cast<std::size_t>(routine)];
 }
 
-/// The character arguments, which come first. Fortran passes a hidden length for each.
+/// The character arguments. Fortran passes a hidden length for each.
 constexpr std::size_t flag_count(const Description& routine) {
-  return routine.arguments.find_first_of("mnk");
+  return static_cast<std::size_t>(std::ranges::count_if(routine.arguments, [](char argument) {
+    return std::string_view("SUTtDJKEOG").find(argument) != std::string_view::npos;
+  }));
+}
+
+/// Whether the routine has this argument in this scalar type.
+constexpr bool is_passed(char argument, ScalarType scalar) {
+  return is_complex(scalar) || (argument != 'R' && argument != 'r');
+}
+
+/// The form without vectors of an eigensolver or an SVD that has them.
+constexpr Routine without_vectors(Routine routine) {
+  return static_cast<Routine>(static_cast<std::size_t>(routine) + 1);
 }
 
 constexpr Accesses accesses(const Call& call) { return describe(call.routine).accesses(call); }
 
 constexpr double flops(const Call& call) {
-  const double real = describe(call.routine)
-                          .flops(static_cast<double>(call.m), static_cast<double>(call.n),
-                                 static_cast<double>(call.k), call.from);
+  const double real = describe(call.routine).flops(call);
   return is_complex(call.scalar) ? 4 * real : real;
 }
 
@@ -199,6 +167,35 @@ constexpr bool is_trivial(const Call& call) {
   const std::string_view sizes = describe(call.routine).sizes;
   return call.alpha == 0.0 ||
          std::any_of(sizes.begin(), sizes.end(), [&](char n) { return call.*size_member(n) == 0; });
+}
+
+/// Whether sizes that are not negative also agree with each other.
+constexpr bool has_valid_sizes(const Call& call) {
+  switch (call.routine) {
+    case Routine::orgqr:
+      return call.k <= call.n && call.n <= call.m;
+    case Routine::ormqr:
+      return call.k <= (call.from == From::left ? call.m : call.n);
+    default:
+      return call.routine != Routine::syevr || call.k <= call.n;
+  }
+}
+
+/// The elements of `tau` that a call reads or writes.
+constexpr Index reflector_count(const Call& call) {
+  if (!describe(call.routine).takes('H')) {
+    return 0;
+  }
+  return call.routine == Routine::geqrf ? std::min(call.m, call.n) : call.k;
+}
+
+/// The most elements of `values` that a call writes.
+constexpr Index value_count(const Call& call) {
+  const Description& routine = describe(call.routine);
+  if (!routine.takes('V')) {
+    return 0;
+  }
+  return routine.decomposition == Decomposition::eigen ? call.n : std::min(call.m, call.n);
 }
 
 /// The number of row interchanges that a call reads or writes.

@@ -26,6 +26,14 @@ constexpr Index element_bytes(ScalarType scalar) {
   return Index{is_single(scalar) ? 4 : 8} * (is_complex(scalar) ? 2 : 1);
 }
 
+/// The type of a scalar's real part.
+constexpr ScalarType real_type(ScalarType scalar) {
+  return is_single(scalar) ? ScalarType::s : ScalarType::d;
+}
+
+/// The gap between 1 and the next number.
+constexpr double epsilon(ScalarType scalar) { return is_single(scalar) ? 0x1p-23 : 0x1p-52; }
+
 constexpr char letter(ScalarType scalar) { return "sdcz"[static_cast<std::size_t>(scalar)]; }
 
 /// Calls `visitor` with a zero of the C++ type that `scalar` names.

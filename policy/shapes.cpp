@@ -26,9 +26,26 @@ double resemblance_of_system(const Call& call, Shape shape) {
   return std::sqrt(columns) - width;
 }
 
+/// Whether a call's cost follows the proportions of the one matrix that it decomposes.
+bool decomposes_rectangle(const Description& routine) {
+  return routine.pipeline == Pipeline::decomposition && routine.sizes.starts_with("mn") &&
+         routine.decomposition != Decomposition::apply_q;
+}
+
+double resemblance_of_rectangle(const Call& call, Shape shape) {
+  const double height = elongation(call.m, call.n);
+  if (shape == "m") {
+    return std::max(1 - std::abs(height - 1), 0.0);
+  }
+  return std::clamp(shape == very_tall ? height - 1 : -height, 0.0, 1.0);
+}
+
 /// From 0 to 1, and at most 1 over all of a routine's shapes.
 double resemblance(Call call, Shape shape) {
   const Description& routine = describe(call.routine);
+  if (decomposes_rectangle(routine)) {
+    return resemblance_of_rectangle(call, shape);
+  }
   if (routine.does(solves)) {
     if (routine.does(factors)) {
       return resemblance_of_system(call, shape);
@@ -65,7 +82,15 @@ std::span<const Shape> shapes_of(Routine routine) {
   static constexpr std::array<Shape, 6> product{"m", "n", "k", "mn", "mk", "nk"};
   static constexpr std::array<Shape, 3> solve{"n", "k", one_column};
   static constexpr std::array<Shape, 2> system{"nk", "k"};
+  static constexpr std::array<Shape, 3> rectangle{"m", very_tall, "n"};
+  static constexpr std::array<Shape, 4> reflection{"n", "m", "mn", "mk"};
   const Description& description = describe(routine);
+  if (decomposes_rectangle(description)) {
+    return std::span(rectangle).first(routine == Routine::orgqr ? 2 : 3);
+  }
+  if (routine == Routine::ormqr || routine == Routine::syevr) {
+    return std::span(reflection).first(routine == Routine::syevr ? 1 : 4);
+  }
   if (description.does(solves)) {
     return description.does(factors) ? std::span<const Shape>(system) : solve;
   }
@@ -87,6 +112,8 @@ Call shaped_call(Family family, Shape shape, Index longest) {
       call.*size_member(size) = is_long(shape, size) ? longest : divide_up(longest, aspect);
     }
   }
+  call.m = shape == very_tall ? aspect * longest : call.m;
+  call.k = describe(family.routine).fits_least_squares() ? 1 : call.k;
   return call;
 }
 

@@ -16,6 +16,8 @@ using Shape = std::string_view;
 inline constexpr Index aspect = 16;
 /// Solves have other code for a single right-hand side.
 inline constexpr Shape one_column = "vector";
+/// `aspect` times as tall again as "m", as the data matrices of statistics are.
+inline constexpr Shape very_tall = "tall";
 
 /// Those besides the square.
 std::span<const Shape> shapes_of(Routine routine);

@@ -41,6 +41,18 @@ constexpr Routine hermitian_update(ScalarType scalar) {
   return is_complex(scalar) ? Routine::herk : Routine::syrk;
 }
 
+/// The operation that gives the mirror image of a routine's stored triangle.
+constexpr Transpose mirror(Routine routine) {
+  const bool is_hermitian =
+      routine == Routine::hemm || routine == Routine::herk || routine == Routine::her2k;
+  return is_hermitian ? Transpose::adjoint : Transpose::transpose;
+}
+
+/// The adjoint, as the routines that refuse 'C' for a real type want it.
+constexpr Transpose adjoint_for(ScalarType scalar) {
+  return is_complex(scalar) ? Transpose::adjoint : Transpose::transpose;
+}
+
 /// Whether a solver leaves a and b alone and puts its solution in c.
 constexpr bool preserves_inputs(Routine routine) {
   return routine == Routine::solve_lu || routine == Routine::solve_cholesky;

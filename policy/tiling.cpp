@@ -241,6 +241,43 @@ Tiling tile_solver(const Call& call, const Limits& limits) {
   return t;
 }
 
+/// Its memory is an estimate, since the vendor's work space is known only to the device.
+Tiling tile_decomposition(const Call& call, const Limits& limits) {
+  const Description& routine = describe(call.routine);
+  const Accesses access = accesses(call);
+  Tiling t;
+  double elements = 0;
+  for (const Access& operand : access) {
+    t.upload_bytes += operand.read ? bytes_of(operand, call.scalar) : 0;
+    t.download_bytes += operand.written ? bytes_of(operand, call.scalar) : 0;
+    elements += real(operand.rows) * real(operand.cols);
+  }
+  const bool takes_svd = routine.takes('V') && routine.decomposition != Decomposition::eigen;
+  const double squares = takes_svd ? 10 : routine.is_spectral() ? 4 : 1;
+  const double order = real(std::min(access[0].rows, access[0].cols));
+  // A wide matrix is decomposed as its adjoint, and so are its vectors.
+  const bool is_turned = call.m < call.n && (takes_svd || routine.fits_least_squares());
+  t.device_bytes =
+      ((is_turned ? 2 : 1) * elements + squares * order * order) * real(element_bytes(call.scalar));
+  t.fits = within(t, limits);
+  return t;
+}
+
+Tiling tile_by_pipeline(const Call& call, const Limits& limits) {
+  switch (describe(call.routine).pipeline) {
+    case Pipeline::product:
+      return tile_product(call, limits);
+    case Pipeline::rank_update:
+      return tile_rank_update(call, limits);
+    case Pipeline::panels:
+      return tile_panels(call, limits);
+    case Pipeline::solver:
+      return tile_solver(call, limits);
+    default:
+      return tile_decomposition(call, limits);
+  }
+}
+
 }  // namespace
 
 Limits tuned(Limits limits, const LinkProfile& link) {
@@ -268,6 +305,7 @@ Staging staging_for(double bytes, const Limits& limits) {
 bool can_block(const Call& call, const Limits& limits) {
   constexpr std::size_t least_budget = 32 << 10;
   return call.routine != Routine::gemm && call.routine != Routine::gram &&
+         describe(call.routine).pipeline != Pipeline::decomposition &&
          !describe(call.routine).does(inverts) && limits.device_bytes >= least_budget &&
          accesses(call)[0].rows <= most_rows(call, limits);
 }
@@ -288,11 +326,7 @@ Tiling blocked(const Call& call, const Limits& limits) {
 }
 
 Tiling tile(const Call& call, const Limits& limits) {
-  const Pipeline pipeline = describe(call.routine).pipeline;
-  Tiling tiling = pipeline == Pipeline::product       ? tile_product(call, limits)
-                  : pipeline == Pipeline::rank_update ? tile_rank_update(call, limits)
-                  : pipeline == Pipeline::panels      ? tile_panels(call, limits)
-                                                      : tile_solver(call, limits);
+  Tiling tiling = tile_by_pipeline(call, limits);
   tiling.staging = staging_for(tiling.upload_bytes + tiling.download_bytes, limits);
   return tiling;
 }

@@ -42,6 +42,9 @@ enum class Redo : std::uint8_t {
   failed_factorization,
   negligible_pivot,
   non_finite_result,
+  extreme_scale,      ///< Squares of the input would overflow or underflow, or it is zero.
+  near_threshold,     ///< Rounding could put a value on either side of the caller's bound.
+  inaccurate_result,  ///< The device's result failed its check.
 };
 
 /// What happened to one call.

@@ -1,4 +1,5 @@
 if(BREAKEVEN_HAS_CUDA)
-  breakeven_module(cuda breakeven_backend_1 backend.cpp current.cpp kernels.cpp stream.cpp)
+  breakeven_module(cuda breakeven_backend_2 backend.cpp
+                   current.cpp decompositions.cpp kernels.cpp stream.cpp)
   target_link_libraries(breakeven_cuda PRIVATE CUDA::cudart_static CUDA::cublas CUDA::cusolver)
 endif()

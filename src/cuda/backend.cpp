@@ -67,6 +67,9 @@ class Device final : public device::Device {
 
   // Up to CUDA 13.0, LU's pivoting overflows from 2³¹ elements on; and potri counts in ints.
   [[nodiscard]] bool can_run(const Call& call) const override {
+    if (describe(call.routine).pipeline == Pipeline::decomposition) {
+      return can_decompose(call);
+    }
     const bool limited =
         describe(call.routine).factor == Factor::lu || call.routine == Routine::potri;
     const Accesses access = accesses(call);
@@ -145,7 +148,7 @@ class Backend final : public device::Backend {
 }  // namespace
 }  // namespace breakeven::cuda
 
-breakeven::device::Backend* breakeven_backend_1() {
+breakeven::device::Backend* breakeven_backend_2() {
   static breakeven::cuda::Backend backend;
   return &backend;
 }

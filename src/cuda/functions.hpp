@@ -28,6 +28,10 @@ template <> struct Functions<float> {
   static constexpr auto laswp = cusolverDnSlaswp;
   static constexpr auto potri = cusolverDnSpotri;
   static constexpr auto potri_size = cusolverDnSpotri_bufferSize;
+  static constexpr auto orgqr = cusolverDnSorgqr;
+  static constexpr auto orgqr_size = cusolverDnSorgqr_bufferSize;
+  static constexpr auto ormqr = cusolverDnSormqr;
+  static constexpr auto ormqr_size = cusolverDnSormqr_bufferSize;
 };
 
 template <> struct Functions<double> {
@@ -46,6 +50,10 @@ template <> struct Functions<double> {
   static constexpr auto laswp = cusolverDnDlaswp;
   static constexpr auto potri = cusolverDnDpotri;
   static constexpr auto potri_size = cusolverDnDpotri_bufferSize;
+  static constexpr auto orgqr = cusolverDnDorgqr;
+  static constexpr auto orgqr_size = cusolverDnDorgqr_bufferSize;
+  static constexpr auto ormqr = cusolverDnDormqr;
+  static constexpr auto ormqr_size = cusolverDnDormqr_bufferSize;
 };
 
 template <> struct Functions<std::complex<float>> {
@@ -66,6 +74,10 @@ template <> struct Functions<std::complex<float>> {
   static constexpr auto laswp = cusolverDnClaswp;
   static constexpr auto potri = cusolverDnCpotri;
   static constexpr auto potri_size = cusolverDnCpotri_bufferSize;
+  static constexpr auto orgqr = cusolverDnCungqr;
+  static constexpr auto orgqr_size = cusolverDnCungqr_bufferSize;
+  static constexpr auto ormqr = cusolverDnCunmqr;
+  static constexpr auto ormqr_size = cusolverDnCunmqr_bufferSize;
 };
 
 template <> struct Functions<std::complex<double>> {
@@ -86,6 +98,10 @@ template <> struct Functions<std::complex<double>> {
   static constexpr auto laswp = cusolverDnZlaswp;
   static constexpr auto potri = cusolverDnZpotri;
   static constexpr auto potri_size = cusolverDnZpotri_bufferSize;
+  static constexpr auto orgqr = cusolverDnZungqr;
+  static constexpr auto orgqr_size = cusolverDnZungqr_bufferSize;
+  static constexpr auto ormqr = cusolverDnZunmqr;
+  static constexpr auto ormqr_size = cusolverDnZunmqr_bufferSize;
 };
 // clang-format on
 

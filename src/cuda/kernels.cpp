@@ -31,8 +31,15 @@ cusolverDnHandle_t Kernels::solver() {
   return handles_->solver.get();
 }
 
+Solver Kernels::solver_with_params() {
+  return {solver(), handles_->params.get(), handles_->blas.get(), stream_.get()};
+}
+
 template <class T>
-Kernels::WorkspaceSize Kernels::workspace_size(const Call& call) {
+WorkspaceSize Kernels::workspace_size(const Call& call) {
+  if (describe(call.routine).pipeline == Pipeline::decomposition) {
+    return decomposition_workspace(solver_with_params(), call);
+  }
   using F = Functions<T>;
   constexpr const char* step = "sizing cuSOLVER's work space";
   const Arguments<T> x(call);
@@ -118,7 +125,7 @@ void Kernels::invert_lu(const Call& call, const device::Workspace& workspace) {
   solve.k = call.n;
   solve.b = {workspace.data, call.n};
   launch(solve, workspace);
-  transpose(call.scalar, call.n, solve.b, call.a);
+  copy(call.scalar, call.n, call.n, solve.b, call.a, Transpose::transpose);
 }
 
 template <class T>
@@ -156,7 +163,7 @@ cusolverStatus_t Kernels::launch_solver(const Call& call, const device::Workspac
                                  reinterpret_cast<decltype(x.a)>(workspace.data),
                                  static_cast<int>(size.device_bytes / sizeof(T)), workspace.info);
     default:
-      return CUSOLVER_STATUS_NOT_SUPPORTED;
+      return decompose(solver_with_params(), call, workspace, size, host_workspace_.data());
   }
 }
 
@@ -170,7 +177,7 @@ void Kernels::launch(const Call& call, const device::Workspace& workspace) {
   const Current current(stream_.context());
   const Description& routine = describe(call.routine);
   with_scalar(call.scalar, [&]<class T>(T /*type*/) {
-    if (routine.pipeline == Pipeline::solver) {
+    if (routine.is_lapack()) {
       check(launch_solver<T>(call, workspace), routine.name.data());
     } else {
       check(launch_blas<T>(call, workspace), routine.name.data());
@@ -178,13 +185,13 @@ void Kernels::launch(const Call& call, const device::Workspace& workspace) {
   });
 }
 
-void Kernels::transpose(ScalarType scalar, Index n, Storage from, Storage to) {
+void Kernels::copy(ScalarType scalar, Index rows, Index cols, Storage from, Storage to, Transpose op) {
   const Current current(stream_.context());
   with_scalar(scalar, [&]<class T>(T /*type*/) {
-    const Arguments<T> x({.a = from, .c = to});
-    check(Functions<T>::geam(handles_->blas.get(), CUBLAS_OP_T, CUBLAS_OP_N, n, n, &x.alpha, x.a,
+    const Arguments<T> x({.trans_a = op, .a = from, .c = to});
+    check(Functions<T>::geam(handles_->blas.get(), x.op_a, CUBLAS_OP_N, rows, cols, &x.alpha, x.a,
                              from.ld, &x.beta, x.c, to.ld, x.c, to.ld),
-          "transposing");
+          "copying");
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cuda/decompositions.hpp"
 #include "cuda/stream.hpp"
 
 #include <vector>
@@ -14,7 +15,7 @@ class Kernels final : public device::Kernels {
 
   std::size_t workspace_bytes(const Call& call) override;
   void launch(const Call& call, const device::Workspace& workspace) override;
-  void transpose(ScalarType scalar, Index n, Storage from, Storage to) override;
+  void copy(ScalarType scalar, Index rows, Index cols, Storage from, Storage to, Transpose op) override;
   void swap_rows(ScalarType scalar, Storage matrix, Index cols, Pivots pivots,
                  Index count) override;
   bool all_finite(ScalarType scalar, const std::byte* data, Index count) override;
@@ -26,12 +27,8 @@ class Kernels final : public device::Kernels {
     Owner<cusolverDnParams_t, cusolverDnDestroyParams> params;
   };
 
-  struct WorkspaceSize {
-    std::size_t device_bytes = 0;
-    std::size_t host_bytes = 0;
-  };
-
   cusolverDnHandle_t solver();
+  Solver solver_with_params();
   template <class T>
   WorkspaceSize workspace_size(const Call& call);
   template <class T>

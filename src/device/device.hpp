@@ -57,14 +57,18 @@ struct Workspace {
 };
 
 /// Kernels on one stream, for one thread at a time. A Call's operands are in device memory and
-/// its pivots are 64-bit. The routines are level-3 BLAS, gram, getrf, getrs, getri, potrf, potrs
-/// and potri.
+/// its pivots are 64-bit. The routines are level-3 BLAS, gram, getrf, getrs, getri, potrf, potrs,
+/// potri, geqrf, orgqr, ormqr, syevd and syevd_values; and for a square matrix gesvd, gesvd_values
+/// and gesdd. gesdd is the fastest SVD that the device has. It may be inaccurate, and sets `info`
+/// where it knows so.
 class Kernels {
  public:
   virtual ~Kernels() = default;
   [[nodiscard]] virtual std::size_t workspace_bytes(const Call& call) = 0;
   virtual void launch(const Call& call, const Workspace& workspace) = 0;
-  virtual void transpose(ScalarType scalar, Index n, Storage from, Storage to) = 0;
+  /// to = op(from), where `to` is rows x cols.
+  virtual void copy(ScalarType scalar, Index rows, Index cols, Storage from, Storage to,
+                    Transpose op) = 0;
   /// Applies the first `count` of some row interchanges, in order.
   virtual void swap_rows(ScalarType scalar, Storage matrix, Index cols, Pivots pivots,
                          Index count) = 0;
@@ -125,4 +129,4 @@ class Backend {
 }  // namespace breakeven::device
 
 /// The one symbol of a back-end module. Its number changes whenever this header or Call does.
-extern "C" BREAKEVEN_API breakeven::device::Backend* breakeven_backend_1();
+extern "C" BREAKEVEN_API breakeven::device::Backend* breakeven_backend_2();

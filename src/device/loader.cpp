@@ -26,8 +26,8 @@ Backend& load_backend(const fs::path& module) {
     throw DeviceError("this build has no GPU back end: no toolkit was found when it was built");
   }
   try {
-    void* entry = host::load_symbol(resolved(module), "breakeven_backend_1");
-    return *reinterpret_cast<decltype(&breakeven_backend_1)>(entry)();
+    void* entry = host::load_symbol(resolved(module), "breakeven_backend_2");
+    return *reinterpret_cast<decltype(&breakeven_backend_2)>(entry)();
   } catch (const Error& error) {
     throw DeviceError(fmt::format("loading the back end: {}", error.what()));
   }

@@ -26,13 +26,13 @@ constexpr std::array<Wording, 10> reasons{{
     {"retry", "timing the slower side again"},
 }};
 
-constexpr std::array<std::string_view, 7> redos{"none",
+constexpr std::array<std::string_view, 10> redos{"none",
                                                 "device_failure",
                                                 "out_of_memory",
                                                 "non_finite_input",
                                                 "failed_factorization",
                                                 "negligible_pivot",
-                                                "non_finite_result"};
+                                                "non_finite_result", "extreme_scale", "near_threshold", "inaccurate_result"};
 
 }  // namespace
 

@@ -3,7 +3,8 @@ target_sources(breakeven PRIVATE $<TARGET_OBJECTS:breakeven_dropin>)
 
 # It links neither libbreakeven nor a BLAS, so preloading it into any program costs nothing.
 add_library(breakeven_blas SHARED
-  census.cpp decode.cpp entry.cpp libraries.cpp objects.cpp symbols.cpp)
+  census.cpp decode.cpp decompositions.cpp entry.cpp lapack_arguments.cpp libraries.cpp objects.cpp
+  symbols.cpp)
 add_library(breakeven::blas ALIAS breakeven_blas)
 breakeven_internal(breakeven_blas)
 breakeven_exports(breakeven_blas breakeven_blas_* [sdcz]*_ cblas_* scipy_*)

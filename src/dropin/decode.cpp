@@ -1,13 +1,9 @@
 #include "dropin/decode.hpp"
 
+#include "policy/stages.hpp"
+
 namespace breakeven::dropin {
 namespace {
-
-/// The one transpose that a complex rank update takes.
-Transpose mirror_of(const Call& call) {
-  const bool hermitian = call.routine == Routine::herk || call.routine == Routine::her2k;
-  return hermitian ? Transpose::adjoint : Transpose::transpose;
-}
 
 /// A row-major matrix is its own transpose in column-major order, so the equation is transposed.
 void transpose_equation(Call& call) {
@@ -19,7 +15,7 @@ void transpose_equation(Call& call) {
       std::swap(call.m, call.n);
       break;
     case Pipeline::rank_update:
-      call.trans_a = call.trans_a == Transpose::none ? mirror_of(call) : Transpose::none;
+      call.trans_a = call.trans_a == Transpose::none ? mirror(call.routine) : Transpose::none;
       call.alpha = call.routine == Routine::her2k ? std::conj(call.alpha) : call.alpha;
       break;
     default:
@@ -37,9 +33,9 @@ bool normalize(Decoded& decoded) {
     *op = *op == Transpose::adjoint && !is_complex(call.scalar) ? Transpose::transpose : *op;
   }
   const bool takes_transpose = routine.pipeline != Pipeline::rank_update ||
-                               call.trans_a == Transpose::none || call.trans_a == mirror_of(call);
-  if (!decoded.valid || !takes_transpose || std::min({call.m, call.n, call.k}) < 0 ||
-      (routine.takes('w') && decoded.work_size < std::max<Index>(call.n, 1))) {
+                               call.trans_a == Transpose::none || call.trans_a == mirror(call.routine);
+  if (!decoded.valid || !takes_transpose || std::min({call.m, call.n, call.k}) < 0 || !has_valid_sizes(call) ||
+      (call.routine == Routine::getri && decoded.work_size < std::max<Index>(call.n, 1))) {
     return false;
   }
   if (decoded.row_major) {

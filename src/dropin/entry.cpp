@@ -56,10 +56,9 @@ void report_work_size(const Decoded& decoded) {
 
 }  // namespace
 
-bool route(Library& library, Decoded decoded, const void* caller, const Forwarder& forwarder) {
-  if (depth > 0 || is_beneath_routed_call(caller) || !normalize(decoded)) {
-    return false;
-  }
+bool is_nested(const void* caller) { return depth > 0 || is_beneath_routed_call(caller); }
+
+Handled route(Library& library, const Decoded& decoded, const Forwarder& forwarder) {
   const int saved_errno = errno;
   const Raised nested(depth);
   std::atomic<double>& bypass_flops = library.bypass_flops[family_of(decoded.call).index()];
@@ -68,14 +67,14 @@ bool route(Library& library, Decoded decoded, const void* caller, const Forwarde
     forwarder.run(forwarder.closure);
     return decoded.info == 0 ? 0 : load_integer(decoded.info, library.wide);
   };
-  if (flops(decoded.call) <= bypass_flops.load(std::memory_order_relaxed)) {
+  if (is_bypassed(library, decoded.call)) {
     original();
-    return true;
+    return Handled::by_library;
   }
   const auto run = router();
   if (run == nullptr) {
     bypass_flops = std::numeric_limits<double>::max();
-    return false;
+    return Handled::no;
   }
   Routed routed;
   run(library.id, decoded.call,
@@ -90,7 +89,7 @@ bool route(Library& library, Decoded decoded, const void* caller, const Forwarde
     report_work_size(decoded);
   }
   errno = saved_errno;
-  return true;
+  return routed.ran_original ? Handled::by_library : Handled::by_device;
 }
 
 }  // namespace breakeven::dropin

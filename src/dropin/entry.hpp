@@ -11,8 +11,19 @@ struct Forwarder {
   const void* closure;
 };
 
-/// Routes a call. False, with nothing done, if it must go to the caller's library as it is.
-bool route(Library& library, Decoded decoded, const void* caller, const Forwarder& forwarder);
+/// Whether a call is part of another that has been routed, and so belongs where that one runs.
+bool is_nested(const void* caller);
+
+/// Whether a call is too small to be worth showing to the router.
+inline bool is_bypassed(const Library& library, const Call& call) {
+  return flops(call) <= library.bypass_flops[family_of(call).index()].load(std::memory_order_relaxed);
+}
+
+/// `no` means that nothing was done, and the call must go to the caller's library as it is.
+enum class Handled : std::uint8_t { no, by_library, by_device };
+
+/// Routes a call that has been normalized.
+Handled route(Library& library, const Decoded& decoded, const Forwarder& forwarder);
 
 template <std::size_t Flag>
 inline constexpr std::size_t hidden_length = 1;
@@ -34,9 +45,11 @@ inline constexpr std::size_t hidden_lengths = In == Interface::fortran ? flag_co
 template <Interface In, Routine R, ScalarType S, class... Values>
 [[gnu::noinline]] bool try_route(const Binding& binding, const void* caller, Values... values) {
   const auto original = [&] { forward<hidden_lengths<In, R>>(binding.function, values...); };
-  return route(
-      *binding.library, decode<In, R, S, false>(binding.library->wide, values...), caller,
-      {[](const void* closure) { (*static_cast<decltype(&original)>(closure))(); }, &original});
+  const Forwarder forwarder{
+      [](const void* closure) { (*static_cast<decltype(&original)>(closure))(); }, &original};
+  Decoded decoded = decode<In, R, S, false>(binding.library->wide, values...);
+  return !is_nested(caller) && normalize(decoded) &&
+         route(*binding.library, decoded, forwarder) != Handled::no;
 }
 
 /// The body of every exported symbol. When it forwards a call, no object with a destructor is

@@ -1,6 +1,6 @@
 // Every exported BLAS and LAPACK name, generated from the list at the end. The counts there are
 // checked against the routines' descriptions when this compiles.
-#include "dropin/entry.hpp"
+#include "dropin/decompositions.hpp"
 
 using breakeven::Routine;
 using breakeven::ScalarType;
@@ -19,8 +19,18 @@ using breakeven::dropin::Symbol;
 #define EACH_12(F, ...) EACH_11(F, __VA_ARGS__), F(11, __VA_ARGS__)
 #define EACH_13(F, ...) EACH_12(F, __VA_ARGS__), F(12, __VA_ARGS__)
 #define EACH_14(F, ...) EACH_13(F, __VA_ARGS__), F(13, __VA_ARGS__)
+#define EACH_15(F, ...) EACH_14(F, __VA_ARGS__), F(14, __VA_ARGS__)
+#define EACH_16(F, ...) EACH_15(F, __VA_ARGS__), F(15, __VA_ARGS__)
+#define EACH_17(F, ...) EACH_16(F, __VA_ARGS__), F(16, __VA_ARGS__)
+#define EACH_18(F, ...) EACH_17(F, __VA_ARGS__), F(17, __VA_ARGS__)
+#define EACH_19(F, ...) EACH_18(F, __VA_ARGS__), F(18, __VA_ARGS__)
+#define EACH_20(F, ...) EACH_19(F, __VA_ARGS__), F(19, __VA_ARGS__)
+#define EACH_21(F, ...) EACH_20(F, __VA_ARGS__), F(20, __VA_ARGS__)
+#define EACH_22(F, ...) EACH_21(F, __VA_ARGS__), F(21, __VA_ARGS__)
+#define EACH_23(F, ...) EACH_22(F, __VA_ARGS__), F(22, __VA_ARGS__)
 
 #define PARAMETER(i, ...) Signature<__VA_ARGS__>::Type<i> argument##i
+#define ADDRESS(i, ...) void* argument##i
 #define ARGUMENT(i, ...) argument##i
 
 // `naming` is an index into host::namings.
@@ -31,11 +41,21 @@ using breakeven::dropin::Symbol;
                                           EACH_##count(ARGUMENT, __VA_ARGS__));              \
   }
 
+#define EXPORT_DECOMPOSITION(name, naming, count, ...)                                       \
+  extern "C" BREAKEVEN_API void name(EACH_##count(ADDRESS, __VA_ARGS__)) {                   \
+    static constinit Symbol symbol{#name, naming};                                           \
+    breakeven::dropin::enter_decomposition<__VA_ARGS__>(symbol, __builtin_return_address(0), \
+                                                        EACH_##count(ARGUMENT, __VA_ARGS__));\
+  }
+
+#define FORTRAN_NAMES(F, name, ...)                                                          \
+  F(name##_, 0, __VA_ARGS__)                                                                 \
+  F(name##_64_, 1, __VA_ARGS__)                                                              \
+  F(scipy_##name##_, 2, __VA_ARGS__)                                                         \
+  F(scipy_##name##_64_, 3, __VA_ARGS__)
+
 #define FORTRAN(t, r, count)                                                                 \
-  EXPORT(t##r##_, 0, count, Interface::fortran, Routine::r, ScalarType::t)                   \
-  EXPORT(t##r##_64_, 1, count, Interface::fortran, Routine::r, ScalarType::t)                \
-  EXPORT(scipy_##t##r##_, 2, count, Interface::fortran, Routine::r, ScalarType::t)           \
-  EXPORT(scipy_##t##r##_64_, 3, count, Interface::fortran, Routine::r, ScalarType::t)
+  FORTRAN_NAMES(EXPORT, t##r, count, Interface::fortran, Routine::r, ScalarType::t)
 
 #define CBLAS(t, r, count)                                                                   \
   EXPORT(cblas_##t##r, 0, count, Interface::cblas, Routine::r, ScalarType::t)                \
@@ -47,6 +67,12 @@ using breakeven::dropin::Symbol;
 #define ALL_TYPES(F, ...) F(s, __VA_ARGS__) F(d, __VA_ARGS__) COMPLEX_TYPES(F, __VA_ARGS__)
 #define BLAS(TYPES, r, count, cblas_count) TYPES(FORTRAN, r, count) TYPES(CBLAS, r, cblas_count)
 #define LAPACK(r, count) ALL_TYPES(FORTRAN, r, count)
+
+#define DECOMPOSITION(r, count, complex_name, complex_count)                                 \
+  FORTRAN_NAMES(EXPORT_DECOMPOSITION, s##r, count, Routine::r, ScalarType::s)                \
+  FORTRAN_NAMES(EXPORT_DECOMPOSITION, d##r, count, Routine::r, ScalarType::d)                \
+  FORTRAN_NAMES(EXPORT_DECOMPOSITION, c##complex_name, complex_count, Routine::r, ScalarType::c) \
+  FORTRAN_NAMES(EXPORT_DECOMPOSITION, z##complex_name, complex_count, Routine::r, ScalarType::z)
 
 BLAS(ALL_TYPES,     gemm,  13, 14)
 BLAS(ALL_TYPES,     symm,  12, 13)
@@ -66,4 +92,15 @@ LAPACK(potrf, 5)
 LAPACK(potrs, 8)
 LAPACK(potri, 5)
 LAPACK(trtrs, 10)
+DECOMPOSITION(geqrf, 8,  geqrf, 8)
+DECOMPOSITION(orgqr, 9,  ungqr, 9)
+DECOMPOSITION(ormqr, 13, unmqr, 13)
+DECOMPOSITION(gels,  11, gels,  11)
+DECOMPOSITION(gelsd, 14, gelsd, 15)
+DECOMPOSITION(syev,  9,  heev,  10)
+DECOMPOSITION(syevd, 11, heevd, 13)
+DECOMPOSITION(syevr, 21, heevr, 23)
+DECOMPOSITION(sygvd, 14, hegvd, 16)
+DECOMPOSITION(gesdd, 14, gesdd, 15)
+DECOMPOSITION(gesvd, 14, gesvd, 15)
 // clang-format on

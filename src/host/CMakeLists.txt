@@ -10,7 +10,7 @@ endif()
 
 breakeven_layer(host
   SOURCES blas.cpp eigen_provider.cpp executor.cpp fortran_call.cpp gram.cpp guards.cpp machine.cpp
-          matrix.cpp module.cpp affinity.cpp instruction_sets_${BREAKEVEN_PROCESSOR}.cpp
+          matrix.cpp module.cpp qr.cpp affinity.cpp instruction_sets_${BREAKEVEN_PROCESSOR}.cpp
   USES breakeven_policy Threads::Threads ${CMAKE_DL_LIBS})
 
 # The BLAS is opened at run time, not linked: under the drop-in, a program that has its own must

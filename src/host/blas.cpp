@@ -2,6 +2,7 @@
 
 #include "host/fortran_call.hpp"
 #include "host/guards.hpp"
+#include "policy/work_space.hpp"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -71,7 +72,7 @@ Blas::Blas(std::vector<void*> handles, Naming naming)
   wide_ = !naming_.suffix.empty() || (isamax != nullptr && reads_wide_integers(isamax));
   for (const Family family : all_families()) {
     if (!describe(family.routine).arguments.empty()) {
-      functions_[family.index()] = find(naming_.fortran(family.name()));
+      functions_[family.index()] = find(naming_.fortran(family.operation()));
     }
   }
 }
@@ -97,8 +98,10 @@ void* Blas::find(const std::string& symbol) const {
 
 bool Blas::supports(const Call& call) const {
   const Index largest = std::max({call.m, call.n, call.k, call.a.ld, call.b.ld, call.c.ld});
+  const WorkSpace work = describe(call.routine).pipeline == Pipeline::decomposition ? least_work_space(call) : WorkSpace{};
   return functions_[family_of(call).index()] != nullptr &&
-         (wide_ || largest <= std::numeric_limits<std::int32_t>::max());
+         (wide_ || std::max({static_cast<double>(largest), work.scalars, work.reals}) <=
+                       std::numeric_limits<std::int32_t>::max());
 }
 
 // OpenBLAS's small sgemm for AVX-512 holds the offsets of 16 columns of c in ints.

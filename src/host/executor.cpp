@@ -2,6 +2,7 @@
 
 #include "host/gram.hpp"
 #include "host/matrix.hpp"
+#include "host/qr.hpp"
 #include "policy/family.hpp"
 #include "policy/stages.hpp"
 
@@ -42,6 +43,11 @@ bool Executor::supports(const Call& call) const {
   if (call.routine == Routine::gram) {
     return supports({.routine = hermitian_update(call.scalar), .scalar = call.scalar, .c = call.c});
   }
+  if (call.routine == Routine::qr) {
+    return std::ranges::all_of(std::array{Routine::geqrf, Routine::orgqr}, [&](Routine step) {
+      return supports({.routine = step, .scalar = call.scalar, .m = call.m, .n = call.n, .a = call.b});
+    });
+  }
   if (is_composite(call)) {
     return supports(factor_stage(call)) && supports(solve_stage(call));
   }
@@ -58,6 +64,10 @@ Index Executor::run(const Call& call) const {
   }
   if (call.routine == Routine::gram) {
     gram(*this, call);
+    return 0;
+  }
+  if (call.routine == Routine::qr) {
+    explicit_qr(*this, call);
     return 0;
   }
   return preserves_inputs(call.routine) ? solve_preserving(call) : factor_and_solve(call);

@@ -32,6 +32,25 @@ Storage Attempt::carve(Index rows, Index cols, ScalarType scalar) {
   return storage;
 }
 
+Storage Attempt::take(Index rows, Index cols, ScalarType scalar) {
+  taken_.push_back(
+      runtime().pool(MemorySpace::device).take(transfer::bytes_of(rows * cols, scalar), "operands"));
+  return {taken_.back().data(), std::max<Index>(rows, 1)};
+}
+
+void Attempt::grow_workspace(const Call& kernel) {
+  const std::size_t bytes = lane_->kernels->workspace_bytes(kernel);
+  if (bytes <= workspace_.bytes) {
+    return;
+  }
+  if (overflow_) {
+    lane_->stream->synchronize();
+    overflow_ = {};
+  }
+  overflow_ = runtime().pool(MemorySpace::device).take(bytes, "work space");
+  workspace_ = {overflow_.data(), bytes};
+}
+
 void Attempt::reserve_workspace(const std::vector<Call>& kernels) {
   for (const Call& kernel : kernels) {
     workspace_.bytes = std::max(workspace_.bytes, lane_->kernels->workspace_bytes(kernel));
@@ -115,6 +134,7 @@ void Attempt::abort(const std::exception_ptr& reason) {
         lease->abandon();
       }
     }
+    std::ranges::for_each(taken_, &transfer::Pool::Lease::abandon);
   }
 }
 

@@ -21,6 +21,15 @@ class Attempt {
   /// Takes a lane, and memory for the tiling and `extra_bytes` more.
   void begin(std::size_t extra_bytes = 0);
 
+  /// Takes only a lane, for a pipeline that learns what memory it needs as it goes.
+  void begin_with_no_memory() { lane_ = device_.take_lane(); }
+
+  /// A device matrix in memory of its own, until the attempt ends.
+  Storage take(Index rows, Index cols, ScalarType scalar);
+
+  /// Work space for one more kernel, in place of what the earlier ones had if that is too small.
+  void grow_workspace(const Call& kernel);
+
   /// A device matrix, out of the memory that begin() took.
   Storage carve(Index rows, Index cols, ScalarType scalar);
 
@@ -60,6 +69,7 @@ class Attempt {
   ActiveDevice::LaneLease lane_{nullptr, {}};
   transfer::Pool::Lease memory_;
   transfer::Pool::Lease overflow_;
+  std::vector<transfer::Pool::Lease> taken_;
   std::size_t carved_bytes_ = 0;
   device::Workspace workspace_;
   std::vector<transfer::JobPtr> jobs_;

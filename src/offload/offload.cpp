@@ -43,9 +43,19 @@ Limits within_device(Limits limits, ActiveDevice& device) {
   return limits;
 }
 
+std::unique_ptr<Run> run_for(const Call& call, int threads) {
+  switch (describe(call.routine).pipeline) {
+    case Pipeline::solver:
+      return solver_run(call, threads);
+    case Pipeline::decomposition:
+      return decomposition_run(call, threads);
+    default:
+      return tiled_run(call);
+  }
+}
+
 std::optional<Outcome> run_whole(ActiveDevice& device, const Call& call, Limits limits,
                                  const host::Executor& host, bool timed) {
-  const bool is_solver = describe(call.routine).pipeline == Pipeline::solver;
   std::optional<Outcome> outcome;
   // Other calls or processes may hold part of the budget, so smaller tiles get a few tries.
   constexpr int most_tries = 4;
@@ -57,7 +67,7 @@ std::optional<Outcome> run_whole(ActiveDevice& device, const Call& call, Limits 
     if (!tiling.fits) {
       break;
     }
-    const auto run = is_solver ? solver_run(call, limits.threads) : tiled_run(call);
+    const auto run = run_for(call, limits.threads);
     outcome = try_device(device, *run, tiling, timed);
     if (outcome->side == Side::cpu && run->has_committed()) {
       outcome->side = Side::split;

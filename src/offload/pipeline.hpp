@@ -26,4 +26,7 @@ std::unique_ptr<Run> tiled_run(const Call& call);
 /// LAPACK routines: nothing is written until the whole result has passed its checks.
 std::unique_ptr<Run> solver_run(const Call& call, int threads);
 
+/// QR, least squares, eigenvalues and the SVD, likewise.
+std::unique_ptr<Run> decomposition_run(const Call& call, int threads);
+
 }  // namespace breakeven::offload

@@ -1,18 +1,11 @@
 #include "offload/regions.hpp"
 
+#include "policy/stages.hpp"
+
 #include <algorithm>
 
 namespace breakeven::offload {
 namespace {
-
-bool is_hermitian(Routine routine) {
-  return routine == Routine::hemm || routine == Routine::herk || routine == Routine::her2k;
-}
-
-/// The operation that gives a stored triangle's mirror image.
-Transpose mirror(Routine routine) {
-  return is_hermitian(routine) ? Transpose::adjoint : Transpose::transpose;
-}
 
 std::vector<Call> rank_update_calls(const Call& call, const Region& region) {
   const ScalarType scalar = call.scalar;
@@ -47,7 +40,7 @@ std::vector<Call> rank_update_calls(const Call& call, const Region& region) {
   if (has_b) {
     product.a = from_row(call.b, rows.begin);
     product.b = from_row(call.a, cols.begin);
-    product.alpha = is_hermitian(call.routine) ? std::conj(call.alpha) : call.alpha;
+    product.alpha = mirror(call.routine) == Transpose::adjoint ? std::conj(call.alpha) : call.alpha;
     product.beta = 1;
     calls.push_back(product);
   }

@@ -14,6 +14,20 @@
 namespace breakeven::testing {
 namespace {
 
+/// Does to a finished eigensolver or SVD what the dials say. Returns what to add to `info`.
+Index spoil(const Call& call) {
+  const Simulation& dials = *breakeven_simulation();
+  const Flaw flaw = call.routine == Routine::gesdd         ? dials.fast_svd_flaw.load()
+                    : describe(call.routine).is_spectral() ? dials.eigensolver_flaw.load()
+                                                           : Flaw::none;
+  with_scalar(real_type(call.scalar), [&]<class T>(T /*type*/) {
+    if (flaw == Flaw::not_a_number || flaw == Flaw::inaccurate) {
+      *reinterpret_cast<T*>(call.values) *= flaw == Flaw::inaccurate ? 1.01F : NAN;
+    }
+  });
+  return flaw == Flaw::reports_failure ? 1 : 0;
+}
+
 class SimulatedKernels final : public device::Kernels {
  public:
   SimulatedKernels(Card& card, SimulatedStream& stream, const host::Blas& blas)
@@ -22,7 +36,9 @@ class SimulatedKernels final : public device::Kernels {
   std::size_t workspace_bytes(const Call& call) override {
     card_.enter("sizing work space");
     const std::size_t answer = breakeven_simulation()->workspace_answer;
-    return answer != 0 ? answer : describe(call.routine).does(factors) ? 10000 : 0;
+    const Description& routine = describe(call.routine);
+    const bool needs_some = routine.does(factors) || routine.pipeline == Pipeline::decomposition;
+    return answer != 0 ? answer : needs_some ? 10000 : 0;
   }
 
   void launch(const Call& call, const device::Workspace& workspace) override {
@@ -43,16 +59,17 @@ class SimulatedKernels final : public device::Kernels {
     }
     stream_.enqueue([=, executor = executor_] {
       std::fill_n(workspace.data, std::min<std::size_t>(workspace.bytes, 10000), std::byte{0xff});
-      const Index info = executor.run(kernel);
+      const Index info = executor.run(kernel) + spoil(kernel);
       if (workspace.info != nullptr) {
         *workspace.info = static_cast<std::int32_t>(info);
       }
     });
   }
 
-  void transpose(ScalarType scalar, Index n, Storage from, Storage to) override {
-    card_.enter("transposing");
-    stream_.enqueue([=] { host::copy(from, to, {n, n, scalar, Part::full, true}, 1); });
+  void copy(ScalarType scalar, Index rows, Index cols, Storage from, Storage to, Transpose op) override {
+    card_.enter("copying");
+    const host::CopyShape shape{rows, cols, scalar, Part::full, op != Transpose::none, op == Transpose::adjoint};
+    stream_.enqueue([=] { host::copy(from, to, shape, 1); });
   }
 
   void swap_rows(ScalarType scalar, Storage matrix, Index cols, Pivots pivots,
@@ -171,7 +188,7 @@ breakeven::testing::Simulation* breakeven_simulation() {
   return dials;
 }
 
-breakeven::device::Backend* breakeven_backend_1() {
+breakeven::device::Backend* breakeven_backend_2() {
   static breakeven::testing::SimulatedBackend backend;
   return &backend;
 }

@@ -8,6 +8,8 @@
 
 namespace breakeven::testing {
 
+enum class Flaw : std::uint8_t { none, reports_failure, not_a_number, inaccurate };
+
 /// The dials of the simulated back end, shared by all of its devices.
 ///
 /// For programs that cannot reach them, BREAKEVEN_SIMULATED_DELAY_US and
@@ -25,6 +27,9 @@ struct Simulation {
   std::atomic<bool> fail_for_good{false};
   /// gemm returns twice its product, with no error.
   std::atomic<bool> wrong_results{false};
+  /// What is wrong with the kernel gesdd; and with syevd and gesvd.
+  std::atomic<Flaw> fast_svd_flaw{Flaw::none};
+  std::atomic<Flaw> eigensolver_flaw{Flaw::none};
   /// If not 0, what every work space query answers.
   std::atomic<std::size_t> workspace_answer{0};
   std::atomic<int> device_count{1};

@@ -1,0 +1,184 @@
+#include "cuda/decompositions.hpp"
+
+#include "cuda/arguments.hpp"
+#include "policy/routines.hpp"
+
+#include <climits>
+
+namespace breakeven::cuda {
+namespace {
+
+template <class T>
+class Decomposer {
+ public:
+  Decomposer(const Solver& solver, const Call& call)
+      : solver_(solver),
+        call_(call),
+        x_(call),
+        tau_(reinterpret_cast<Value*>(call.tau)),
+        has_vectors_(!describe(call.routine).values_only()) {}
+
+  cusolverStatus_t query(WorkspaceSize& size) const {
+    auto* const handle = solver_.handle;
+    auto* const params = solver_.params;
+    const Call& c = call_;
+    switch (c.routine) {
+      case Routine::geqrf:
+        return cusolverDnXgeqrf_bufferSize(handle, params, c.m, c.n, type, x_.a, c.a.ld, type, tau_,
+                                           type, &size.device_bytes, &size.host_bytes);
+      case Routine::orgqr:
+      case Routine::ormqr:
+        return query_reflections(size);
+      case Routine::syevd:
+      case Routine::syevd_values:
+        return cusolverDnXsyevd_bufferSize(handle, params, mode(), x_.fill, c.n, type, x_.a, c.a.ld,
+                                           real, c.values, type, &size.device_bytes,
+                                           &size.host_bytes);
+      case Routine::gesvd:
+      case Routine::gesvd_values:
+        return cusolverDnXgesvd_bufferSize(handle, params, job(), job(), c.n, c.n, type, x_.a,
+                                           c.a.ld, real, c.values, type, x_.b, c.n, type, x_.c, c.n,
+                                           type, &size.device_bytes, &size.host_bytes);
+      case Routine::gesdd:
+        return query_polar(size);
+      default:
+        return CUSOLVER_STATUS_NOT_SUPPORTED;
+    }
+  }
+
+  cusolverStatus_t run(const device::Workspace& work, const WorkspaceSize& size,
+                       std::byte* host) const {
+    auto* const handle = solver_.handle;
+    auto* const params = solver_.params;
+    const Call& c = call_;
+    auto* const elements = reinterpret_cast<Value*>(work.data);
+    const auto count = static_cast<int>(size.device_bytes / sizeof(T));
+    switch (c.routine) {
+      case Routine::geqrf:
+        return cusolverDnXgeqrf(handle, params, c.m, c.n, type, x_.a, c.a.ld, type, tau_, type,
+                                work.data, size.device_bytes, host, size.host_bytes, work.info);
+      case Routine::orgqr:
+        return F::orgqr(handle, as_int(c.m), as_int(c.n), as_int(c.k), x_.a, as_int(c.a.ld), tau_,
+                        elements, count, work.info);
+      case Routine::ormqr:
+        return F::ormqr(handle, x_.side, x_.op_a, as_int(c.m), as_int(c.n), as_int(c.k), x_.a,
+                        as_int(c.a.ld), tau_, x_.c, as_int(c.c.ld), elements, count, work.info);
+      case Routine::syevd:
+      case Routine::syevd_values:
+        return cusolverDnXsyevd(handle, params, mode(), x_.fill, c.n, type, x_.a, c.a.ld, real,
+                                c.values, type, work.data, size.device_bytes, host, size.host_bytes,
+                                work.info);
+      case Routine::gesvd:
+      case Routine::gesvd_values:
+        return cusolverDnXgesvd(handle, params, job(), job(), c.n, c.n, type, x_.a, c.a.ld, real,
+                                c.values, type, x_.b, c.n, type, x_.c, c.n, type, work.data,
+                                size.device_bytes, host, size.host_bytes, work.info);
+      case Routine::gesdd:
+        return run_polar(work, size, host);
+      default:
+        return CUSOLVER_STATUS_NOT_SUPPORTED;
+    }
+  }
+
+ private:
+  using F = Functions<T>;
+  using Value = typename F::Value;
+  static constexpr auto type = F::type;
+  static constexpr auto real = Functions<Real<T>>::type;
+
+  /// can_decompose() has checked that it fits.
+  static int as_int(Index value) { return static_cast<int>(value); }
+
+  [[nodiscard]] cusolverEigMode_t mode() const {
+    return has_vectors_ ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
+  }
+
+  [[nodiscard]] signed char job() const { return has_vectors_ ? 'A' : 'N'; }
+
+  // A count that has overflowed to a negative one becomes a size that no allocation can meet.
+  cusolverStatus_t query_reflections(WorkspaceSize& size) const {
+    const Call& c = call_;
+    int count = 0;
+    const cusolverStatus_t status =
+        c.routine == Routine::orgqr
+            ? F::orgqr_size(solver_.handle, as_int(c.m), as_int(c.n), as_int(c.k), x_.a,
+                            as_int(c.a.ld), tau_, &count)
+            : F::ormqr_size(solver_.handle, x_.side, x_.op_a, as_int(c.m), as_int(c.n), as_int(c.k),
+                            x_.a, as_int(c.a.ld), tau_, x_.c, as_int(c.c.ld), &count);
+    size.device_bytes = static_cast<std::size_t>(count) * sizeof(T);
+    return status;
+  }
+
+  /// The polar method gives V, not its adjoint, so V has the start of the work space.
+  [[nodiscard]] std::size_t v_bytes() const {
+    return round_up(call_.n * call_.n * element_bytes(call_.scalar), 256);
+  }
+
+  cusolverStatus_t query_polar(WorkspaceSize& size) const {
+    const Call& c = call_;
+    const cusolverStatus_t status = cusolverDnXgesvdp_bufferSize(
+        solver_.handle, solver_.params, mode(), 1, c.n, c.n, type, x_.a, c.a.ld, real, c.values,
+        type, x_.b, c.b.ld, type, x_.c, c.n, type, &size.device_bytes, &size.host_bytes);
+    size.device_bytes = std::max(size.device_bytes, size.device_bytes + v_bytes());
+    return status;
+  }
+
+  cusolverStatus_t run_polar(const device::Workspace& work, const WorkspaceSize& size,
+                             std::byte* host) const {
+    const Call& c = call_;
+    auto* const v = reinterpret_cast<Value*>(work.data);
+    double perturbation = 0;
+    const cusolverStatus_t status = cusolverDnXgesvdp(
+        solver_.handle, solver_.params, mode(), 1, c.n, c.n, type, x_.a, c.a.ld, real, c.values,
+        type, x_.b, c.b.ld, type, v, c.n, type, work.data + v_bytes(),
+        size.device_bytes - v_bytes(), host, size.host_bytes, work.info, &perturbation);
+    if (status != CUSOLVER_STATUS_SUCCESS) {
+      return status;
+    }
+    // It perturbs a matrix that is nearly singular, and then its errors far exceed LAPACK's.
+    if (perturbation != 0) {
+      check(cudaMemsetAsync(work.info, 1, sizeof(*work.info), solver_.stream), "gesdd");
+    }
+    check(F::geam(solver_.blas, Arguments<T>::operation(Transpose::adjoint), CUBLAS_OP_N, c.n, c.n,
+                  &x_.alpha, v, c.n, &x_.beta, x_.c, c.c.ld, x_.c, c.c.ld),
+          "gesdd");
+    return status;
+  }
+
+  const Solver& solver_;
+  const Call& call_;
+  Arguments<T> x_;
+  Value* tau_;
+  bool has_vectors_;
+};
+
+}  // namespace
+
+// orgqr and ormqr count in ints, and the eigensolvers index a work space of up to 4 n² with them.
+bool can_decompose(const Call& call) {
+  const Accesses access = accesses(call);
+  const auto order = static_cast<double>(std::min(access[0].rows, access[0].cols));
+  return std::ranges::all_of(access,
+                             [](const Access& operand) {
+                               return Access{operand.rows, operand.cols}.elements() <= INT_MAX;
+                             }) &&
+         (!describe(call.routine).takes('V') || 4 * order * order <= INT_MAX);
+}
+
+WorkspaceSize decomposition_workspace(const Solver& solver, const Call& kernel) {
+  WorkspaceSize size;
+  with_scalar(kernel.scalar, [&]<class T>(T /*type*/) {
+    check(Decomposer<T>(solver, kernel).query(size), "sizing cuSOLVER's work space");
+  });
+  return size;
+}
+
+cusolverStatus_t decompose(const Solver& solver, const Call& kernel,
+                           const device::Workspace& workspace, const WorkspaceSize& size,
+                           std::byte* host_workspace) {
+  return with_scalar(kernel.scalar, [&]<class T>(T /*type*/) {
+    return Decomposer<T>(solver, kernel).run(workspace, size, host_workspace);
+  });
+}
+
+}  // namespace breakeven::cuda

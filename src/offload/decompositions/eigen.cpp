@@ -1,0 +1,158 @@
+#include "offload/decompositions/methods.hpp"
+#include "offload/decompositions/steps.hpp"
+#include "offload/decompositions/verification.hpp"
+#include "offload/pivot_checks.hpp"
+#include "policy/routines.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace breakeven::offload {
+namespace {
+
+/// One triangle, with zeros in the other. LAPACK ignores the imaginary part of the diagonal.
+DeviceMatrix load_hermitian(Workbench& bench, const Call& call, Storage from) {
+  const DeviceMatrix a = bench.zeros(call.n, call.n);
+  const double largest = bench.load(from, a, part_of(call.triangle));
+  require_moderate(largest, call.scalar);
+  if (is_complex(call.scalar)) {
+    Numbers diagonal(static_cast<std::size_t>(call.n));
+    with_scalar(call.scalar, [&]<class T>(T /*type*/) {
+      for (Index i = 0; i < call.n; ++i) {
+        diagonal[i] = std::real(from.as<T>()[i + i * from.ld]);
+      }
+    });
+    bench.write(diagonal, a.diagonal());
+  }
+  return a;
+}
+
+/// The Cholesky factor of a generalized problem's b = l lᴴ.
+class Metric {
+ public:
+  Metric(Workbench& bench, const Call& call)
+      : bench_(bench), call_(call), factor_(load_hermitian(bench, call, call.b)) {
+    Call potrf{.routine = Routine::potrf,
+               .scalar = call.scalar,
+               .triangle = call.triangle,
+               .n = call.n,
+               .a = factor_.storage};
+    bench.launch(potrf);
+    bench.require_success(factor_);
+    potrf.a = call.b;
+    if (has_negligible_pivot(potrf, bench.fetch(factor_.diagonal()), 0)) {
+      throw Unusual{Redo::negligible_pivot};
+    }
+  }
+
+  [[nodiscard]] const DeviceMatrix& factor() const { return factor_; }
+
+  /// The matrix of the standard problem with the same eigenvalues: l⁻¹ a l⁻ᴴ, or lᴴ a l.
+  DeviceMatrix standard_form(const DeviceMatrix& a) {
+    const DeviceMatrix c = product(bench_, a, call_.triangle, bench_.identity(a.rows, a.cols));
+    const bool divides = call_.form == 1;
+    const Routine routine = divides ? Routine::trsm : Routine::trmm;
+    apply(bench_, routine, l(!divides), c);
+    apply(bench_, routine, l(divides), c, From::right);
+    bench_.require_success(c);
+    return c;
+  }
+
+  /// Turns that problem's eigenvectors into the caller's.
+  void restore(const DeviceMatrix& vectors) {
+    const bool divides = call_.form != 3;
+    apply(bench_, divides ? Routine::trsm : Routine::trmm, l(divides), vectors);
+    bench_.require_success(vectors);
+  }
+
+ private:
+  [[nodiscard]] Triangular l(bool adjoint) const {
+    const bool as_stored = adjoint == (call_.triangle == Triangle::upper);
+    return {factor_, call_.triangle, as_stored ? Transpose::none : Transpose::adjoint};
+  }
+
+  Workbench& bench_;
+  const Call& call_;
+  DeviceMatrix factor_;
+};
+
+double norm_of(const std::vector<double>& ascending) {
+  return std::max(-ascending.front(), ascending.back());
+}
+
+/// Solves the standard problem in place, and checks the result.
+std::vector<double> diagonalize(Workbench& bench, const Call& call, const DeviceMatrix& a,
+                                const DeviceMatrix& device_values) {
+  const bool has_vectors = !describe(call.routine).values_only();
+  const Numbers diagonal = bench.read(a.diagonal());
+  const Probes probes(bench, call.n);
+  const DeviceMatrix image =
+      has_vectors ? product(bench, a, call.triangle, probes.vectors) : DeviceMatrix{};
+  bench.launch({.routine = has_vectors ? Routine::syevd : Routine::syevd_values,
+                .triangle = call.triangle,
+                .n = call.n,
+                .a = a.storage,
+                .c = a.storage,
+                .values = device_values.storage.data});
+  bench.require_success(device_values);
+  const std::vector<double> values = read_values(bench, device_values);
+  if (!std::ranges::is_sorted(values)) {
+    throw Unusual{Redo::inaccurate_result};
+  }
+  const double norm = norm_of(values);
+  require_moderate(norm, call.scalar);
+  const double drift = std::reduce(values.begin(), values.end()) -
+                       std::reduce(diagonal.begin(), diagonal.end()).real();
+  require_plausible(std::abs(drift) / norm / static_cast<double>(call.n), call.scalar, call.n);
+  if (has_vectors) {
+    require_plausible(error_of(bench, {a, values, a, Transpose::adjoint}, probes, image),
+                      call.scalar, call.n);
+  }
+  return values;
+}
+
+Range selected(const std::vector<double>& values, const Call& call) {
+  const Spectrum& spectrum = call.spectrum;
+  if (spectrum.kind != Spectrum::Kind::interval) {
+    return spectrum.kind == Spectrum::Kind::all ? Range{0, call.n}
+                                                : Range{spectrum.first, spectrum.end};
+  }
+  const double doubt = rounding_error(call.scalar, call.n) * norm_of(values);
+  const auto count_up_to = [&](double bound) -> Index {
+    const auto first_above = std::ranges::upper_bound(values, bound - doubt);
+    if (first_above != values.end() && *first_above <= bound + doubt) {
+      throw Unusual{Redo::near_threshold};
+    }
+    return first_above - values.begin();
+  };
+  return {count_up_to(spectrum.above), count_up_to(spectrum.up_to)};
+}
+
+}  // namespace
+
+// cuSOLVER finds a part of the spectrum no faster than all of it, so a part is cut from the whole.
+void compute_eigenvalues(Workbench& bench, const Call& call) {
+  const Accesses access = accesses(call);
+  // For an interval the caller need only have room for as many vectors as there turn out to be.
+  const Index certain = call.spectrum.kind == Spectrum::Kind::interval ? 0 : access[2].cols;
+  const auto outlet = bench.outlet(call.c, call.n, certain, call.c.data == call.a.data);
+  DeviceMatrix a = load_hermitian(bench, call, call.a);
+  std::optional<Metric> metric;
+  if (access[1].used()) {
+    a = metric.emplace(bench, call).standard_form(a);
+    bench.deliver(metric->factor(), bench.outlet(call.b, call.n, call.n, true), access[1].part);
+  }
+  const DeviceMatrix values = bench.reals(call.n);
+  const Range range = selected(diagonalize(bench, call, a, values), call);
+  if (access[2].used()) {
+    if (metric) {
+      metric->restore(a);
+    }
+    bench.deliver(a.block({0, call.n}, range), outlet);
+  }
+  bench.deliver_vector(values.block(range, {0, 1}), call.values);
+  bench.deliver_count(range.size(), call.count);
+}
+
+}  // namespace breakeven::offload

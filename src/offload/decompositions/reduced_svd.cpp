@@ -1,0 +1,68 @@
+#include "offload/decompositions/reduced_svd.hpp"
+
+#include "offload/decompositions/verification.hpp"
+
+#include <algorithm>
+
+namespace breakeven::offload {
+namespace {
+
+void launch(Workbench& bench, Routine routine, const DeviceMatrix& square, const ReducedSvd& svd) {
+  bench.launch({.routine = routine,
+                .m = square.rows,
+                .n = square.cols,
+                .a = square.storage,
+                .b = svd.u.storage,
+                .c = svd.vh.storage,
+                .values = svd.device_values.storage.data});
+}
+
+bool descends(const std::vector<double>& values) {
+  return std::ranges::is_sorted(values, std::greater{}) && values.back() >= 0;
+}
+
+}  // namespace
+
+ReducedSvd reduced_svd(Workbench& bench, const DeviceMatrix& tall, bool needs_vectors) {
+  const Index n = tall.cols;
+  // LAPACK often finds the small values of a graded matrix to many digits, far beyond what a
+  // residual can confirm. The fast method does not.
+  const bool may_hurry = !is_graded(bench, tall);
+  ReducedSvd svd{{}, bench.matrix(n, n), bench.matrix(n, n), bench.reals(n), {}};
+  DeviceMatrix square = tall;
+  if (tall.rows > n) {
+    svd.qr = factor_qr(bench, tall);
+    if (!may_hurry) {
+      require_long_columns(bench, *svd.qr);
+    }
+    square = upper_factor(bench, *svd.qr, n);
+  }
+  const Probes probes(bench, n);
+  const DeviceMatrix image = product(bench, square, Transpose::none, probes.vectors);
+  const Claim claim{svd.u, svd.values, svd.vh, Transpose::none};
+
+  if (may_hurry) {
+    // Its vectors cost little more than its values, and are needed to check them.
+    launch(bench, Routine::gesdd, copy_of(bench, square), svd);
+    if (bench.succeeded() && bench.is_finite(svd.device_values)) {
+      svd.values = read_values(bench, svd.device_values);
+      if (descends(svd.values) &&
+          error_of(bench, claim, probes, image) <= rounding_error(bench.scalar(), n)) {
+        return svd;
+      }
+    }
+  }
+
+  launch(bench, needs_vectors ? Routine::gesvd : Routine::gesvd_values, square, svd);
+  bench.require_success(svd.device_values);
+  svd.values = read_values(bench, svd.device_values);
+  if (!descends(svd.values)) {
+    throw Unusual{Redo::inaccurate_result};
+  }
+  if (needs_vectors) {
+    require_plausible(error_of(bench, claim, probes, image), bench.scalar(), n);
+  }
+  return svd;
+}
+
+}  // namespace breakeven::offload

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "offload/decompositions/steps.hpp"
+
+#include <optional>
+
+namespace breakeven::offload {
+
+/// tall = Q u diag(values) vh, where u and vh are square and Q is that of `qr`, if there is one.
+struct ReducedSvd {
+  std::optional<Reflectors> qr;
+  DeviceMatrix u;
+  DeviceMatrix vh;
+  DeviceMatrix device_values;
+  std::vector<double> values;
+};
+
+/// Takes the device's fastest method if its result is as accurate as LAPACK's, and else LAPACK's
+/// own. Destroys `tall`. Throws Unusual if neither works.
+ReducedSvd reduced_svd(Workbench& bench, const DeviceMatrix& tall, bool needs_vectors);
+
+}  // namespace breakeven::offload

@@ -1,0 +1,108 @@
+#include "offload/decompositions/verification.hpp"
+
+#include "offload/decompositions/steps.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <random>
+
+namespace breakeven::offload {
+namespace {
+
+constexpr Index probe_count = 4;
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// |x - y| / (scale |probes|), in the Frobenius norm.
+double distance(const Numbers& x, const Numbers& y, double scale, const Probes& probes) {
+  double difference = 0;
+  double length = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    difference += std::norm((x[i] - y[i]) / scale);
+    length += std::norm(probes.numbers[i]);
+  }
+  return std::isnan(difference) ? infinity : std::sqrt(difference / length);
+}
+
+double round_trip_error(Workbench& bench, const DeviceMatrix& q, const Probes& probes) {
+  const DeviceMatrix halfway = product(bench, q, Transpose::none, probes.vectors);
+  return distance(bench.read(product(bench, q, Transpose::adjoint, halfway)), probes.numbers, 1,
+                  probes);
+}
+
+bool has_graded_rows(Workbench& bench, const DeviceMatrix& a, Transpose op) {
+  const Probes probes(bench, op == Transpose::none ? a.cols : a.rows);
+  const DeviceMatrix image = product(bench, a, op, probes.vectors);
+  const Numbers numbers = bench.read(image);
+  double shortest = infinity;
+  double longest = 0;
+  for (Index i = 0; i < image.rows; ++i) {
+    double length = 0;
+    for (Index j = 0; j < probe_count; ++j) {
+      const std::complex<double> number = numbers[i + j * image.rows];
+      length += std::abs(number.real()) + std::abs(number.imag());
+    }
+    longest = std::max(longest, length);
+    shortest = length > 0 ? std::min(shortest, length) : shortest;
+  }
+  constexpr double steepest = 1e3;
+  return longest > steepest * shortest;
+}
+
+}  // namespace
+
+// They are floats, so that every type holds them exactly.
+Probes::Probes(Workbench& bench, Index length)
+    : numbers(static_cast<std::size_t>(length * probe_count)),
+      vectors(bench.matrix(length, probe_count)) {
+  std::mt19937 engine(static_cast<std::uint32_t>(length));
+  std::uniform_real_distribution<float> uniform(-1, 1);
+  std::ranges::generate(numbers, [&] { return uniform(engine); });
+  bench.write(numbers, vectors);
+}
+
+double rounding_error(ScalarType scalar, Index order) {
+  return epsilon(scalar) * (20 + 4 * std::sqrt(static_cast<double>(order)));
+}
+
+void require_plausible(double error, ScalarType scalar, Index order) {
+  if (error > 8 * rounding_error(scalar, order)) {
+    throw Unusual{Redo::inaccurate_result};
+  }
+}
+
+std::vector<double> read_values(Workbench& bench, const DeviceMatrix& values) {
+  std::vector<double> result;
+  for (const std::complex<double> value : bench.read(values)) {
+    if (!std::isfinite(value.real())) {
+      throw Unusual{Redo::non_finite_result};
+    }
+    result.push_back(value.real());
+  }
+  return result;
+}
+
+double error_of(Workbench& bench, const Claim& claim, const Probes& probes,
+                const DeviceMatrix& image) {
+  double error = round_trip_error(bench, claim.u, probes);
+  if (claim.u.storage.data != claim.v_stored.storage.data) {
+    error = std::max(error, round_trip_error(bench, claim.v_stored, probes));
+  }
+  Numbers expected = bench.read(product(bench, claim.v_stored, claim.op, probes.vectors));
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    expected[i] *= claim.values[i % claim.values.size()];
+  }
+  const double norm = std::max(std::abs(claim.values.front()), std::abs(claim.values.back()));
+  const Numbers found = bench.read(product(bench, claim.u, Transpose::adjoint, image));
+  return std::max(error, distance(found, expected, norm, probes));
+}
+
+double orthonormality_error(Workbench& bench, const DeviceMatrix& q) {
+  return round_trip_error(bench, q, Probes(bench, q.cols));
+}
+
+bool is_graded(Workbench& bench, const DeviceMatrix& a) {
+  return has_graded_rows(bench, a, Transpose::adjoint) || has_graded_rows(bench, a, Transpose::none);
+}
+
+}  // namespace breakeven::offload

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "offload/decompositions/workbench.hpp"
+
+// Checks of a decomposition that cost a few matrix-vector products.
+namespace breakeven::offload {
+
+/// A few fixed, random vectors. What a matrix does to them shows any error that matters.
+struct Probes {
+  Probes(Workbench& bench, Index length);
+
+  Numbers numbers;
+  DeviceMatrix vectors;
+};
+
+/// The error of a backward-stable decomposition of this order, relative to the matrix's norm.
+double rounding_error(ScalarType scalar, Index order);
+
+/// Throws Unusual if `error` is far beyond that.
+void require_plausible(double error, ScalarType scalar, Index order);
+
+/// Throws Unusual if any is not finite.
+std::vector<double> read_values(Workbench& bench, const DeviceMatrix& values);
+
+/// The claim that a square a = u diag(values) vᴴ, where op(v_stored) is vᴴ.
+struct Claim {
+  DeviceMatrix u;
+  const std::vector<double>& values;
+  DeviceMatrix v_stored;
+  Transpose op;
+};
+
+/// The larger of the relative residual and the loss of orthonormality, given `image` = a probes.
+/// Infinite if anything is not finite.
+double error_of(Workbench& bench, const Claim& claim, const Probes& probes,
+                const DeviceMatrix& image);
+
+/// The loss of orthonormality among the columns.
+double orthonormality_error(Workbench& bench, const DeviceMatrix& q);
+
+/// Whether the rows, or the columns, that are not zero differ in length by orders of magnitude.
+bool is_graded(Workbench& bench, const DeviceMatrix& a);
+
+}  // namespace breakeven::offload

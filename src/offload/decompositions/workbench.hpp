@@ -1,0 +1,112 @@
+#pragma once
+
+#include "host/matrix.hpp"
+#include "offload/attempt.hpp"
+
+#include <vector>
+
+namespace breakeven::offload {
+
+/// A matrix in device memory, or a block of one.
+struct DeviceMatrix {
+  Storage storage{};
+  Index rows = 0;
+  Index cols = 0;
+  ScalarType scalar = ScalarType::d;
+
+  [[nodiscard]] DeviceMatrix block(Range row_range, Range col_range) const {
+    return {storage.at(row_range.begin, col_range.begin, scalar), row_range.size(),
+            col_range.size(), scalar};
+  }
+
+  [[nodiscard]] DeviceMatrix corner(Index height, Index width) const {
+    return {storage, height, width, scalar};
+  }
+
+  /// Seen with a leading dimension one larger, the diagonal is a row.
+  [[nodiscard]] DeviceMatrix diagonal() const {
+    return {{storage.data, storage.ld + 1}, 1, std::min(rows, cols), scalar};
+  }
+};
+
+/// The elements of a small matrix of any type, column after column.
+using Numbers = std::vector<std::complex<double>>;
+
+/// Device memory, transfers and kernels for a computation that is written step by step. It owns the
+/// host memory of its transfers, so it must outlive the attempt.
+///
+/// Uploads do not wait for kernels: they may go only to a matrix that no kernel has used.
+class Workbench {
+ public:
+  Workbench(ScalarType scalar, int threads) : scalar_(scalar), threads_(threads) {}
+
+  void begin(Attempt& attempt);
+
+  [[nodiscard]] ScalarType scalar() const { return scalar_; }
+
+  DeviceMatrix matrix(Index rows, Index cols);
+  DeviceMatrix reals(Index count);
+  DeviceMatrix zeros(Index rows, Index cols);
+  DeviceMatrix identity(Index rows, Index cols);
+
+  /// Uploads an input, and returns its largest magnitude. Throws Unusual if it is not finite.
+  double load(Storage from, const DeviceMatrix& to, Part part = Part::full);
+  void write(const Numbers& from, const DeviceMatrix& to);
+
+  /// to = op(from).
+  void copy(const DeviceMatrix& from, const DeviceMatrix& to, Transpose op = Transpose::none);
+  /// Launches a kernel in the workbench's scalar type.
+  void launch(Call kernel);
+
+  /// Whether the kernels since the last such question left their `info` zero. Waits for them, as
+  /// do the four functions after it.
+  bool succeeded();
+  /// `matrix` must be whole columns.
+  bool is_finite(const DeviceMatrix& matrix);
+  /// Throws Unusual unless both hold.
+  void require_success(const DeviceMatrix& result);
+  Storage fetch(const DeviceMatrix& from, Part part = Part::full);
+  Numbers read(const DeviceMatrix& from);
+
+  /// A place for a result, named early so that its pages are ready when the result is.
+  struct Outlet {
+    Storage destination;
+    Storage landing;
+    transfer::JobPtr pages;
+  };
+
+  /// With `holds_input`, the result lands in scratch memory, so that until commit() the host can
+  /// still start afresh.
+  Outlet outlet(Storage destination, Index rows, Index cols, bool holds_input);
+  void deliver(const DeviceMatrix& result, const Outlet& outlet, Part part = Part::full);
+  void deliver_vector(const DeviceMatrix& result, std::byte* destination);
+  void deliver_count(Index count, Index* destination);
+
+  /// Waits until every result has reached the host.
+  void finish_deliveries();
+  /// Moves them to the caller's memory. It needs no device, and may be repeated.
+  void commit() const;
+
+ private:
+  struct Move {
+    Storage from;
+    Storage to;
+    host::CopyShape shape;
+  };
+
+  Storage scratch(Index rows, Index cols, ScalarType scalar);
+  transfer::JobPtr download(const DeviceMatrix& from, Storage to, Part part);
+
+  ScalarType scalar_;
+  int threads_;
+  Attempt* attempt_ = nullptr;
+  DeviceMatrix statuses_;
+  Range unchecked_statuses_;
+  std::vector<host::Matrix> scratch_;
+  std::vector<transfer::JobPtr> pending_;
+  std::vector<Move> moves_;
+  Index count_ = 0;
+  Index* count_destination_ = nullptr;
+};
+
+}  // namespace breakeven::offload
