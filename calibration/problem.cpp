@@ -1,7 +1,6 @@
 #include "calibration/problem.hpp"
 
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 namespace breakeven::calibration {
@@ -14,13 +13,35 @@ double noise(std::uint64_t position) {
   return static_cast<double>(static_cast<std::int64_t>(bits)) * 0x1p-63;
 }
 
+/// Whether two matrices of the same shape and pitch agree to half their digits.
+bool agree(Storage mine, Storage theirs, Index rows, Index cols, ScalarType scalar) {
+  return with_scalar(scalar, [&]<class T>(T /*type*/) {
+    double difference = 0;
+    double size = 0;
+    for (Index j = 0; j < cols; ++j) {
+      for (Index e = j * mine.ld; e < j * mine.ld + rows; ++e) {
+        difference += std::norm(mine.as<T>()[e] - theirs.as<T>()[e]);
+        size += std::norm(theirs.as<T>()[e]);
+      }
+    }
+    return difference <= size * epsilon(scalar);
+  });
+}
+
 }  // namespace
 
 Problem::Problem(const Call& shape, int threads)
-    : call_(shape), threads_(threads), pivots_(static_cast<std::size_t>(pivot_count(shape))) {
+    : call_(shape),
+      threads_(threads),
+      pivots_(static_cast<std::size_t>(pivot_count(shape))),
+      tau_(reflector_count(shape), 1, shape.scalar),
+      values_(value_count(shape), 1, real_type(shape.scalar)) {
+  const Description& routine = describe(call_.routine);
   const Accesses access = accesses(call_);
   for (std::size_t i = 0; i < access.size(); ++i) {
-    if (access[i].used()) {
+    if (i == 2 && routine.takes('J') && !routine.takes('C')) {
+      call_.c = call_.a;
+    } else if (access[i].used()) {
       operands_[i] = host::Matrix(access[i].rows, access[i].cols, call_.scalar);
       call_.*operand_members[i] = operands_[i].storage();
       fill(i);
@@ -28,16 +49,42 @@ Problem::Problem(const Call& shape, int threads)
   }
   std::iota(pivots_.begin(), pivots_.end(), 1);
   call_.pivots = {pivots_.data()};
+  call_.tau = tau_.storage().data;
+  call_.values = values_.storage().data;
+  call_.count = nullptr;
+  const bool takes_some = call_.routine == Routine::syevr && call_.k < call_.n;
+  call_.spectrum = takes_some ? Spectrum{Spectrum::Kind::indices, 0, call_.k} : Spectrum{};
+  fill_tau();
+}
+
+// LU gets a plain random matrix, so that it pivots, and so do the decompositions, so that their
+// spectra are spread. Other square inputs get a dominant diagonal, which makes them positive
+// definite, or well-conditioned factors.
+bool Problem::is_dominant(std::size_t operand) const {
+  const Description& routine = describe(call_.routine);
+  const bool is_triangle = accesses(call_)[operand].part != Part::full;
+  if (routine.pipeline == Pipeline::decomposition) {
+    return operand == 1 && is_triangle;
+  }
+  return operand == 0 && (routine.factor == Factor::lu ? !routine.does(factors) : is_triangle);
+}
+
+// Any vector makes a reflector, given the scalar that suits its length.
+void Problem::fill_tau() {
+  with_scalar(call_.scalar, [&]<class T>(T /*type*/) {
+    const Index rows = accesses(call_)[0].rows;
+    for (Index j = 0; j < reflector_count(call_); ++j) {
+      const T* column = call_.a.as<T>() + j * call_.a.ld;
+      const double square = std::transform_reduce(column + j + 1, column + rows, 1.0, std::plus{},
+                                                  [](T value) { return std::norm(value); });
+      tau_.storage().as<T>()[j] = narrow<T>(2 / square);
+    }
+  });
 }
 
 void Problem::fill(std::size_t operand) {
-  const Description& routine = describe(call_.routine);
   const Access access = accesses(call_)[operand];
-  // LU gets a plain random matrix, so that it pivots. Other square inputs get a dominant diagonal,
-  // which makes them positive definite, or well-conditioned factors.
-  const bool pivots = routine.factor == Factor::lu && routine.does(factors);
-  const bool dominant =
-      operand == 0 && !pivots && (access.part != Part::full || routine.factor == Factor::lu);
+  const bool dominant = is_dominant(operand);
   const bool real = operand == 1 && call_.routine == Routine::gram;
   const double scale = dominant ? 1 / static_cast<double>(access.rows) : 1;
   const Storage storage = call_.*operand_members[operand];
@@ -60,29 +107,32 @@ void Problem::fill(std::size_t operand) {
 
 void Problem::reset() {
   const Accesses access = accesses(call_);
+  const bool destroys_a = describe(call_.routine).takes('V') || call_.routine == Routine::gels;
   for (std::size_t i = 0; i < access.size(); ++i) {
-    if (access[i].read && access[i].written) {
+    if (access[i].read && (access[i].written || (i == 0 && destroys_a))) {
       fill(i);
     }
   }
 }
 
+// Eigenvectors, singular vectors and the basis of a residual are each side's own choice.
 bool Problem::agrees_with(const Problem& other) const {
-  return with_scalar(call_.scalar, [&]<class T>(T /*type*/) {
-    double difference = 0;
-    double size = 0;
-    const Accesses access = accesses(call_);
-    for (std::size_t i = 0; i < access.size(); ++i) {
-      const T* mine = operands_[i].storage().as<T>();
-      const T* theirs = other.operands_[i].storage().as<T>();
-      for (Index e = 0; access[i].written && e < access[i].rows * access[i].cols; ++e) {
-        difference += std::norm(mine[e] - theirs[e]);
-        size += std::norm(theirs[e]);
-      }
+  const Description& routine = describe(call_.routine);
+  if (routine.is_spectral()) {
+    return agree(values_.storage(), other.values_.storage(), value_count(call_), 1,
+                 real_type(call_.scalar));
+  }
+  if (routine.fits_least_squares()) {
+    return agree(call_.b, other.call_.b, call_.n, call_.k, call_.scalar);
+  }
+  const Accesses access = accesses(call_);
+  for (std::size_t i = 0; i < access.size(); ++i) {
+    if (access[i].written && !agree(operands_[i].storage(), other.operands_[i].storage(),
+                                    access[i].rows, access[i].cols, call_.scalar)) {
+      return false;
     }
-    // Half the digits: these are squares.
-    return difference <= size * std::numeric_limits<Real<T>>::epsilon();
-  });
+  }
+  return true;
 }
 
 }  // namespace breakeven::calibration

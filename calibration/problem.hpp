@@ -24,11 +24,15 @@ class Problem {
 
  private:
   void fill(std::size_t operand);
+  void fill_tau();
+  [[nodiscard]] bool is_dominant(std::size_t operand) const;
 
   Call call_;
   int threads_;
   std::array<host::Matrix, 3> operands_;
   std::vector<Index> pivots_;
+  host::Matrix tau_;
+  host::Matrix values_;
 };
 
 }  // namespace breakeven::calibration

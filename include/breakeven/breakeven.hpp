@@ -2,6 +2,7 @@
 
 #include <breakeven/context.hpp>
 #include <breakeven/decision.hpp>
+#include <breakeven/decompositions.hpp>
 #include <breakeven/errors.hpp>
 #include <breakeven/factorizations.hpp>
 #include <breakeven/options.hpp>

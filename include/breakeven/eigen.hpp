@@ -1,6 +1,7 @@
 #pragma once
 
 #include <breakeven/breakeven.hpp>
+#include <breakeven/eigen/decompositions.hpp>
 #include <breakeven/eigen/routines.hpp>
 
 // Products and solves that return Eigen matrices. A Matrix, Map, Ref, block, transpose or adjoint
@@ -15,15 +16,6 @@ concept EigenOperand = requires(const E& e) {
   typename E::Scalar;
   e.derived().rows();
 };
-
-/// A vector if the right-hand operand is one.
-template <class B>
-using ResultFor =
-    Eigen::Matrix<ScalarOf<B>, Eigen::Dynamic, B::ColsAtCompileTime == 1 ? 1 : int{Eigen::Dynamic}>;
-
-template <unsigned Part>
-inline constexpr Triangle triangle_of = (Part & Eigen::Upper) != 0 ? Triangle::upper
-                                                                   : Triangle::lower;
 
 }  // namespace detail
 

@@ -45,6 +45,24 @@ class BREAKEVEN_API NotPositiveDefinite : public FactorizationError {
   using FactorizationError::FactorizationError;
 };
 
+/// The column (of a wide matrix, the row) at index() is a combination of those before it.
+class BREAKEVEN_API RankDeficient : public FactorizationError {
+ public:
+  using FactorizationError::FactorizationError;
+};
+
+/// A decomposition was given a NaN or an infinity.
+class BREAKEVEN_API NonFiniteInput : public Error {
+ public:
+  using Error::Error;
+};
+
+/// An eigensolver or an SVD ran out of iterations, on the host too.
+class BREAKEVEN_API NoConvergence : public Error {
+ public:
+  using Error::Error;
+};
+
 /// A profile cannot be read or saved.
 class BREAKEVEN_API ProfileError : public Error {
  public:

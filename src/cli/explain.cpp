@@ -11,6 +11,22 @@
 namespace breakeven::cli {
 namespace {
 
+/// The C++ API's functions, and the routines that serve them.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 5> aliases{{
+    {"least_squares", "gels"},
+    {"eigh", "syevd"},
+    {"eigenvalues", "syevd_values"},
+    {"svd", "gesdd"},
+    {"singular_values", "gesdd_values"},
+}};
+
+/// The names that a family answers to, without the letter of its type.
+bool is_called(Family family, std::string_view name) {
+  const std::string_view routine = describe(family.routine).name;
+  return name == std::string_view(family.name()).substr(1) ||
+         std::ranges::count(aliases, std::pair{name, routine}) > 0;
+}
+
 Family family_named(const ExplainArguments& arguments) {
   std::string name = arguments.routine;
   std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
@@ -20,12 +36,15 @@ Family family_named(const ExplainArguments& arguments) {
   // A bare name is FP64: real, unless the routine is only complex.
   for (const std::string& candidate : {name, "d" + name, "z" + name}) {
     for (const Family family : all_families()) {
-      if (family.name() == candidate) {
+      if (candidate.starts_with(letter(family.scalar)) && is_called(family, candidate.substr(1))) {
         return family;
       }
     }
   }
   std::string names = "solve";
+  for (const auto& alias : aliases) {
+    names.append(", ").append(alias.first);
+  }
   for (const Description& routine : descriptions::table) {
     names.append(", ").append(routine.name);
   }
@@ -37,7 +56,8 @@ Query query_of(const ExplainArguments& arguments) {
   const Family family = family_named(arguments);
   const Description& routine = describe(family.routine);
   std::vector<Index> sizes = arguments.sizes;
-  if (routine.does(solves) && sizes.size() == 1) {
+  if ((routine.does(solves) || routine.fits_least_squares()) &&
+      sizes.size() + 1 == routine.sizes.size()) {
     sizes.push_back(1);
   }
   if (sizes.size() != routine.sizes.size()) {

@@ -68,6 +68,12 @@ class Calibrator {
     }
   }
 
+  [[nodiscard]] calibration::Effort effort_for(Family family) const {
+    calibration::Effort effort = effort_;
+    effort.box_seconds *= time_boxes(family);
+    return effort;
+  }
+
   [[nodiscard]] bool wants(const Curves& curves, Family family) const {
     return !curves.contains(family.name()) ||
            (request_.again && std::ranges::count(request_.families, family) > 0);
@@ -123,7 +129,7 @@ class Calibrator {
       if (wants(entry.calls, family)) {
         auto curves =
             reference.supports(square_call(family, 1))
-                ? calibration::probe_device(device, reference, family, effort_, limits)
+                ? calibration::probe_device(device, reference, family, effort_for(family), limits)
                 : calibration::DeviceCurves{.kernels = {}, .calls = {{family.name(), {}}}};
         entry.kernels[family.name()] = std::move(curves.kernels);
         update(entry.calls, std::move(curves.calls));
@@ -140,9 +146,9 @@ class Calibrator {
         continue;
       }
       const Curve& squares = curves[family.name()] =
-          calibration::probe_host(executor, host_.preferring(Provider::blas), family, effort_);
+          calibration::probe_host(executor, host_.preferring(Provider::blas), family, effort_for(family));
       if (is_blas && !squares.empty()) {
-        update(curves, calibration::probe_host_shapes(executor, family, effort_));
+        update(curves, calibration::probe_host_shapes(executor, family, effort_for(family)));
       }
     }
   }
@@ -185,6 +191,10 @@ CalibrationRequest request_for(const CalibrationOptions& options) {
   // Waiting for another process is worth no more than calibrating would take.
   constexpr double wait_seconds = 3;
   return {{}, options.thorough, !options.only_missing, wait_seconds, options.progress};
+}
+
+double time_boxes(Family family) {
+  return describe(family.routine).pipeline == Pipeline::decomposition ? 2 : 1;
 }
 
 std::vector<Family> basic_families() {

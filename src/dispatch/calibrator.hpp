@@ -23,6 +23,10 @@ struct CalibrationRequest {
 /// A request that the user made, with no families yet.
 CalibrationRequest request_for(const CalibrationOptions& options);
 
+/// How many of the usual time boxes a family's probes get. A decomposition is so slow at small
+/// sizes that one box would end below those at which the device starts to win.
+double time_boxes(Family family);
+
 /// gemm in FP64 and FP32, and both solves in FP64.
 std::vector<Family> basic_families();
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace breakeven::dispatch {
 namespace {
@@ -65,6 +66,14 @@ Operand transposed(Operand operand) {
 Operand conjugated(Operand operand) {
   operand.conjugated = !operand.conjugated && is_complex(operand.scalar);
   return operand;
+}
+
+bool read_in_place(Operand& a, Triangle& triangle, bool hermitian) {
+  if (hermitian && a.order == Order::row_major) {
+    a = conjugated(transposed(a));
+    triangle = flipped(triangle);
+  }
+  return std::exchange(a.conjugated, false);
 }
 
 std::string shape(const Operand& operand) {
@@ -177,8 +186,6 @@ void copy(const Operand& from, const Operand& to, Part part, int threads) {
   }
 }
 
-namespace {
-
 Operand view_of(const host::Matrix& matrix, Operand like) {
   like.data = matrix.storage().data;
   like.ld = matrix.storage().ld;
@@ -187,8 +194,6 @@ Operand view_of(const host::Matrix& matrix, Operand like) {
   like.conjugated = false;
   return like;
 }
-
-}  // namespace
 
 ColumnMajor::ColumnMajor(const Operand& operand, int threads, Forms forms, Part part)
     : operand_(operand), threads_(threads), part_(part), storage_(storage_of(operand)) {

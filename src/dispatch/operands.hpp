@@ -17,6 +17,11 @@ using detail::Operand;
 Operand transposed(Operand operand);
 Operand conjugated(Operand operand);
 
+/// Makes the matrix of a system or eigenproblem, and its `triangle`, readable in place. A Hermitian matrix is the
+/// conjugate of its transpose, and a conjugated system has the conjugate solution.
+/// Returns whether its other operands must be conjugated.
+bool read_in_place(Operand& a, Triangle& triangle, bool hermitian);
+
 /// "3x4".
 std::string shape(const Operand& operand);
 
@@ -45,6 +50,9 @@ Decision decision_or_throw(std::string_view operation, const Call& call, Result 
 
 /// Where a view's elements are, as a column-major matrix: the view's transpose, if it is row-major.
 Storage storage_of(const Operand& operand);
+
+/// A plain view of the corner of `matrix` that has the shape of `like`.
+Operand view_of(const host::Matrix& matrix, Operand like);
 
 /// The transposes that a routine can apply to an operand itself.
 struct Forms {

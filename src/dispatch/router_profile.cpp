@@ -6,6 +6,20 @@
 #include "host/guards.hpp"
 
 namespace breakeven::dispatch {
+namespace {
+
+double time_on(const host::Executor& executor, const Call& shape) {
+  calibration::Problem problem(shape, 1);
+  const auto run = [&] {
+    problem.reset();
+    const calibration::Stopwatch clock;
+    executor.run(problem.call());
+    return clock.seconds();
+  };
+  return calibration::repeat(flops(shape), 1, 0.02, run).seconds;
+}
+
+}  // namespace
 
 Router::Snapshot Router::take_snapshot() {
   const unsigned version = engine_.measurements.version();
@@ -76,25 +90,33 @@ double Router::rough_seconds(const Snapshot& now, const Call& call) {
   }
   std::atomic<double>& rate = rough_flops_per_second_[static_cast<std::size_t>(call.scalar)];
   if (rate == 0) {
-    const calibration::Problem problem(sample, 1);
-    rate = breakeven::rate(calibration::repeat(flops(sample), 1, 0.02, [&] {
-      const calibration::Stopwatch clock;
-      host_.preferring(Provider::blas).run(problem.call());
-      return clock.seconds();
-    }));
+    rate = flops(sample) / time_on(host_.preferring(Provider::blas), sample);
   }
-  return flops(call) / rate;
+  const double seconds = flops(call) / rate;
+  // A decomposition may run at a tenth of gemm's rate. Where that could change the verdict, one of
+  // an eighth the size is timed. It has 1/512 of the flops, and is taken to be 4 times less efficient.
+  if (describe(call.routine).pipeline != Pipeline::decomposition || seconds < 0.05 || seconds > 3 ||
+      !host_.preferring(Provider::blas).supports(call)) {
+    return seconds;
+  }
+  Call smaller = call;
+  for (Index* size : {&smaller.m, &smaller.n, &smaller.k}) {
+    *size = divide_up(*size, 8);
+  }
+  const double scale = flops(call) / flops(smaller) / 4;
+  return std::max(seconds, scale * time_on(host_.preferring(Provider::blas), smaller));
 }
 
 void Router::calibrate_if_worthwhile(const Snapshot& now, const Call& call) try {
   const Family family = family_of(call);
   const double coming_seconds = rough_seconds(now, call);
-  double cost_seconds = 3 * calibration::quick.box_seconds;
+  const double probes_seconds = 3 * calibration::quick.box_seconds;
+  double cost_seconds = probes_seconds * time_boxes(family);
   if (engine_.device.state() == DeviceState::stopped) {
     // The start-up need only be matched, not dwarfed: every later call shares it. Until it has
     // been measured, it is allowed the time of a few more probes.
     const auto& device = now.model.device();
-    cost_seconds += device ? device->start_up_seconds / Demand::dwarfing : cost_seconds;
+    cost_seconds += device ? device->start_up_seconds / Demand::dwarfing : probes_seconds;
   }
   // Where there was no device before, there is probably none now.
   if (now.saved_failure && (now.host_measured[family.index()] || !host_.eigen)) {

@@ -24,17 +24,6 @@ void check_system(std::string_view name, const Operand& a, const Operand& b) {
   check_shapes(a.rows == b.rows, name, {"a", a}, {"b", b});
 }
 
-/// Makes the matrix of a system, and its `triangle`, readable in place. A Hermitian matrix is the
-/// conjugate of its transpose, and a conjugated system has the conjugate solution.
-/// Returns whether the right-hand sides and the solution must be conjugated.
-bool read_in_place(Operand& a, Triangle& triangle, bool hermitian) {
-  if (hermitian && a.order == Order::row_major) {
-    a = conjugated(transposed(a));
-    triangle = flipped(triangle);
-  }
-  return std::exchange(a.conjugated, false);
-}
-
 /// A column that is stored as a row-major matrix needs no copy.
 Operand as_columns(Operand b, bool conjugate) {
   if (b.order == Order::row_major && b.cols == 1 && b.ld == 1) {

@@ -117,6 +117,9 @@ void Trace::record(const Call& call, const Decision& decision) {
   if (describe(call.routine).takes('S')) {
     line += call.from == From::left ? R"(,"from":"left")" : R"(,"from":"right")";
   }
+  if (describe(call.routine).is_spectral()) {
+    line += fmt::format(R"(,"vectors":{})", !describe(call.routine).values_only());
+  }
   line += fmt::format(R"(,"side":"{}","reason":"{}","redone":{})", to_string(decision.side),
                       to_string(decision.reason), decision.redone());
   if (decision.redone()) {

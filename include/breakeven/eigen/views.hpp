@@ -1,5 +1,6 @@
 #pragma once
 
+#include <breakeven/flags.hpp>
 #include <breakeven/view.hpp>
 
 #include <Eigen/Core>
@@ -20,6 +21,15 @@ concept EigenMatrix =
 
 template <class E>
 using ScalarOf = typename std::remove_cvref_t<E>::Scalar;
+
+/// A vector if the right-hand operand is one.
+template <class B>
+using ResultFor =
+    Eigen::Matrix<ScalarOf<B>, Eigen::Dynamic, B::ColsAtCompileTime == 1 ? 1 : int{Eigen::Dynamic}>;
+
+template <unsigned Part>
+inline constexpr Triangle triangle_of = (Part & Eigen::Upper) != 0 ? Triangle::upper
+                                                                   : Triangle::lower;
 
 template <class E>
 inline constexpr bool has_storage = (std::remove_cvref_t<E>::Flags & Eigen::DirectAccessBit) != 0;

@@ -1,0 +1,205 @@
+#pragma once
+
+#include <breakeven/decompositions.hpp>
+#include <breakeven/eigen/views.hpp>
+
+// The decompositions on Eigen operands. The forms that return their results come last; with no
+// Context, those use default_context().
+namespace breakeven {
+namespace detail {
+
+template <class E>
+using RealVectorFor = Eigen::VectorX<Real<ScalarOf<E>>>;
+
+template <class R>
+std::span<R> span_of(Eigen::Ref<Eigen::VectorX<R>>& values) {
+  return {values.data(), static_cast<std::size_t>(values.size())};
+}
+
+}  // namespace detail
+
+template <detail::EigenMatrix A, detail::EigenMatrix Q, detail::EigenMatrix R>
+Decision qr(Context& ctx, const A& a, Q&& q, R&& r, const DecompositionOptions& options = {}) {
+  return qr(ctx, detail::Borrowed(a).view(), view(q), view(r), options);
+}
+
+template <detail::EigenMatrix A, detail::EigenMatrix R>
+Decision qr(Context& ctx, const A& a, R&& r, const DecompositionOptions& options = {}) {
+  return qr(ctx, detail::Borrowed(a).view(), view(r), options);
+}
+
+template <detail::EigenMatrix A, detail::EigenMatrix B, detail::EigenMatrix X>
+Fit least_squares(Context& ctx, const A& a, const B& b, X&& x,
+                  const LeastSquaresOptions& options = {}) {
+  return least_squares(ctx, detail::Borrowed(a).view(), detail::Borrowed(b).view(), view(x),
+                       options);
+}
+
+template <detail::EigenMatrix A, detail::EigenMatrix V>
+Decision eigh(Context& ctx, const A& a, Eigen::Ref<detail::RealVectorFor<A>> values, V&& vectors,
+              const HermitianOptions& options = {}) {
+  return eigh(ctx, detail::Borrowed(a).view(), detail::span_of(values), view(vectors), options);
+}
+
+template <detail::EigenMatrix A>
+Decision eigenvalues(Context& ctx, const A& a, Eigen::Ref<detail::RealVectorFor<A>> values,
+                     const HermitianOptions& options = {}) {
+  return eigenvalues(ctx, detail::Borrowed(a).view(), detail::span_of(values), options);
+}
+
+template <detail::EigenMatrix A, detail::EigenMatrix U, detail::EigenMatrix V>
+Decision svd(Context& ctx, const A& a, U&& u, Eigen::Ref<detail::RealVectorFor<A>> values, V&& vh,
+             const DecompositionOptions& options = {}) {
+  return svd(ctx, detail::Borrowed(a).view(), view(u), detail::span_of(values), view(vh), options);
+}
+
+template <detail::EigenMatrix A>
+Decision singular_values(Context& ctx, const A& a, Eigen::Ref<detail::RealVectorFor<A>> values,
+                         const DecompositionOptions& options = {}) {
+  return singular_values(ctx, detail::Borrowed(a).view(), detail::span_of(values), options);
+}
+
+struct FactorOptions {
+  bool full = false;  ///< Square orthogonal factors, where min(m, n) vectors would do.
+  std::optional<Mode> mode{};
+};
+
+template <Scalar T>
+struct QrFactors {
+  Eigen::MatrixX<T> q;
+  Eigen::MatrixX<T> r;
+};
+
+template <class Solution>
+struct LeastSquaresSolution {
+  Solution x;
+  Index rank = 0;
+};
+
+template <Scalar T>
+struct Eigenpairs {
+  Eigen::VectorX<Real<T>> values;
+  Eigen::MatrixX<T> vectors;
+};
+
+template <Scalar T>
+struct SvdFactors {
+  Eigen::MatrixX<T> u;
+  Eigen::VectorX<Real<T>> values;
+  Eigen::MatrixX<T> vh;
+};
+
+template <detail::EigenMatrix A>
+[[nodiscard]] QrFactors<detail::ScalarOf<A>> qr(Context& ctx, const A& a,
+                                                const FactorOptions& options = {}) {
+  const Index inner = options.full ? a.rows() : std::min(a.rows(), a.cols());
+  QrFactors<detail::ScalarOf<A>> result;
+  result.q.resize(a.rows(), inner);
+  result.r.resize(inner, a.cols());
+  qr(ctx, a, result.q, result.r, {options.mode});
+  return result;
+}
+
+template <detail::EigenMatrix A, detail::EigenMatrix B>
+[[nodiscard]] LeastSquaresSolution<detail::ResultFor<B>> least_squares(
+    Context& ctx, const A& a, const B& b, const LeastSquaresOptions& options = {}) {
+  LeastSquaresSolution<detail::ResultFor<B>> result;
+  result.x.resize(a.cols(), b.cols());
+  result.rank = least_squares(ctx, a, b, result.x, options).rank;
+  return result;
+}
+
+template <detail::EigenMatrix A>
+[[nodiscard]] Eigenpairs<detail::ScalarOf<A>> eigh(Context& ctx, const A& a,
+                                                   const HermitianOptions& options = {}) {
+  Eigenpairs<detail::ScalarOf<A>> result;
+  result.values.resize(a.rows());
+  result.vectors.resize(a.rows(), a.cols());
+  eigh(ctx, a, result.values, result.vectors, options);
+  return result;
+}
+
+template <detail::EigenMatrix A>
+[[nodiscard]] detail::RealVectorFor<A> eigenvalues(Context& ctx, const A& a,
+                                                   const HermitianOptions& options = {}) {
+  detail::RealVectorFor<A> values(a.rows());
+  eigenvalues(ctx, a, values, options);
+  return values;
+}
+
+template <class A, unsigned Part>
+[[nodiscard]] auto eigh(Context& ctx, const Eigen::SelfAdjointView<A, Part>& a,
+                        const DecompositionOptions& options = {}) {
+  return eigh(ctx, a.nestedExpression(), HermitianOptions{detail::triangle_of<Part>, options.mode});
+}
+
+template <class A, unsigned Part>
+[[nodiscard]] auto eigenvalues(Context& ctx, const Eigen::SelfAdjointView<A, Part>& a,
+                               const DecompositionOptions& options = {}) {
+  return eigenvalues(ctx, a.nestedExpression(),
+                     HermitianOptions{detail::triangle_of<Part>, options.mode});
+}
+
+template <detail::EigenMatrix A>
+[[nodiscard]] SvdFactors<detail::ScalarOf<A>> svd(Context& ctx, const A& a,
+                                                  const FactorOptions& options = {}) {
+  const Index count = std::min(a.rows(), a.cols());
+  SvdFactors<detail::ScalarOf<A>> result;
+  result.u.resize(a.rows(), options.full ? a.rows() : count);
+  result.values.resize(count);
+  result.vh.resize(options.full ? a.cols() : count, a.cols());
+  svd(ctx, a, result.u, result.values, result.vh, {options.mode});
+  return result;
+}
+
+template <detail::EigenMatrix A>
+[[nodiscard]] detail::RealVectorFor<A> singular_values(Context& ctx, const A& a,
+                                                       const DecompositionOptions& options = {}) {
+  detail::RealVectorFor<A> values(std::min(a.rows(), a.cols()));
+  singular_values(ctx, a, values, options);
+  return values;
+}
+
+template <detail::EigenMatrix A>
+[[nodiscard]] auto qr(const A& a, const FactorOptions& options = {}) {
+  return qr(default_context(), a, options);
+}
+
+template <detail::EigenMatrix A, detail::EigenMatrix B>
+[[nodiscard]] auto least_squares(const A& a, const B& b, const LeastSquaresOptions& options = {}) {
+  return least_squares(default_context(), a, b, options);
+}
+
+template <detail::EigenMatrix A>
+[[nodiscard]] auto eigh(const A& a, const HermitianOptions& options = {}) {
+  return eigh(default_context(), a, options);
+}
+
+template <detail::EigenMatrix A>
+[[nodiscard]] auto eigenvalues(const A& a, const HermitianOptions& options = {}) {
+  return eigenvalues(default_context(), a, options);
+}
+
+template <class A, unsigned Part>
+[[nodiscard]] auto eigh(const Eigen::SelfAdjointView<A, Part>& a,
+                        const DecompositionOptions& options = {}) {
+  return eigh(default_context(), a, options);
+}
+
+template <class A, unsigned Part>
+[[nodiscard]] auto eigenvalues(const Eigen::SelfAdjointView<A, Part>& a,
+                               const DecompositionOptions& options = {}) {
+  return eigenvalues(default_context(), a, options);
+}
+
+template <detail::EigenMatrix A>
+[[nodiscard]] auto svd(const A& a, const FactorOptions& options = {}) {
+  return svd(default_context(), a, options);
+}
+
+template <detail::EigenMatrix A>
+[[nodiscard]] auto singular_values(const A& a, const DecompositionOptions& options = {}) {
+  return singular_values(default_context(), a, options);
+}
+
+}  // namespace breakeven

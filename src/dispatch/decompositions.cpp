@@ -1,0 +1,205 @@
+#include "dispatch/context_access.hpp"
+#include "dispatch/operands.hpp"
+#include "host/decompose.hpp"
+
+#include <breakeven/decompositions.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace breakeven::detail {
+namespace {
+
+using namespace dispatch;
+
+Index decompose_on_host(const host::Executor& executor, const void* call) {
+  return host::decompose_preserving(executor, *static_cast<const Call*>(call));
+}
+
+Decision decompose(Context& ctx, std::string_view name, const Call& call,
+                   std::optional<Mode> mode) {
+  Result result = ContextAccess::router(ctx).run(call, mode, {decompose_on_host, &call});
+  if (result.info == host::non_finite_a || result.info == host::non_finite_b) {
+    throw NonFiniteInput(fmt::format("{}: {} holds a NaN or an infinity", name,
+                                     result.info == host::non_finite_a ? "a" : "b"));
+  }
+  if (result.info > 0 && call.routine == Routine::gels) {
+    throw RankDeficient(
+        fmt::format("{}: a is rank-deficient: the {} at index {} is a combination of those before "
+                    "it; `minimum_norm` fits such a matrix",
+                    name, call.m < call.n ? "row" : "column", result.info - 1),
+        result.info - 1);
+  }
+  if (result.info > 0) {
+    throw NoConvergence(fmt::format("{}: the iteration did not converge (LAPACK's info is {})", name,
+                                    result.info));
+  }
+  return decision_or_throw(name, call, std::move(result));
+}
+
+bool has_shape(const Operand& operand, Index rows, Index cols) {
+  return operand.rows == rows && operand.cols == cols;
+}
+
+void check_value_count(std::string_view name, const Operand& a, const Operand& values) {
+  if (const Index count = std::min(a.rows, a.cols); values.rows != count) {
+    throw InvalidArgument(fmt::format("{}: a is {} and has {} values, but there is room for {}",
+                                      name, shape(a), count, values.rows));
+  }
+}
+
+double cutoff_for(const Operand& a, const LeastSquaresOptions& options) {
+  if (!options.cutoff) {
+    return std::min(static_cast<double>(std::max(a.rows, a.cols)) * epsilon(a.scalar), 0.5);
+  }
+  if (!options.minimum_norm) {
+    throw InvalidArgument("least_squares: a cutoff needs `minimum_norm`");
+  }
+  if (!(*options.cutoff >= 0 && *options.cutoff < 1)) {
+    throw InvalidArgument(fmt::format(
+        "least_squares: the cutoff is {}, but must be at least 0 and below 1", *options.cutoff));
+  }
+  return *options.cutoff;
+}
+
+/// aᵀ = (vh)ᵀ diag(values) uᵀ, and likewise for the conjugate, so any view of a is read in place.
+Decision run_svd(Context& ctx, std::string_view name, Call call, Operand a, Operand u, Operand vh,
+                 std::optional<Mode> mode) {
+  if (a.order == Order::row_major) {
+    std::tie(a, u, vh) = std::tuple(transposed(a), transposed(vh), transposed(u));
+  }
+  const ColumnMajor left(a.conjugated ? conjugated(u) : u, threads_of(ctx));
+  const ColumnMajor right(a.conjugated ? conjugated(vh) : vh, threads_of(ctx));
+  call.scalar = a.scalar;
+  call.m = a.rows;
+  call.n = a.cols;
+  call.a = storage_of(a);
+  call.b = left.storage();
+  call.c = right.storage();
+  Decision decision = decompose(ctx, name, call, mode);
+  left.write_back();
+  right.write_back();
+  return decision;
+}
+
+}  // namespace
+
+Decision qr(Context& ctx, Operand a, std::optional<Operand> q, Operand r,
+            const DecompositionOptions& options) {
+  check_arguments("qr", {{"a", a}, {"q", q.value_or(Operand{}), true}, {"r", r, true}});
+  const Index count = std::min(a.rows, a.cols);
+  const bool is_full = q && q->cols != count;
+  const Index inner = is_full ? a.rows : count;
+  if (q) {
+    check_shapes(has_shape(*q, a.rows, inner), "qr", {"a", a}, {"q", *q});
+  }
+  check_shapes(has_shape(r, inner, a.cols), "qr", q ? Argument{"q", *q} : Argument{"a", a},
+               {"r", r});
+  const ColumnMajor given(a, threads_of(ctx));
+  const ColumnMajor orthogonal(q.value_or(Operand{}), threads_of(ctx));
+  const ColumnMajor triangular(r, threads_of(ctx));
+  Decision decision = decompose(ctx, "qr",
+                                {.routine = Routine::qr,
+                                 .scalar = a.scalar,
+                                 .m = a.rows,
+                                 .n = a.cols,
+                                 .a = given.storage(),
+                                 .b = orthogonal.storage(),
+                                 .c = triangular.storage(),
+                                 .left = is_full ? Vectors::full
+                                         : q     ? Vectors::thin
+                                                 : Vectors::none},
+                                options.mode);
+  orthogonal.write_back();
+  triangular.write_back();
+  return decision;
+}
+
+Fit least_squares(Context& ctx, Operand a, Operand b, Operand x,
+                  const LeastSquaresOptions& options) {
+  constexpr std::string_view name = "least_squares";
+  check_arguments(name, {{"a", a}, {"b", b}, {"x", x, true}});
+  check_shapes(a.rows == b.rows, name, {"a", a}, {"b", b});
+  check_shapes(a.cols == x.rows, name, {"a", a}, {"x", x});
+  check_shapes(b.cols == x.cols, name, {"b", b}, {"x", x});
+  const double cutoff = cutoff_for(a, options);
+
+  // LAPACK turns b into x in one array. With no right-hand side it would not find the rank.
+  const Index rows = std::max(a.rows, a.cols);
+  const Index cols = std::max<Index>(b.cols, 1);
+  const host::Matrix sides(rows, cols, a.scalar);
+  if (!has_shape(b, rows, cols)) {
+    std::fill_n(sides.storage().data, rows * cols * element_bytes(a.scalar), std::byte{0});
+  }
+  copy(b, view_of(sides, b), Part::full, threads_of(ctx));
+  const ColumnMajor given(a, threads_of(ctx));
+  Fit fit{{}, std::min(a.rows, a.cols)};
+  const host::Matrix values(fit.rank, 1, real_type(a.scalar));
+  fit.decision = decompose(ctx, name,
+                           {.routine = options.minimum_norm ? Routine::gelsd : Routine::gels,
+                            .scalar = a.scalar,
+                            .m = a.rows,
+                            .n = a.cols,
+                            .k = cols,
+                            .a = given.storage(),
+                            .b = sides.storage(),
+                            .values = values.storage().data,
+                            .count = options.minimum_norm ? &fit.rank : nullptr,
+                            .cutoff = cutoff,
+                            .keeps_a = true},
+                           options.mode);
+  copy(view_of(sides, x), x, Part::full, threads_of(ctx));
+  return fit;
+}
+
+Decision eigh(Context& ctx, Operand a, Operand values, std::optional<Operand> vectors,
+              const HermitianOptions& options) {
+  const std::string_view name = vectors ? "eigh" : "eigenvalues";
+  const Operand wanted = vectors.value_or(Operand{});
+  check_arguments(name, {{"a", a}, {"values", values, true}, {"vectors", wanted, true}});
+  check_square(name, {"a", a});
+  check_value_count(name, a, values);
+  check_same_shape(name, {"a", a}, {"vectors", vectors.value_or(a)});
+  Triangle triangle = options.triangle;
+  const bool conjugate = read_in_place(a, triangle, true);
+  const ColumnMajor output(conjugate ? conjugated(wanted) : wanted, threads_of(ctx));
+  Decision decision = decompose(ctx, name,
+                                {.routine = vectors ? Routine::syevd : Routine::syevd_values,
+                                 .scalar = a.scalar,
+                                 .triangle = triangle,
+                                 .n = a.rows,
+                                 .a = storage_of(a),
+                                 .c = output.storage(),
+                                 .values = storage_of(values).data},
+                                options.mode);
+  output.write_back();
+  return decision;
+}
+
+Decision svd(Context& ctx, Operand a, Operand u, Operand values, Operand vh,
+             const DecompositionOptions& options) {
+  check_arguments("svd", {{"a", a}, {"u", u, true}, {"values", values, true}, {"vh", vh, true}});
+  check_value_count("svd", a, values);
+  const bool is_full = u.cols != values.rows || vh.rows != values.rows;
+  check_shapes(has_shape(u, a.rows, is_full ? a.rows : values.rows), "svd", {"a", a}, {"u", u});
+  check_shapes(has_shape(vh, is_full ? a.cols : values.rows, a.cols), "svd", {"a", a}, {"vh", vh});
+  const Vectors vectors = is_full ? Vectors::full : Vectors::thin;
+  return run_svd(ctx, "svd",
+                 {.routine = Routine::gesdd,
+                  .values = storage_of(values).data,
+                  .left = vectors,
+                  .right = vectors},
+                 a, u, vh, options.mode);
+}
+
+Decision singular_values(Context& ctx, Operand a, Operand values,
+                         const DecompositionOptions& options) {
+  constexpr std::string_view name = "singular_values";
+  check_arguments(name, {{"a", a}, {"values", values, true}});
+  check_value_count(name, a, values);
+  return run_svd(ctx, name, {.routine = Routine::gesdd_values, .values = storage_of(values).data},
+                 a, {}, {}, options.mode);
+}
+
+}  // namespace breakeven::detail

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "host/executor.hpp"
+
+namespace breakeven::host {
+
+/// The `info` for an a, or a b, that is not finite. LAPACK's own are far smaller.
+inline constexpr Index non_finite_a = -1001;
+inline constexpr Index non_finite_b = -1002;
+
+/// Runs qr, gels, gelsd, syevd or gesdd as the C++ API promises them: a stays as it is, an input
+/// that is not finite is refused, and gels counts a column that is dependent to within rounding as
+/// LAPACK counts one that is exactly so.
+Index decompose_preserving(const Executor& executor, const Call& call);
+
+}  // namespace breakeven::host
