@@ -29,10 +29,10 @@ using Accesses = std::array<Access, 3>;
 
 /// How a call is cut into transfers and kernels.
 enum class Pipeline : std::uint8_t {
-  product,      ///< Panels of a and b arrive in turn, and c grows from a corner.
-  rank_update,  ///< The same for one triangle of c.
-  panels,       ///< A square a stays on the device while panels of b pass it.
-  solver,       ///< Everything is uploaded, computed and checked before anything is written.
+  product,        ///< Panels of a and b arrive in turn, and c grows from a corner.
+  rank_update,    ///< The same for one triangle of c.
+  panels,         ///< A square a stays on the device while panels of b pass it.
+  solver,         ///< Everything is uploaded, computed and checked before anything is written.
   decomposition,  ///< The same, with steps that depend on what earlier ones found.
 };
 

@@ -79,7 +79,7 @@ constexpr Description decomposes(Decomposition kind, std::string_view name,
                                  std::string_view complex_name, std::string_view arguments,
                                  std::string_view sizes, decltype(Description::flops) flops,
                                  decltype(Description::accesses) accesses) {
-  return {name,  arguments, sizes, Pipeline::decomposition, flops, accesses, Factor::none, 0,
+  return {name,  arguments, sizes,       Pipeline::decomposition, flops, accesses, Factor::none, 0,
           false, kind,      complex_name};
 }
 

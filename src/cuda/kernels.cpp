@@ -185,7 +185,8 @@ void Kernels::launch(const Call& call, const device::Workspace& workspace) {
   });
 }
 
-void Kernels::copy(ScalarType scalar, Index rows, Index cols, Storage from, Storage to, Transpose op) {
+void Kernels::copy(ScalarType scalar, Index rows, Index cols, Storage from, Storage to,
+                   Transpose op) {
   const Current current(stream_.context());
   with_scalar(scalar, [&]<class T>(T /*type*/) {
     const Arguments<T> x({.trans_a = op, .a = from, .c = to});

@@ -15,7 +15,8 @@ class Kernels final : public device::Kernels {
 
   std::size_t workspace_bytes(const Call& call) override;
   void launch(const Call& call, const device::Workspace& workspace) override;
-  void copy(ScalarType scalar, Index rows, Index cols, Storage from, Storage to, Transpose op) override;
+  void copy(ScalarType scalar, Index rows, Index cols, Storage from, Storage to,
+            Transpose op) override;
   void swap_rows(ScalarType scalar, Storage matrix, Index cols, Pivots pivots,
                  Index count) override;
   bool all_finite(ScalarType scalar, const std::byte* data, Index count) override;

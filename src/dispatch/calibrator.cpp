@@ -145,8 +145,8 @@ class Calibrator {
       if (!wants(curves, family)) {
         continue;
       }
-      const Curve& squares = curves[family.name()] =
-          calibration::probe_host(executor, host_.preferring(Provider::blas), family, effort_for(family));
+      const Curve& squares = curves[family.name()] = calibration::probe_host(
+          executor, host_.preferring(Provider::blas), family, effort_for(family));
       if (is_blas && !squares.empty()) {
         update(curves, calibration::probe_host_shapes(executor, family, effort_for(family)));
       }

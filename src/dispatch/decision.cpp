@@ -27,12 +27,15 @@ constexpr std::array<Wording, 10> reasons{{
 }};
 
 constexpr std::array<std::string_view, 10> redos{"none",
-                                                "device_failure",
-                                                "out_of_memory",
-                                                "non_finite_input",
-                                                "failed_factorization",
-                                                "negligible_pivot",
-                                                "non_finite_result", "extreme_scale", "near_threshold", "inaccurate_result"};
+                                                 "device_failure",
+                                                 "out_of_memory",
+                                                 "non_finite_input",
+                                                 "failed_factorization",
+                                                 "negligible_pivot",
+                                                 "non_finite_result",
+                                                 "extreme_scale",
+                                                 "near_threshold",
+                                                 "inaccurate_result"};
 
 }  // namespace
 

@@ -32,8 +32,8 @@ Decision decompose(Context& ctx, std::string_view name, const Call& call,
         result.info - 1);
   }
   if (result.info > 0) {
-    throw NoConvergence(fmt::format("{}: the iteration did not converge (LAPACK's info is {})", name,
-                                    result.info));
+    throw NoConvergence(
+        fmt::format("{}: the iteration did not converge (LAPACK's info is {})", name, result.info));
   }
   return decision_or_throw(name, call, std::move(result));
 }
@@ -181,7 +181,7 @@ Decision svd(Context& ctx, Operand a, Operand u, Operand values, Operand vh,
              const DecompositionOptions& options) {
   check_arguments("svd", {{"a", a}, {"u", u, true}, {"values", values, true}, {"vh", vh, true}});
   check_value_count("svd", a, values);
-  const bool is_full = u.cols != values.rows || vh.rows != values.rows;
+  const bool is_full = a.rows < a.cols ? vh.rows != a.rows : u.cols != a.cols;
   check_shapes(has_shape(u, a.rows, is_full ? a.rows : values.rows), "svd", {"a", a}, {"u", u});
   check_shapes(has_shape(vh, is_full ? a.cols : values.rows, a.cols), "svd", {"a", a}, {"vh", vh});
   const Vectors vectors = is_full ? Vectors::full : Vectors::thin;

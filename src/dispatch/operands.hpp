@@ -17,8 +17,8 @@ using detail::Operand;
 Operand transposed(Operand operand);
 Operand conjugated(Operand operand);
 
-/// Makes the matrix of a system or eigenproblem, and its `triangle`, readable in place. A Hermitian matrix is the
-/// conjugate of its transpose, and a conjugated system has the conjugate solution.
+/// Makes the matrix of a system or eigenproblem, and its `triangle`, readable in place. A Hermitian
+/// matrix is the conjugate of its transpose, and a conjugated system has the conjugate solution.
 /// Returns whether its other operands must be conjugated.
 bool read_in_place(Operand& a, Triangle& triangle, bool hermitian);
 

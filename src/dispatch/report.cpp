@@ -40,11 +40,10 @@ Call call_of(const Query& query) {
         query.routine, query.m, query.n, query.k, largest));
   }
   if (!has_valid_sizes(call)) {
-    throw InvalidArgument(fmt::format("{}: m = {}, n = {}, k = {}: {}", query.routine, query.m,
-                                      query.n, query.k,
-                                      call.routine == Routine::orgqr
-                                          ? "the sizes must be in the order k <= n <= m"
-                                          : "k must not exceed the order of the square matrix"));
+    throw InvalidArgument(fmt::format(
+        "{}: m = {}, n = {}, k = {}: {}", query.routine, query.m, query.n, query.k,
+        call.routine == Routine::orgqr ? "the sizes must be in the order k <= n <= m"
+                                       : "k must not exceed the order of the square matrix"));
   }
   call.a.pinned = call.b.pinned = call.c.pinned = query.pinned;
   return call;

@@ -33,8 +33,10 @@ bool normalize(Decoded& decoded) {
     *op = *op == Transpose::adjoint && !is_complex(call.scalar) ? Transpose::transpose : *op;
   }
   const bool takes_transpose = routine.pipeline != Pipeline::rank_update ||
-                               call.trans_a == Transpose::none || call.trans_a == mirror(call.routine);
-  if (!decoded.valid || !takes_transpose || std::min({call.m, call.n, call.k}) < 0 || !has_valid_sizes(call) ||
+                               call.trans_a == Transpose::none ||
+                               call.trans_a == mirror(call.routine);
+  if (!decoded.valid || !takes_transpose || std::min({call.m, call.n, call.k}) < 0 ||
+      !has_valid_sizes(call) ||
       (call.routine == Routine::getri && decoded.work_size < std::max<Index>(call.n, 1))) {
     return false;
   }

@@ -16,7 +16,8 @@ bool is_nested(const void* caller);
 
 /// Whether a call is too small to be worth showing to the router.
 inline bool is_bypassed(const Library& library, const Call& call) {
-  return flops(call) <= library.bypass_flops[family_of(call).index()].load(std::memory_order_relaxed);
+  return flops(call) <=
+         library.bypass_flops[family_of(call).index()].load(std::memory_order_relaxed);
 }
 
 /// `no` means that nothing was done, and the call must go to the caller's library as it is.

@@ -49,8 +49,8 @@ void LapackArguments::read_spectrum(Decoded& out) const {
   spectrum.kind = static_cast<Spectrum::Kind>(flag(out, 'G', "AIV"));
   call.k = call.n;
   if (spectrum.kind == Spectrum::Kind::indices) {
-    out.valid = out.valid && 1 <= integer('i') && integer('i') <= integer('f') &&
-                integer('f') <= call.n;
+    out.valid =
+        out.valid && 1 <= integer('i') && integer('i') <= integer('f') && integer('f') <= call.n;
     if (out.valid) {
       spectrum.first = integer('i') - 1;
       spectrum.end = integer('f');

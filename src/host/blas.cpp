@@ -98,7 +98,9 @@ void* Blas::find(const std::string& symbol) const {
 
 bool Blas::supports(const Call& call) const {
   const Index largest = std::max({call.m, call.n, call.k, call.a.ld, call.b.ld, call.c.ld});
-  const WorkSpace work = describe(call.routine).pipeline == Pipeline::decomposition ? least_work_space(call) : WorkSpace{};
+  const WorkSpace work = describe(call.routine).pipeline == Pipeline::decomposition
+                             ? least_work_space(call)
+                             : WorkSpace{};
   return functions_[family_of(call).index()] != nullptr &&
          (wide_ || std::max({static_cast<double>(largest), work.scalars, work.reals}) <=
                        std::numeric_limits<std::int32_t>::max());

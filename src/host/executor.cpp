@@ -45,7 +45,8 @@ bool Executor::supports(const Call& call) const {
   }
   if (call.routine == Routine::qr) {
     return std::ranges::all_of(std::array{Routine::geqrf, Routine::orgqr}, [&](Routine step) {
-      return supports({.routine = step, .scalar = call.scalar, .m = call.m, .n = call.n, .a = call.b});
+      return supports(
+          {.routine = step, .scalar = call.scalar, .m = call.m, .n = call.n, .a = call.b});
     });
   }
   if (is_composite(call)) {

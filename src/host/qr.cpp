@@ -61,9 +61,9 @@ std::optional<Index> first_dependent(Storage factor, Triangle triangle, Index or
   // A reflection keeps a column's length, so the factor has it still. Its largest element stands
   // in for it, which cannot overflow, and the tolerance allows for the difference.
   std::vector<double> largest(static_cast<std::size_t>(order));
-  const double tolerance = slack * epsilon(scalar) *
-                           (16 + std::sqrt(static_cast<double>(length)) +
-                            4 * std::sqrt(static_cast<double>(order)));
+  const double tolerance =
+      slack * epsilon(scalar) *
+      (16 + std::sqrt(static_cast<double>(length)) + 4 * std::sqrt(static_cast<double>(order)));
   return with_scalar(scalar, [&]<class T>(T /*type*/) -> std::optional<Index> {
     const auto size = [&](Index i, Index j) -> double {
       const T value = factor.as<T>()[i + j * factor.ld];

@@ -33,8 +33,9 @@ Storage Attempt::carve(Index rows, Index cols, ScalarType scalar) {
 }
 
 Storage Attempt::take(Index rows, Index cols, ScalarType scalar) {
-  taken_.push_back(
-      runtime().pool(MemorySpace::device).take(transfer::bytes_of(rows * cols, scalar), "operands"));
+  taken_.push_back(runtime()
+                       .pool(MemorySpace::device)
+                       .take(transfer::bytes_of(rows * cols, scalar), "operands"));
   return {taken_.back().data(), std::max<Index>(rows, 1)};
 }
 

@@ -186,7 +186,8 @@ class SolverRun final : public Run {
 
   void factor(Attempt& attempt) {
     if (transposes()) {
-      attempt.lane().kernels->copy(call_.scalar, call_.n, call_.n, uploaded_a_, device_.a, Transpose::transpose);
+      attempt.lane().kernels->copy(call_.scalar, call_.n, call_.n, uploaded_a_, device_.a,
+                                   Transpose::transpose);
     }
     if (steps_) {
       factor_in_two_steps(attempt);

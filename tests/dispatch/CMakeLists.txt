@@ -9,5 +9,6 @@ breakeven_test(process SOURCES process_test.cpp USES breakeven_checks)
 if(BREAKEVEN_SANITIZE)
   target_compile_definitions(test_process PRIVATE BREAKEVEN_SANITIZED)
 endif()
-breakeven_test(eigen_api SOURCES eigen_test.cpp USES breakeven Eigen3::Eigen ${CMAKE_DL_LIBS})
+breakeven_test(eigen_api SOURCES eigen_decompositions_test.cpp eigen_test.cpp
+  USES breakeven Eigen3::Eigen ${CMAKE_DL_LIBS})
 breakeven_test(bypass SOURCES bypass_test.cpp USES breakeven_dispatch)

@@ -27,6 +27,7 @@ struct Case {
   Diagonal diagonal = Diagonal::stored;
   Transpose transpose = Transpose::none;
   Structure structure = Structure::general;
+  bool full = false;  ///< Square orthogonal factors.
   Mode mode = Mode::gpu;
 };
 
@@ -36,8 +37,8 @@ inline std::ostream& operator<<(std::ostream& out, const Case& c) {
              << c.b << ", c " << c.c << ", triangle " << static_cast<char>(c.triangle) << ", from "
              << static_cast<char>(c.from) << ", diagonal " << static_cast<char>(c.diagonal)
              << ", transpose " << static_cast<char>(c.transpose) << ", "
-             << (c.structure == Structure::general ? "general" : "positive definite") << ", mode "
-             << to_string(c.mode);
+             << (c.structure == Structure::general ? "general" : "positive definite")
+             << (c.full ? ", full" : "") << ", mode " << to_string(c.mode);
 }
 
 /// Calls `visit` with a value of the scalar type.

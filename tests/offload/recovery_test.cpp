@@ -1,6 +1,6 @@
 // Fails each call into the device in turn. Whichever it is, the result must be right, which for a
 // routine that overwrites its input means that nothing was applied twice.
-#include "tests/offload/checks.hpp"
+#include "tests/offload/decomposition_checks.hpp"
 #include "tests/support/contexts.hpp"
 
 #include <map>
@@ -69,6 +69,11 @@ constexpr std::array pipelines{
     Pipeline{"SolveByCholesky", check_solve, cholesky(upper)},
     Pipeline{"SolveInPlaceByLu", check_solve_in_place, small(lower, From::left, by_rows)},
     Pipeline{"SolveInPlaceByCholesky", check_solve_in_place, cholesky(lower)},
+    Pipeline{"Qr", check_qr, small(), false},
+    Pipeline{"LeastSquares", check_least_squares, small(), false},
+    Pipeline{"MinimumNorm", check_minimum_norm, {.m = 4, .n = 3, .k = 1}, false},
+    Pipeline{"Eigh", check_eigh, small(upper), false},
+    Pipeline{"Svd", check_svd, {.m = 3, .n = 4}, false},
 };
 
 using BlockedRecovery = SimulatorTest;

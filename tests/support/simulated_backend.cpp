@@ -66,9 +66,11 @@ class SimulatedKernels final : public device::Kernels {
     });
   }
 
-  void copy(ScalarType scalar, Index rows, Index cols, Storage from, Storage to, Transpose op) override {
+  void copy(ScalarType scalar, Index rows, Index cols, Storage from, Storage to,
+            Transpose op) override {
     card_.enter("copying");
-    const host::CopyShape shape{rows, cols, scalar, Part::full, op != Transpose::none, op == Transpose::adjoint};
+    const host::CopyShape shape{
+        rows, cols, scalar, Part::full, op != Transpose::none, op == Transpose::adjoint};
     stream_.enqueue([=] { host::copy(from, to, shape, 1); });
   }
 

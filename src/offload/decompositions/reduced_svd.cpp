@@ -3,6 +3,8 @@
 #include "offload/decompositions/verification.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 namespace breakeven::offload {
 namespace {
@@ -53,15 +55,18 @@ ReducedSvd reduced_svd(Workbench& bench, const DeviceMatrix& tall, bool needs_ve
     }
   }
 
+  const double length = needs_vectors ? 0 : frobenius_norm(bench, square);
   launch(bench, needs_vectors ? Routine::gesvd : Routine::gesvd_values, square, svd);
   bench.require_success(svd.device_values);
   svd.values = read_values(bench, svd.device_values);
   if (!descends(svd.values)) {
     throw Unusual{Redo::inaccurate_result};
   }
-  if (needs_vectors) {
-    require_plausible(error_of(bench, claim, probes, image), bench.scalar(), n);
-  }
+  const double squares =
+      std::inner_product(svd.values.begin(), svd.values.end(), svd.values.begin(), 0.0);
+  require_plausible(needs_vectors ? error_of(bench, claim, probes, image)
+                                  : std::abs(std::sqrt(squares) / length - 1),
+                    bench.scalar(), n);
   return svd;
 }
 

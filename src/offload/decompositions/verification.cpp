@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <random>
 
 namespace breakeven::offload {
@@ -101,8 +102,15 @@ double orthonormality_error(Workbench& bench, const DeviceMatrix& q) {
   return round_trip_error(bench, q, Probes(bench, q.cols));
 }
 
+// A whole product for its diagonal is wasteful, but takes a hundredth of the time of an SVD.
+double frobenius_norm(Workbench& bench, const DeviceMatrix& a) {
+  const Numbers squares = bench.read(product(bench, a, Transpose::adjoint, a).diagonal());
+  return std::sqrt(std::reduce(squares.begin(), squares.end()).real());
+}
+
 bool is_graded(Workbench& bench, const DeviceMatrix& a) {
-  return has_graded_rows(bench, a, Transpose::adjoint) || has_graded_rows(bench, a, Transpose::none);
+  return has_graded_rows(bench, a, Transpose::adjoint) ||
+         has_graded_rows(bench, a, Transpose::none);
 }
 
 }  // namespace breakeven::offload

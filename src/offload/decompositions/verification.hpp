@@ -38,6 +38,8 @@ double error_of(Workbench& bench, const Claim& claim, const Probes& probes,
 /// The loss of orthonormality among the columns.
 double orthonormality_error(Workbench& bench, const DeviceMatrix& q);
 
+double frobenius_norm(Workbench& bench, const DeviceMatrix& a);
+
 /// Whether the rows, or the columns, that are not zero differ in length by orders of magnitude.
 bool is_graded(Workbench& bench, const DeviceMatrix& a);
 
