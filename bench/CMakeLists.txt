@@ -9,6 +9,10 @@ target_link_libraries(bench_compare PRIVATE breakeven bench_harness CLI11::CLI11
 target_compile_definitions(bench_compare PRIVATE BREAKEVEN_DROP_IN="$<TARGET_FILE:breakeven_blas>")
 add_dependencies(bench_compare breakeven_blas)
 
+add_executable(bench_decompositions decomposition_program.cpp)
+breakeven_internal(bench_decompositions)
+target_link_libraries(bench_decompositions PRIVATE breakeven bench_harness)
+
 # It drives the router directly, so it holds the layers itself and sits beside their modules.
 add_executable(bench_routing routing.cpp)
 breakeven_internal(bench_routing)

@@ -1,6 +1,6 @@
 """Times unchanged programs with and without the drop-in, and under NVBLAS.
 
-Usage: dropin.py BUILD_FOLDER {numpy,nvblas,overhead} ...
+Usage: dropin.py BUILD_FOLDER {numpy,decompositions,pca,nvblas,overhead} ...
 """
 
 import argparse
@@ -21,6 +21,7 @@ class Bench:
     def __init__(self, build: Path, scratch: Path) -> None:
         self.breakeven = str(build / "bin" / "breakeven")
         self.program = str(build / "bin" / "bench_blas_program")
+        self.api_program = str(build / "bin" / "bench_decompositions")
         self.scratch = scratch
 
     def run(self, command: Sequence[str], **variables: str) -> Times:
@@ -66,6 +67,28 @@ class Bench:
         singles = self.run(once), self.routed(once, XDG_CACHE_HOME=empty), self.routed(once)
         print(row("One matmul", *(times["process"] for times in singles)))
 
+    def decompositions(self) -> None:
+        script = [sys.executable, str(Path(__file__).with_name("decomposition_script.py"))]
+        n = "4096"
+        plain = self.run([*script, "numpy", n, "1"])
+        self.routed([*script, "numpy", n, "2"])
+        routines = ["dgeqrf", "dorgqr", "dsyevd", "dsyevr", "dgesdd"]
+        ours = self.warm([*script, "numpy", n, "3"], routines)
+        print(f"| n = {n} | Without, ms | With, ms | Speed-up |\n|---|--:|--:|--:|")
+        for name in ("qr", "eigh", "scipy.eigh", "svd"):
+            print(row(name, 1e3 * plain[name], 1e3 * ours[name], plain[name] / ours[name]))
+        cupy = self.run([*script, "cupy", n, "3"])
+        api = self.run([self.api_program, n, "3"])
+        print(f"\n| n = {n} | CuPy, ms | C++ API, ms | Lead |\n|---|--:|--:|--:|")
+        for name in ("qr", "eigh", "svd"):
+            print(row(name, 1e3 * cupy[name], 1e3 * api[name], cupy[name] / api[name]))
+
+    def pca(self) -> None:
+        script = [sys.executable, str(Path(__file__).parents[1] / "examples" / "pca.py")]
+        runs = (self.run(script), self.routed(script), self.warm(script, ["dgesdd"]))
+        print("| Whole process, s | Without | Empty cache | Saved profile |\n|---|--:|--:|--:|")
+        print(row("PCA, 50000 x 4000", *(times["process"] for times in runs)))
+
     def under_nvblas(self, n: int, tile: int, pins: bool) -> Times:
         log = self.scratch / "nvblas.log"
         settings = [
@@ -89,11 +112,15 @@ class Bench:
     def nvblas(self) -> None:
         routines = ("dgemm", "dsyrk", "dtrsm")
         self.run([self.breakeven, "calibrate", "--", self.program, "16", "1"])
-        print("| Routine | n | NVBLAS (best tile), ms | breakeven, ms | Lead |\n|---|--:|--:|--:|--:|")
+        print(
+            "| Routine | n | NVBLAS (best tile), ms | breakeven, ms | Lead |\n|---|--:|--:|--:|--:|"
+        )
         # Tiles along each side, and whether to pin. Smaller tiles only upload more often.
         settings = [(4, True), (2, True), (2, False), (1, True), (1, False)]
         for n in (4096, 8192):
-            runs = {(tiles, pins): self.under_nvblas(n, n // tiles, pins) for tiles, pins in settings}
+            runs = {
+                (tiles, pins): self.under_nvblas(n, n // tiles, pins) for tiles, pins in settings
+            }
             settings = [setting for setting in settings if runs[setting]]
             peers = {
                 f"{n // tiles}, {'pinning' if pins else 'no pinning'}": runs[tiles, pins]
@@ -126,7 +153,8 @@ def row(label: str, *values: float) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("subjects", nargs="+", choices=["numpy", "nvblas", "overhead"])
+    subjects = ["numpy", "decompositions", "pca", "nvblas", "overhead"]
+    parser.add_argument("subjects", nargs="+", choices=subjects)
     arguments = parser.parse_args()
     for subject in arguments.subjects:
         with tempfile.TemporaryDirectory() as scratch:

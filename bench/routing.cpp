@@ -64,10 +64,25 @@ class CallSource {
       call.n = 8192;
       call.k = 1;
     }
+    if (describe(family.routine).fits_least_squares()) {
+      call.m = std::max(call.m, call.k);
+      call.k = 1;
+    }
     call.triangle = random_() % 2 == 0 ? Triangle::lower : Triangle::upper;
     call.from =
         describe(family.routine).takes('S') && random_() % 2 == 0 ? From::right : From::left;
     call.a.pinned = call.b.pinned = call.c.pinned = random_() % 4 == 0;
+    return with_valid_sizes(call);
+  }
+
+  /// A matrix has no more reflectors or eigenvectors than its order.
+  static Call with_valid_sizes(Call call) {
+    if (call.routine == Routine::orgqr && call.n > call.m) {
+      std::swap(call.m, call.n);
+    }
+    if (!has_valid_sizes(call)) {
+      call.k = call.routine == Routine::ormqr && call.from == From::left ? call.m : call.n;
+    }
     return call;
   }
 
@@ -150,7 +165,8 @@ Score score(Context& ctx, const Call& shape) {
   };
   const auto side_alone = [&](Mode mode) {
     run(mode);
-    if (mode == Mode::gpu && decision.redo != Redo::negligible_pivot) {
+    if (mode == Mode::gpu && decision.redo != Redo::negligible_pivot &&
+        decision.redo != Redo::near_threshold) {
       require_device(decision);
     }
     return decision.measured.count();
@@ -276,7 +292,7 @@ void score_routing(int calls, unsigned seed) {
 }  // namespace breakeven::bench
 
 int main(int argc, char** argv) try {
-  int calls = 225;
+  int calls = 450;
   unsigned seed = 1;
   CLI::App app("Scores auto's routes against hindsight. Each call's times go to stderr.");
   app.add_option("--calls", calls)->check(CLI::PositiveNumber);

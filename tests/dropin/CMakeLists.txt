@@ -57,6 +57,7 @@ breakeven_script_test(dropin_footprint test_footprint.py NEEDS CMAKE_NM)
 breakeven_script_test(dropin_reference test_reference.py
                       NEEDS BREAKEVEN_REFERENCE_BLAS BREAKEVEN_REFERENCE_LAPACK)
 breakeven_script_test(dropin_wheels test_wheels.py GPU NEEDS BREAKEVEN_TEST_PYTHON)
+breakeven_script_test(dropin_decompositions test_decompositions.py GPU NEEDS BREAKEVEN_TEST_PYTHON)
 breakeven_script_test(dropin_eigen test_programs.py CLASS Eigen)
 breakeven_script_test(dropin_lapacke test_programs.py CLASS Lapacke
                       NEEDS BREAKEVEN_LAPACKE_HEADERS BREAKEVEN_LAPACKE)

@@ -15,6 +15,8 @@ TIMEOUT_SECONDS = 500
 PRODUCTS = ("gemm", "symm", "syrk", "syr2k", "trmm", "trsm")
 HERMITIAN_PRODUCTS = ("hemm", "herk", "her2k")
 SOLVERS = ("gesv", "getrf", "getrs", "getri", "posv", "potrf", "potrs", "potri", "trtrs")
+FACTORIZATIONS = ("geqrf", "orgqr", "ormqr", "gels", "gelsd")
+SPECTRA = ("syev", "syevd", "syevr", "sygvd", "gesdd", "gesvd")
 
 # Tiles and chunks so small that a matrix of order 65 takes several of each.
 TINY = {"BREAKEVEN_TILE": "24", "BREAKEVEN_CHUNK": "4K"}
@@ -25,8 +27,15 @@ def products(letter):
     return [letter + name for name in PRODUCTS + (HERMITIAN_PRODUCTS if letter in "cz" else ())]
 
 
+def in_type(letter, names):
+    """LAPACK routines of one scalar type, given their names for a real one."""
+    prefixes = {"or": "un", "sy": "he"} if letter in "cz" else {}
+    return [letter + prefixes.get(name[:2], name[:2]) + name[2:] for name in names]
+
+
 def solvers(letter):
-    return [letter + name for name in SOLVERS]
+    """Every LAPACK routine that is routed."""
+    return in_type(letter, SOLVERS + FACTORIZATIONS + SPECTRA)
 
 
 def environment(folder, settings):

@@ -7,6 +7,7 @@ for every routed routine. The testers come from Debian's libblas-test and liblap
 import argparse
 import os
 import re
+import resource
 import sys
 import tempfile
 import time
@@ -24,6 +25,8 @@ NUMERICAL_REDOS = {
     "failed_factorization",
     "negligible_pivot",
     "non_finite_result",
+    "extreme_scale",
+    "near_threshold",
 }
 
 
@@ -34,14 +37,42 @@ class Tester:
     routines: list
     # The value of BREAKEVEN_ROUTINES.
     routed: str
+    path: str = ""
 
 
-def testers(suites, letters, full):
-    for letter in letters:
-        products, solvers = harness.products(letter), harness.solvers(letter)
-        # xlintst? makes millions of level-3 calls to check its own results.
+# The paths of xeigtst?, and the routed routines that each calls.
+EIGENVALUE_PATHS = {
+    "sep": ("syev", "syevd", "syevr"),
+    "se2": ("syev",),
+    "svd": ("gesdd", "gesvd"),
+    "sg": ("sygvd",),
+}
+
+
+def installed(name, arguments):
+    paths = [folder / name for folder in arguments.testers]
+    return next((path for path in paths if path.exists()), paths[0])
+
+
+def eigenvalue_testers(letter, arguments):
+    for path, names in EIGENVALUE_PATHS.items():
+        if arguments.full:
+            text = installed(f"{letter if path == 'sg' else ''}{path}.in", arguments).read_text()
+        else:
+            text = netlib_inputs.eigenvalues(letter, path)
+        yield Tester(f"xeigtst{letter}", text, harness.in_type(letter, names), "lapack", path)
+
+
+def testers(arguments):
+    suites, full = arguments.suites, arguments.full
+    for letter in arguments.types:
+        products = harness.products(letter)
+        solvers = harness.in_type(letter, harness.SOLVERS + harness.FACTORIZATIONS)
+        # LAPACK's testers make millions of level-3 calls to check their own results.
         if "lapack" in suites:
             yield Tester(f"xlintst{letter}", netlib_inputs.lapack(letter, full), solvers, "lapack")
+        if "eigenvalues" in suites:
+            yield from eigenvalue_testers(letter, arguments)
         if "cblas" in suites:
             yield Tester(f"x{letter}cblat3", netlib_inputs.cblas(letter, full), products, "")
         if "blas" in suites:
@@ -50,8 +81,7 @@ def testers(suites, letters, full):
 
 def run_tester(tester, arguments, settings):
     """Returns the outcome, with the summary file added to its output."""
-    paths = [folder / tester.name for folder in arguments.testers]
-    program = next((path for path in paths if path.exists()), paths[0])
+    program = installed(tester.name, arguments)
     libraries = [*map(str, arguments.libraries), os.environ.get("LD_LIBRARY_PATH", "")]
     settings = {**settings, "LD_LIBRARY_PATH": ":".join(filter(None, libraries))}
     with tempfile.TemporaryDirectory() as folder:
@@ -69,7 +99,7 @@ def passed_sections(output):
 
 def is_accounted_for(call):
     if call["redone"]:
-        return call["op"][1:] in harness.SOLVERS and call["redo"] in NUMERICAL_REDOS
+        return call["op"] in harness.solvers(call["op"][0]) and call["redo"] in NUMERICAL_REDOS
     return call["side"] == "gpu" or call["reason"] == "trivial"
 
 
@@ -102,7 +132,8 @@ def check(tester, arguments):
         redone=sum(call["redone"] for call in routed.trace),
         problems=len(problems),
     )
-    lines = [f"{row(tester.name, counts)} ({time.monotonic() - start:.0f} s)"]
+    label = f"{tester.name} {tester.path}"
+    lines = [f"{row(label, counts)} ({time.monotonic() - start:.0f} s)"]
     lines += [f"  FAILED: {problem}" for problem in problems]
     if problems:
         usual = set(plain.out.splitlines())
@@ -113,7 +144,7 @@ def check(tester, arguments):
 
 def row(name, counts):
     return (
-        f"{name:<9} {counts['passed']:>4} sections passed ({counts['without']} without breakeven),"
+        f"{name:<12} {counts['passed']:>4} sections passed ({counts['without']} without breakeven),"
         f" {counts['device']} calls on the device, {counts['redone']} redone on the host"
     )
 
@@ -129,11 +160,11 @@ def parse_arguments():
     add("--testers", type=folder, nargs="+", required=True, help="folders that hold the testers")
     add("--libraries", type=folder, nargs="+", required=True, help="folders of the reference BLAS "
         "and LAPACK; x?cblat3 starts on no other")  # fmt: skip
-    suites = ("blas", "cblas", "lapack")
+    suites = ("blas", "cblas", "lapack", "eigenvalues")
     add("--suites", nargs="+", choices=suites, default=suites)
     add("--types", default="zcds", help="scalar types, such as dz")
     add("--jobs", type=int, default=1, help="testers to run at once")
-    add("--full", action="store_true", help="denser sizes, and every path of xlintst?")
+    add("--full", action="store_true", help="denser sizes, every path, and xeigtst?'s own inputs")
     arguments = parser.parse_args()
     arguments.build = harness.Build(arguments.build, arguments.device)
     return arguments
@@ -142,7 +173,10 @@ def parse_arguments():
 def main():
     arguments = parse_arguments()
     arguments.build.exit_unless_device_works()
-    chosen = testers(arguments.suites, arguments.types, arguments.full)
+    # xeigtstz keeps tens of megabytes on its stack.
+    _, most = resource.getrlimit(resource.RLIMIT_STACK)
+    resource.setrlimit(resource.RLIMIT_STACK, (most, most))
+    chosen = testers(arguments)
     with ThreadPoolExecutor(arguments.jobs) as pool:
         total = sum(pool.map(lambda tester: check(tester, arguments), chosen), Counter())
     print(row("total", total))

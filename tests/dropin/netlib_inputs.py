@@ -5,10 +5,9 @@ import harness
 SUMMARY_FILE = "summary.out"
 
 # A path of xlintst?, with the number of matrix types that it has.
-SOLVER_PATHS = ["GE 11", "PO 9", "TR 18"]
+SOLVER_PATHS = ["GE 11", "PO 9", "TR 18", "QR 8", "LS 6"]
 OTHER_PATHS = (
-    "GB 8,GT 12,PS 9,PP 9,PB 8,PT 12,TP 18,TB 17,QR 8,RQ 8,LQ 8,QL 8,QP 6,TZ 3,LS 6,"
-    "EQ,QT,QX,XQ,TQ,TS,HH"
+    "GB 8,GT 12,PS 9,PP 9,PB 8,PT 12,TP 18,TB 17,RQ 8,LQ 8,QL 8,QP 6,TZ 3,EQ,QT,QX,XQ,TQ,TS,HH"
 )
 REAL_PATHS = "SY 10,SR 10,SK 10,SA 10,S2 10,SP 10"
 COMPLEX_PATHS = "HE 10,HR 10,HK 10,HA 10,H2 10,HP 10,SY 11,SR 11,SK 11,SA 11,S2 11,SP 11"
@@ -64,3 +63,19 @@ def lapack(letter, full):
         + [30.0, "T", "T", "T"]  # The threshold; test the routines, drivers and error exits.
         + [letter.upper() + path for path in paths]
     )
+
+
+def eigenvalues(letter, path):
+    """A quick input for xeigtst?. The stock ones have more sizes, and five block sizes."""
+    one_block_size = [1, 20, 2, 1]
+    switches = ["T", "T", "T", 1]  # Test the routines, drivers and error exits; a fixed seed.
+    if path == "svd":
+        shapes = [*counted((0, 1, 3, 10, 16, 30)), "1 1 2 16 10 30"]
+        return text(["SVD", *shapes, *one_block_size, 2, 50.0, *switches, "SVD 16"])
+    if path == "sg":
+        name = f"{letter.upper()}SG"
+        return text([name, *counted((0, 1, 3, 16)), *one_block_size, 20.0, *switches, f"{name} 21"])
+    # LAPACK's own stemr fails on matrices of type 9.
+    kinds = counted([kind for kind in range(1, 22) if kind != 9])
+    start = [path.upper(), *counted((0, 1, 3, 20)), *one_block_size, 50.0, *switches]
+    return text([*start, f"{path.upper()} {kinds[0]}", kinds[1]])

@@ -62,7 +62,7 @@ class SystemNumpy(case.Case):
 class R(case.Case):
     def test_linear_algebra(self):
         command = [os.environ["BREAKEVEN_RSCRIPT"], "--vanilla", SCRIPTS / "linear_algebra.R"]
-        routines = ["dgemm", "dsyrk", "dtrsm", "dgesv", "dpotrf", "dpotri"]
+        routines = ["dgemm", "dsyrk", "dtrsm", "dgesv", "dpotrf", "dpotri", "dsyevr", "dgesdd"]
         self.assert_on_device(self.execute(command, FORCED), routines, redone=["dgesv", "dpotrf"])
 
 
@@ -70,6 +70,7 @@ class Octave(case.Case):
     def test_linear_algebra(self):
         command = [os.environ["BREAKEVEN_OCTAVE"], "--norc", "-H", SCRIPTS / "linear_algebra.m"]
         routines = ["dgemm", "dsyrk", "dgetrf", "dgetrs", "dgetri", "dpotrf", "dpotrs", "dtrtrs"]
+        routines += ["dsyev", "dgesvd", "dgeqrf", "dorgqr"]
         self.assert_on_device(self.execute(command, FORCED), routines, redone=["dpotrf"])
 
 

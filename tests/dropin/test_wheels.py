@@ -20,7 +20,14 @@ class Wheels(case.Case):
     def test_numpy(self):
         outcome = self.execute([*PYTHON, SCRIPTS / "with_numpy.py"], FORCED)
         routines = in_types("sdcz", "gemm syrk") + in_types("dz", "gesv getrf potrf")
+        routines += "dgeqrf zungqr dgelsd zgelsd dsyevd zheevd dgesdd zgesdd".split()
         self.assert_on_device(outcome, routines, redone=["dgesv"])
+
+    def test_the_pca_example_prints_what_it_prints_without_us(self):
+        command = [*PYTHON, SCRIPTS.parents[2] / "examples/pca.py", 500, 40]
+        outcome = self.execute(command, FORCED)
+        self.assert_on_device(outcome, ["dgesdd"])
+        self.assertEqual(outcome.out, self.execute(command).out)
 
     def test_scipy_beside_numpy(self):
         outcome = self.execute([*PYTHON, SCRIPTS / "with_scipy.py"], FORCED)

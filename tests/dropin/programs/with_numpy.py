@@ -16,11 +16,11 @@ for dtype in TYPES:
     check_product(lower, lower.conj().T, s)
     assert np.isclose(np.linalg.slogdet(s)[1], 2 * np.log(lower.diagonal().real).sum(), rtol=1e-4)
 
-    # These are not routed, but may call routines that are.
     values, vectors = np.linalg.eigh(s)
     check_product(vectors * values, vectors.conj().T, s)
     u, singular_values, vh = np.linalg.svd(a)
     check_product(u * singular_values, vh, a)
     check_product(*np.linalg.qr(a), a)
+    check_product(s, np.linalg.lstsq(s, b, rcond=None)[0], b)
 
 np.testing.assert_raises(np.linalg.LinAlgError, np.linalg.solve, np.ones((N, N)), np.ones(N))
