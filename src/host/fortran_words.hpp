@@ -26,14 +26,7 @@ class FortranWords {
   }
 
   /// Calls `function`, with a hidden length of 1 for each of its `flags`.
-  void call(void* function, std::size_t flags) const {
-    static constexpr auto invokers = make_invokers(std::make_index_sequence<most + 1>{});
-    Words words = words_;
-    for (std::size_t flag = 0; flag < flags; ++flag) {
-      words[count_ + flag] = 1;
-    }
-    invokers[count_ + flags](function, words);
-  }
+  void call(void* function, std::size_t flags) const;
 
  private:
   /// heevr's twenty-three and its three string lengths.
@@ -56,5 +49,14 @@ class FortranWords {
   Words words_{};
   std::size_t count_ = 0;
 };
+
+inline void FortranWords::call(void* function, std::size_t flags) const {
+  static constexpr auto invokers = make_invokers(std::make_index_sequence<most + 1>{});
+  Words words = words_;
+  for (std::size_t flag = 0; flag < flags; ++flag) {
+    words[count_ + flag] = 1;
+  }
+  invokers[count_ + flags](function, words);
+}
 
 }  // namespace breakeven::host
