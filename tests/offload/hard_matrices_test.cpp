@@ -192,6 +192,7 @@ TEST_F(FlawedDevice, AFlawedEigensolverGivesWayToTheHost) {
 }
 
 TEST_F(FlawedDevice, ANonsensicalWorkSpaceSendsTheCallToTheHost) {
+  ASSERT_TRUE(ctx_.start_device());
   dials().workspace_answer = SIZE_MAX - 7;
   for (const Check check : {check_qr, check_least_squares, check_eigh, check_svd}) {
     EXPECT_EQ(check(ctx_, {}).redo, Redo::out_of_memory);

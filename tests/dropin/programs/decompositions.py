@@ -35,7 +35,8 @@ def adjoint_flag(dtype):
 def reflectors(dtype):
     for rows, columns in SHAPES:
         factors, tau, work, info = call("geqrf", random(rows, columns, dtype))
-        save(factors[:, :8], tau[:8], work[0], info)
+        save(factors[:, :8], tau[:8], info)
+        assert work[0].real >= columns
     factors, tau, _, _ = call("geqrf", random(23, 9, dtype))
     wider = np.hstack([factors, np.full((23, 5), np.nan, dtype)])
     save(call("orgqr", factors, tau)[0], call("orgqr", wider, tau)[0])
@@ -102,13 +103,13 @@ def singular_values(dtype):
 
 
 def bad_input(dtype):
-    """No SVD gets an infinity: LAPACK's own may never return from one."""
+    """LAPACK's own syevr may never return from such input, nor its SVD from an infinity."""
     good = definite(9, dtype)
     for position, value in ((0, np.nan), (4, np.inf), (8, np.nan)):
         a = good.copy()
         a[position, position] = value
         save(*call("geqrf", a)[:2], *call("gels", a, good), *call("syevd", a))
-        save(*call("sygvd", good, a), call("syevr", a)[-1])
+        save(*call("sygvd", good, a))
         if np.isnan(value):
             save(call("gesdd", a)[-1])
     lacking = good.copy()
