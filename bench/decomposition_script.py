@@ -23,6 +23,7 @@ def calls_of(library: str) -> dict[str, Decompose]:
     if library == "numpy":
         return {
             "qr": np.linalg.qr,
+            "scipy.qr": scipy.linalg.qr,
             "eigh": np.linalg.eigh,
             "scipy.eigh": scipy.linalg.eigh,
             "svd": np.linalg.svd,

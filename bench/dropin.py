@@ -71,11 +71,12 @@ class Bench:
         script = [sys.executable, str(Path(__file__).with_name("decomposition_script.py"))]
         n = "4096"
         plain = self.run([*script, "numpy", n, "1"])
-        self.routed([*script, "numpy", n, "2"])
+        calibrate = [self.breakeven, "calibrate", "--"]
+        self.run([*calibrate, sys.executable, "-c", "import scipy.linalg"])
         routines = ["dgeqrf", "dorgqr", "dsyevd", "dsyevr", "dgesdd"]
         ours = self.warm([*script, "numpy", n, "3"], routines)
         print(f"| n = {n} | Without, ms | With, ms | Speed-up |\n|---|--:|--:|--:|")
-        for name in ("qr", "eigh", "scipy.eigh", "svd"):
+        for name in ("qr", "scipy.qr", "eigh", "scipy.eigh", "svd"):
             print(row(name, 1e3 * plain[name], 1e3 * ours[name], plain[name] / ours[name]))
         cupy = self.run([*script, "cupy", n, "3"])
         api = self.run([self.api_program, n, "3"])

@@ -17,6 +17,9 @@ constexpr Sizes host_sizes{4, largest_size, 1.5};
 constexpr Sizes host_shape_sizes{10, largest_size, 1.5};
 constexpr Sizes device_sizes{8, largest_size, 2};
 constexpr Sizes device_shape_sizes{32, largest_size, 2};
+/// A skinny decomposition is a chain of small kernels, a few for each column, so it takes a
+/// millisecond at any size and grows slowly.
+constexpr Sizes device_decomposition_shape_sizes{128, 2 * largest_size, 2.5, 1};
 constexpr Call thin_product{.m = 4096, .n = 4, .k = 1024};
 
 bool is_right(const std::function<void(const Call&)>& run, const host::Executor& reference,
@@ -160,9 +163,13 @@ DeviceCurves probe_device(offload::ActiveDevice& device, const host::Executor& r
       throw;
     }
   }
+  const bool decomposes = describe(family.routine).pipeline == Pipeline::decomposition;
+  const Effort shape_effort =
+      decomposes ? Effort{1.5 * effort.box_seconds, effort.repetitions / 2} : effort;
+  const Sizes& sizes = decomposes ? device_decomposition_shape_sizes : device_shape_sizes;
   for (const Shape shape : shapes_of(family.routine)) {
     curves.calls[curve_name(family, shape)] =
-        sweep_calls(family, shape, effort, device_shape_sizes, limits.threads, run, Side::gpu);
+        sweep_calls(family, shape, shape_effort, sizes, limits.threads, run, Side::gpu);
   }
   return curves;
 }

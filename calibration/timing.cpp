@@ -77,8 +77,8 @@ void sweep(double box_seconds, const Sizes& sizes,
     // Time grows as n³ at most, and more slowly while the rate is still climbing.
     const double power =
         previous_run > 0
-            ? std::clamp(std::log(trial.run_seconds / previous_run) / std::log(step) + 0.3, 2.0,
-                         3.0)
+            ? std::clamp(std::log(trial.run_seconds / previous_run) / std::log(step) + 0.3,
+                         sizes.least_power, 3.0)
             : 3;
     const auto fits = [&](double factor) {
       return trial.set_up_seconds * factor * factor +

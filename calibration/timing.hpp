@@ -56,6 +56,8 @@ struct Sizes {
   Index first = 8;
   Index largest = 4096;
   double step = 2;  ///< The ratio of each to the one before. All are even.
+  /// The slowest that time is expected to grow, as a power of the size.
+  double least_power = 2;
 };
 
 /// Tries growing sizes while the next is expected to fit the time box.
