@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace breakeven {
 
@@ -33,7 +34,8 @@ Plan Experience::with_retry(Plan plan, const Correction& used) const {
   const double loser_at_best = loser / std::max(on_cpu ? used.gpu : used.cpu, 1.0);
   // Even a tie is charged something, or every other call would be a retry.
   const double price = std::max(loser - winner, winner / 4);
-  if (loser_at_best < near_factor * winner && retry_credit_seconds_ >= price) {
+  const bool continues = unfinished_retry_ && last_side_ != plan.side;
+  if (continues || (loser_at_best < near_factor * winner && retry_credit_seconds_ >= price)) {
     plan.side = on_cpu ? Side::gpu : Side::cpu;
     plan.reason = Reason::retry;
   }
@@ -48,14 +50,24 @@ void Experience::observe(const Plan& plan, const Correction& used, double measur
   }
   Ratios& ratios = on_cpu ? cpu_ : gpu_;
   const double ratio = measured_seconds / *predicted * (on_cpu ? used.cpu : used.gpu);
+  // The first call on a side also wakes its threads and fills its caches.
+  const bool is_cold = std::exchange(last_side_, plan.side) != plan.side;
+  const std::optional<double> repeated = std::exchange(unfinished_retry_, std::nullopt);
   if (plan.reason == Reason::retry) {
-    retry_credit_seconds_ = 0;
+    const double winner = on_cpu ? *plan.gpu_seconds : *plan.cpu_seconds;
+    if (is_cold && measured_seconds < near_factor * winner) {
+      unfinished_retry_ = retry_credit_seconds_;
+    }
+    retry_credit_seconds_ = -repeated.value_or(0);
     // Noise only ever adds time, so one fast retry is proof enough.
     if (ratio < ratios.median()) {
       ratios.recent.fill(ratio);
     }
   } else {
     retry_credit_seconds_ += retry_share * measured_seconds;
+  }
+  if (is_cold && ratio > ratios.median() && ratio < near_factor * ratios.median()) {
+    return;
   }
   ratios.recent = {ratios.recent[1], ratios.recent[2], ratio};
 }

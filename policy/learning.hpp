@@ -37,6 +37,9 @@ class Experience {
   Ratios cpu_;
   Ratios gpu_;
   double retry_credit_seconds_ = 0;
+  std::optional<Side> last_side_;
+  /// What a retry cost in credit, if it only warmed its side up and is to be repeated.
+  std::optional<double> unfinished_retry_;
 };
 
 }  // namespace breakeven
