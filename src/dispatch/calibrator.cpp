@@ -230,11 +230,13 @@ bool is_complete(Engine& engine, const HostSide& host, const HostIdentity& ident
 void calibrate(Engine& engine, const HostSide& host, const HostIdentity& identity,
                const CalibrationRequest& request) {
   const host::QuietFloatingPoint quiet;
-  const calibration::FileLock lock = engine.measurements.store().lock(request.wait_seconds);
-  engine.measurements.reload();
+  const calibration::FileLock lock =
+      engine.measurements.lock(request.wait_seconds, request.thorough);
+  CalibrationRequest rest = request;
+  rest.again = !engine.measurements.catch_up(lock) && request.again;
   // Whoever held the lock may have measured it all.
-  if (request.again || (lock.held() && !is_complete(engine, host, identity, request))) {
-    Calibrator(engine, host, request).run(identity);
+  if (rest.again || (lock.held() && !is_complete(engine, host, identity, rest))) {
+    Calibrator(engine, host, rest).run(identity);
   }
 }
 

@@ -24,15 +24,16 @@ bool inherited_backend() {
 }
 
 std::shared_ptr<offload::ActiveDevice> activate(std::unique_ptr<device::Device> device,
-                                                const Options& options, int threads) {
+                                                const Options& options, int threads, int sharers) {
   // Fewer cores than this cannot fill a link, and are better joined by those of another node.
   constexpr std::size_t enough_cpus = 8;
   const host::Cpus near_cpus = host::cpus_to_bind(
       host::allowed_cpus(), device::local_cpus(device->identity().pci_address), enough_cpus);
   threads = near_cpus.empty() ? threads : std::min(threads, static_cast<int>(near_cpus.size()));
+  const std::size_t budget = options.device_memory.of(device->identity().memory_bytes);
   const transfer::RuntimeLimits limits{options.pinned_memory.of(host::physical_memory_bytes()),
-                                       options.device_memory.of(device->identity().memory_bytes),
-                                       threads, near_cpus};
+                                       budget / std::min(sharers, most_pool_parts), threads,
+                                       near_cpus};
   // After a fork its threads are gone, and during exit its libraries are: it is then left alone.
   const auto destroy = [generation = host::fork_generation()](offload::ActiveDevice* active) {
     if (const ExitPass pass; pass && generation == host::fork_generation()) {
@@ -47,8 +48,11 @@ std::shared_ptr<offload::ActiveDevice> activate(std::unique_ptr<device::Device> 
 
 }  // namespace
 
-DeviceSlot::DeviceSlot(Options options, int threads)
-    : options_(std::move(options)), threads_(threads) {
+DeviceSlot::DeviceSlot(Options options, int threads, const std::optional<host::Rank>& rank)
+    : options_(std::move(options)),
+      threads_(threads),
+      rank_(rank),
+      sharers_(rank ? rank->local_size : 1) {
   if (inherited_backend()) {
     unused_.push_back({"", "this process was forked after its parent had started the GPU"});
   } else if (options_.devices && options_.devices->empty()) {
@@ -74,6 +78,17 @@ std::shared_ptr<offload::ActiveDevice> DeviceSlot::started() const {
   return state_ == DeviceState::ready ? device_ : nullptr;
 }
 
+void DeviceSlot::count_sharers(const std::string& uuid, int passed_over, int candidates) {
+  if (!rank_ || !roster_) {
+    return;
+  }
+  roster_->settle(uuid);
+  // A rank that has not settled is taken to see the same devices, and to fail on the same ones.
+  const int first = rank_->local_number % candidates;
+  sharers_ = roster_->sharers(
+      [&](int other) { return (other + candidates - first) % candidates <= passed_over; });
+}
+
 void DeviceSlot::open_first_device() {
   loaded_in_generation = host::fork_generation() + 1;
   device::Backend& backend = device::load_backend(options_.backend);
@@ -83,18 +98,29 @@ void DeviceSlot::open_first_device() {
   std::vector<int> all(names.size());
   std::iota(all.begin(), all.end(), 0);
   const std::vector<int> allowed = options_.devices.value_or(all);
+  std::vector<int> candidates;
   for (const int index : allowed) {
     if (index < 0 || index >= static_cast<int>(names.size())) {
       unused_.push_back({"", fmt::format("BREAKEVEN_DEVICES names device {}, but {} are visible",
                                          index, names.size())});
-    } else if (device_) {
-      unused_.push_back({names[index], "one device is used at a time"});
     } else {
-      try {
-        device_ = activate(backend.open(index), options_, threads_);
-      } catch (const DeviceError& error) {
-        unused_.push_back({names[index], error.what()});
-      }
+      candidates.push_back(index);
+    }
+  }
+  const auto count = static_cast<int>(candidates.size());
+  for (int tried = 0; tried < count; ++tried) {
+    const int index = candidates[((rank_ ? rank_->local_number : 0) + tried) % count];
+    if (device_) {
+      unused_.push_back(
+          {names[index], rank_ ? "each rank uses one device" : "one device is used at a time"});
+      continue;
+    }
+    try {
+      std::unique_ptr<device::Device> device = backend.open(index);
+      count_sharers(device->identity().uuid, tried, count);
+      device_ = activate(std::move(device), options_, threads_, sharers_);
+    } catch (const DeviceError& error) {
+      unused_.push_back({names[index], error.what()});
     }
   }
   for (const int index : all) {
@@ -118,11 +144,18 @@ std::shared_ptr<offload::ActiveDevice> DeviceSlot::start() {
       const host::QuietFloatingPoint quiet;
       const host::BlockedSignals signals;  // The driver starts threads of its own.
       const calibration::Stopwatch clock;
+      // Which ranks the roster holds is a matter of timing.
+      if (rank_ && !options_.reproducible) {
+        roster_.emplace(*rank_);
+      }
       try {
         open_first_device();
       } catch (const std::exception& error) {
         unused_.push_back({"", error.what()});
         found_nothing_ = true;
+      }
+      if (roster_ && !device_) {
+        roster_->settle("");
       }
       close_gate_at_exit();
       start_up_seconds_ = clock.seconds();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/roster.hpp"
 #include "offload/active_device.hpp"
 #include "policy/choose.hpp"
 
@@ -9,10 +10,15 @@
 
 namespace breakeven::dispatch {
 
+/// However many ranks share a device, the pool of each may hold one of this many parts of its
+/// budget. That is what lets JobRoutes count on the same amount on every node.
+inline constexpr int most_pool_parts = 16;
+
 /// Starts the device on first need, and knows why any is not in use. Thread-safe.
 class DeviceSlot {
  public:
-  DeviceSlot(Options options, int threads);
+  /// A `rank` begins its search of the allowed devices at its local number.
+  DeviceSlot(Options options, int threads, const std::optional<host::Rank>& rank);
   DeviceSlot(const DeviceSlot&) = delete;
   DeviceSlot& operator=(const DeviceSlot&) = delete;
   ~DeviceSlot();
@@ -33,6 +39,10 @@ class DeviceSlot {
   /// Null unless it has started. It may have been retired since.
   [[nodiscard]] std::shared_ptr<offload::ActiveDevice> started() const;
 
+  /// The ranks that share the device's budget, this one included. Until it starts, all those on
+  /// the node.
+  [[nodiscard]] int sharers() const { return sharers_; }
+
   /// How long starting took. Needs started().
   [[nodiscard]] double start_up_seconds() const { return start_up_seconds_; }
 
@@ -46,9 +56,13 @@ class DeviceSlot {
 
  private:
   void open_first_device();
+  void count_sharers(const std::string& uuid, int passed_over, int candidates);
 
   Options options_;
   int threads_;
+  std::optional<host::Rank> rank_;
+  std::optional<host::Roster> roster_;
+  std::atomic<int> sharers_;
   std::mutex start_mutex_;
   std::atomic<DeviceState> state_{DeviceState::stopped};
   // Written before the state becomes ready or absent, and never after.

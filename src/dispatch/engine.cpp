@@ -25,27 +25,45 @@ Options checked(Options options) {
   return options;
 }
 
-int threads_for(const Options& options) {
-  const int cores = host::usable_cores();
-  return options.threads == 0 ? cores : std::min(options.threads, cores);
+int threads_for(const Options& options, const std::optional<host::Rank>& rank) {
+  if (options.threads != 0) {
+    return std::min(options.threads, host::usable_cores());
+  }
+  return rank ? host::cores_of(*rank) : host::usable_cores();
 }
 
 }  // namespace
 
 Engine::Engine(Options settings)
     : options(checked(std::move(settings))),
-      threads(threads_for(options)),
+      rank(host::launched_rank()),
+      threads(threads_for(options, rank)),
       routed(parse_family_set(options.routines)),
       machine{.cpu = host::cpu_name(), .cores = threads},
       device_signature(device::hardware_signature(options.backend) +
                        calibration::host_signature(machine)),
-      measurements(options.profile),
-      device(options, threads) {
-  trace.open(expand_trace_name(options.trace));
+      job_routes(options, rank),
+      measurements(options.profile, rank.has_value()),
+      device(options, threads, rank) {
+  trace.open(expand_trace_name(options.trace), rank ? std::optional(rank->number) : std::nullopt);
 }
 
 Limits Engine::limits(std::size_t memory_bytes) const {
-  return limits_for(options, threads, memory_bytes);
+  return limits_for(options, threads, memory_bytes, device.sharers());
+}
+
+Limits Engine::limits(std::size_t memory_bytes, Family family) const {
+  return job_routes.governs(family) ? limits_for(options, threads, memory_bytes, job_routes.parts())
+                                    : limits(memory_bytes);
+}
+
+void Engine::follow_other_ranks() {
+  if (!rank) {
+    return;
+  }
+  if (const std::unique_lock lock(calibrating, std::try_to_lock); lock) {
+    measurements.follow();
+  }
 }
 
 std::optional<DeviceProfile> Engine::device_entry(const Profile& profile) const {
@@ -55,9 +73,9 @@ std::optional<DeviceProfile> Engine::device_entry(const Profile& profile) const 
       started ? std::optional(started->device().identity().name) : std::nullopt);
 }
 
-Limits limits_for(const Options& options, int threads, std::size_t memory_bytes) {
+Limits limits_for(const Options& options, int threads, std::size_t memory_bytes, int parts) {
   // The rest is for padding and the vendor's work space.
-  const std::size_t budget = options.device_memory.of(memory_bytes);
+  const std::size_t budget = options.device_memory.of(memory_bytes) / parts;
   const std::size_t reserve = std::min(budget, budget / 32 + (16 << 10));
   return {budget - reserve, threads, options.tile, options.chunk};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dispatch/device_slot.hpp"
+#include "dispatch/job_routes.hpp"
 #include "dispatch/measurements.hpp"
 #include "dispatch/trace.hpp"
 
@@ -14,16 +15,26 @@ struct Engine {
   /// For a device with this much memory.
   [[nodiscard]] Limits limits(std::size_t memory_bytes) const;
 
+  /// The same for one family's calls, which under a launcher may have to fit on every rank.
+  [[nodiscard]] Limits limits(std::size_t memory_bytes, Family family) const;
+
+  /// For a call that has no model yet. If another rank is calibrating it sleeps until that is
+  /// done, and it takes in what the others have saved. Does nothing outside a job.
+  void follow_other_ranks();
+
   /// The device's entry. Until it starts, it is taken to be the one last measured on such a
   /// machine.
   [[nodiscard]] std::optional<DeviceProfile> device_entry(const Profile& profile) const;
 
   const Options options;
+  /// Empty unless a launcher started this process as one of several.
+  const std::optional<host::Rank> rank;
   const int threads;
   const FamilySet routed;
   /// With no BLAS filled in.
   const HostIdentity machine;
   const std::string device_signature;
+  const JobRoutes job_routes;
   Measurements measurements;
   Trace trace{Trace::Detail::every_call};
   Trace summary{Trace::Detail::brief};  ///< For `breakeven run --summary`.
@@ -31,7 +42,7 @@ struct Engine {
   std::mutex calibrating;
 };
 
-/// The limits that `options` set on a pipeline.
-Limits limits_for(const Options& options, int threads, std::size_t memory_bytes);
+/// The limits that `options` set on a pipeline that has one of `parts` of the device's budget.
+Limits limits_for(const Options& options, int threads, std::size_t memory_bytes, int parts = 1);
 
 }  // namespace breakeven::dispatch

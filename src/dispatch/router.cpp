@@ -62,7 +62,7 @@ void Router::try_device(const Call& call, Result& result, double& device_seconds
     decision.reason = Reason::no_device;
     return;
   }
-  Limits limits = engine_.limits(device->device().identity().memory_bytes);
+  Limits limits = engine_.limits(device->device().identity().memory_bytes, family_of(call));
   if (const auto& measured = snapshot().model.device()) {
     limits = tuned(limits, measured->link);
   }
@@ -88,7 +88,10 @@ Result Router::run(const Call& call, std::optional<Mode> requested, HostCall on_
                         (mode != Mode::gpu && flops(call) <= now->host_only_flops[family.index()]);
   State state = state_for(*now, family, mode);
   Plan plan;
-  if (is_small) {
+  const bool is_job_wide = engine_.job_routes.governs(family);
+  if (is_job_wide) {
+    plan = engine_.job_routes.plan(call, state);
+  } else if (is_small) {
     plan = choose(now->model, call, state);
   } else {
     const host::QuietFloatingPoint quiet;
@@ -122,7 +125,8 @@ Result Router::run(const Call& call, std::optional<Mode> requested, HostCall on_
 
   // A redo counts against the device in full, so input that is always redone stops going there.
   // A factorization that stops early says nothing about its time.
-  if (!is_small && (decision.redone() || (decision.side == plan.side && result.info == 0))) {
+  if (!is_small && !is_job_wide &&
+      (decision.redone() || (decision.side == plan.side && result.info == 0))) {
     learn(call, plan, state,
           decision.side == Side::gpu ? device_seconds : decision.measured.count());
   }
@@ -142,6 +146,9 @@ double Router::bypass_flops(Family family) {
   if (engine_.trace.is_on() || engine_.summary.is_on() ||
       (mode == Mode::gpu && state.device != DeviceState::absent)) {
     return -1;
+  }
+  if (engine_.job_routes.governs(family)) {
+    return engine_.job_routes.host_only_flops(family);
   }
   if (awaits_calibration(now, family, mode)) {
     const std::lock_guard lock(mutex_);

@@ -109,6 +109,7 @@ double Router::rough_seconds(const Snapshot& now, const Call& call) {
 }
 
 void Router::calibrate_if_worthwhile(const Snapshot& now, const Call& call) try {
+  engine_.follow_other_ranks();
   const Family family = family_of(call);
   const double coming_seconds = rough_seconds(now, call);
   const double probes_seconds = 3 * calibration::quick.box_seconds;

@@ -1,6 +1,7 @@
 #include "dispatch/trace.hpp"
 
 #include "calibration/profile_json.hpp"
+#include "host/launcher.hpp"
 #include "host/machine.hpp"
 
 #include <fmt/core.h>
@@ -18,7 +19,10 @@ namespace {
 
 constexpr int trace_version = 1;
 
-std::string rank() {
+std::string rank_name() {
+  if (const auto rank = host::launched_rank()) {
+    return std::to_string(rank->number);
+  }
   for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
     if (std::string value = host::environment(name); !value.empty()) {
       return value;
@@ -44,7 +48,7 @@ std::string expand_trace_name(const std::string& pattern) {
   for (std::size_t i = 0; i < pattern.size(); ++i) {
     const char code = pattern[i] == '%' ? pattern[i + 1] : '\0';
     if (code == 'p' || code == 'h' || code == 'r') {
-      name += code == 'p' ? std::to_string(getpid()) : code == 'h' ? host_name() : rank();
+      name += code == 'p' ? std::to_string(getpid()) : code == 'h' ? host_name() : rank_name();
       ++i;
     } else {
       name += pattern[i];
@@ -54,10 +58,11 @@ std::string expand_trace_name(const std::string& pattern) {
   return name;
 }
 
-void Trace::open(const std::string& name) {
+void Trace::open(const std::string& name, std::optional<int> rank) {
   if (name.empty()) {
     return;
   }
+  rank_field_ = rank ? fmt::format(R"(,"rank":{})", *rank) : "";
   descriptor_ = ::open(name.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
   if (descriptor_ < 0) {
     throw InvalidArgument(fmt::format("BREAKEVEN_TRACE: cannot open {}: {}", name,
@@ -110,7 +115,8 @@ void Trace::record(const Call& call, const Decision& decision) {
     }
     return;
   }
-  std::string line = fmt::format(R"({{"version":{},"op":"{}")", trace_version, family.operation());
+  std::string line =
+      fmt::format(R"({{"version":{}{},"op":"{}")", trace_version, rank_field_, family.operation());
   for (const char size : describe(call.routine).sizes) {
     line += fmt::format(R"(,"{}":{})", size, call.*size_member(size));
   }

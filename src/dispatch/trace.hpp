@@ -27,8 +27,9 @@ class Trace {
   Trace& operator=(const Trace&) = delete;
   ~Trace();
 
-  /// Turns it on, unless `name` is empty, before any call is recorded. Throws InvalidArgument.
-  void open(const std::string& name);
+  /// Turns it on, unless `name` is empty, before any call is recorded. Each line then names the
+  /// `rank`, if there is one. Throws InvalidArgument.
+  void open(const std::string& name, std::optional<int> rank = {});
 
   [[nodiscard]] bool is_on() const { return descriptor_ >= 0; }
 
@@ -48,6 +49,7 @@ class Trace {
 
   int descriptor_ = -1;
   Detail detail_;
+  std::string rank_field_;
   std::mutex mutex_;
   std::array<Sum, family_count> sums_{};
 };

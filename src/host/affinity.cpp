@@ -33,9 +33,11 @@ Cpus parse_cpu_list(std::string_view list) {
   return cpus;
 }
 
-Cpus allowed_cpus() {
+Cpus allowed_cpus() { return allowed_cpus(getpid()); }
+
+Cpus allowed_cpus(int pid) {
   Mask mask{};
-  sched_getaffinity(getpid(), sizeof mask, mask.data());
+  sched_getaffinity(pid, sizeof mask, mask.data());
   Cpus cpus;
   for (int cpu = 0; cpu < most_cpus; ++cpu) {
     if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) {

@@ -14,6 +14,9 @@ Cpus parse_cpu_list(std::string_view list);
 /// The CPUs that this process may run on.
 Cpus allowed_cpus();
 
+/// The same for any process; empty if there is no such process.
+Cpus allowed_cpus(int pid);
+
 /// Those of `allowed` that are `local` to a device. Empty, meaning that no binding is wanted, if
 /// that is all of them or fewer than `enough`.
 Cpus cpus_to_bind(const Cpus& allowed, const Cpus& local, std::size_t enough);

@@ -51,8 +51,10 @@ std::optional<double> cpu_quota(const std::filesystem::path& mount,
   return tightest;
 }
 
-int usable_cores() {
-  double cores = static_cast<double>(allowed_cpus().size());
+int usable_cores() { return cores_within_quota(static_cast<int>(allowed_cpus().size())); }
+
+int cores_within_quota(int cpus) {
+  double cores = cpus;
   std::ifstream groups("/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
     // Each line is id:controllers:path. cgroup v2 names no controllers.

@@ -10,6 +10,9 @@ namespace breakeven::host {
 /// The cores that this process can keep busy: its affinity mask, cut to its cgroup's CPU quota.
 int usable_cores();
 
+/// `cpus`, cut to the CPU quota of this process's cgroup. At least 1.
+int cores_within_quota(int cpus);
+
 /// The tightest CPU quota, in cores, of the cgroup `group` and its ancestors under `mount`.
 std::optional<double> cpu_quota(const std::filesystem::path& mount,
                                 const std::filesystem::path& group);
