@@ -1,5 +1,6 @@
 add_executable(breakeven_cli
-  calibrate.cpp explain.cpp launch.cpp main.cpp progress.cpp run.cpp summary.cpp)
+  calibrate.cpp explain.cpp launch.cpp main.cpp progress.cpp run.cpp summary.cpp
+  trace_reader.cpp)
 breakeven_internal(breakeven_cli)
 target_link_libraries(breakeven_cli PRIVATE
   breakeven breakeven_policy CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

@@ -38,9 +38,15 @@ struct RunArguments {
   Command program;
 };
 
+struct SummaryArguments {
+  std::vector<std::string> files;
+  bool json = false;
+};
+
 int report(const ReportArguments& arguments);
 int calibrate(const CalibrateArguments& arguments);
 int explain(const ExplainArguments& arguments);
 int run(const RunArguments& arguments);
+int summary(const SummaryArguments& arguments);
 
 }  // namespace breakeven::cli

@@ -72,6 +72,12 @@ int parse_and_run(std::vector<std::string> words) {
       ->type_name("FILE");
   command->callback([&] { code = cli::run(run); });
 
+  cli::SummaryArguments summary;
+  command = app.add_subcommand("summary", "Add up traces, by routine and by MPI rank");
+  command->add_option("FILES", summary.files, "Files written through BREAKEVEN_TRACE")->required();
+  command->add_flag("--json", summary.json, "As JSON");
+  command->callback([&] { code = cli::summary(summary); });
+
   try {
     std::ranges::reverse(words);
     app.parse(words);

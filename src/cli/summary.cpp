@@ -1,5 +1,7 @@
 #include "cli/summary.hpp"
 
+#include "cli/commands.hpp"
+#include "cli/trace_reader.hpp"
 #include "dispatch/units.hpp"
 
 #include <breakeven/view.hpp>
@@ -7,8 +9,10 @@
 #include <nlohmann/json.hpp>
 
 #include <array>
+#include <filesystem>
 #include <iostream>
 #include <map>
+#include <set>
 #include <tuple>
 
 namespace breakeven::cli {
@@ -32,6 +36,27 @@ struct Row {
   double saved_seconds = 0;
   /// Some of its calls have no model, so their saving is not counted.
   bool unmeasured = false;
+  std::int64_t redone = 0;
+
+  void add(const Row& other) {
+    cpu.add(other.cpu);
+    gpu.add(other.gpu);
+    saved_seconds += other.saved_seconds;
+    unmeasured = unmeasured || other.unmeasured;
+    redone += other.redone;
+  }
+
+  /// Adds its fields to those that name it.
+  [[nodiscard]] nlohmann::ordered_json json(nlohmann::ordered_json fields) const {
+    fields.update({{"cpu_calls", cpu.calls},
+                   {"cpu_seconds", cpu.seconds},
+                   {"gpu_calls", gpu.calls},
+                   {"gpu_seconds", gpu.seconds},
+                   {"redone_calls", redone},
+                   {"saved_seconds", saved_seconds},
+                   {"saving_is_partial", unmeasured}});
+    return fields;
+  }
 };
 
 class Summary {
@@ -39,25 +64,31 @@ class Summary {
   explicit Summary(const std::optional<Report>& elsewhere) : elsewhere_(elsewhere) {}
 
   void add(const Json& line) {
-    Row& row = rows_[line.at("op").get<std::string>()];
-    const Total total{line.value("calls", std::int64_t{1}), line.at("seconds").get<double>()};
-    const bool on_cpu = line.at("side") == "cpu";
-    (on_cpu ? row.cpu : row.gpu).add(total);
-    redone_ += line.value("redone", false) ? 1 : 0;
-    if (!line.contains("reason")) {
-      return;  // A sum of short calls.
+    const Row row = row_of(line);
+    rows_[line.at("op").get<std::string>()].add(row);
+    all_.add(row);
+    if (line.contains("rank")) {
+      ranks_[line["rank"].get<int>()].add(row);
     }
-    reasons_[line["reason"].get<std::string>()] += on_cpu ? total.seconds : 0;
-    if (elsewhere_) {
-      const Decision& there = predict(line);
-      row.unmeasured = row.unmeasured || there.reason == Reason::not_calibrated;
-      row.saved_seconds +=
-          there.side == Side::gpu ? (*there.predicted_cpu - *there.predicted_gpu).count() : 0;
-    } else if (!on_cpu || line.value("redone", false)) {
-      const Json& predicted = line.at("predicted_cpu");
-      row.unmeasured = row.unmeasured || predicted.is_null();
-      row.saved_seconds += predicted.is_null() ? 0 : predicted.get<double>() - total.seconds;
+    if (line.contains("reason")) {
+      reasons_[line["reason"].get<std::string>()] += row.cpu.seconds;
     }
+  }
+
+  void print_json(std::ostream& out, int torn_records) const {
+    using Ordered = nlohmann::ordered_json;
+    Ordered json{{"version", 1},
+                 {"routines", Ordered::array()},
+                 {"ranks", Ordered::array()},
+                 {"total", all_.json(Ordered::object())},
+                 {"torn_records", torn_records}};
+    for (const auto& [name, row] : rows_) {
+      json["routines"].push_back(row.json({{"op", name}}));
+    }
+    for (const auto& [rank, row] : ranks_) {
+      json["ranks"].push_back(row.json({{"rank", rank}}));
+    }
+    out << json.dump(2) << '\n';
   }
 
   void print(std::ostream& out) const {
@@ -69,22 +100,44 @@ class Summary {
              "  others    link a shared BLAS and LAPACK, not a static one\n";
       return;
     }
-    out << fmt::format(layout, "routine", "CPU calls", "CPU time", "GPU calls", "GPU time",
-                       elsewhere_ ? "would save" : "saved (est.)");
-    Row all;
+    print_heading(out, "routine");
     for (const auto& [name, row] : rows_) {
       print_row(out, name, row);
-      all.cpu.add(row.cpu);
-      all.gpu.add(row.gpu);
-      all.saved_seconds += row.saved_seconds;
-      all.unmeasured = all.unmeasured || row.unmeasured;
     }
-    print_row(out, "total", all);
-    print_notes(out, all);
+    print_row(out, "total", all_);
+    if (!ranks_.empty()) {
+      print_heading(out << '\n', "rank");
+    }
+    for (const auto& [rank, row] : ranks_) {
+      print_row(out, std::to_string(rank), row);
+    }
+    print_notes(out, all_);
   }
 
  private:
   static constexpr std::string_view layout = "{:<10}{:>12}{:>12}{:>12}{:>12}{:>14}\n";
+
+  Row row_of(const Json& line) {
+    const Total total{line.value("calls", std::int64_t{1}), line.at("seconds").get<double>()};
+    const bool on_cpu = line.at("side") == "cpu";
+    Row row;
+    (on_cpu ? row.cpu : row.gpu) = total;
+    row.redone = line.value("redone", false) ? 1 : 0;
+    if (!line.contains("reason")) {
+      return row;  // A sum of short calls.
+    }
+    if (elsewhere_) {
+      const Decision& there = predict(line);
+      row.unmeasured = there.reason == Reason::not_calibrated;
+      row.saved_seconds =
+          there.side == Side::gpu ? (*there.predicted_cpu - *there.predicted_gpu).count() : 0;
+    } else if (!on_cpu || row.redone > 0) {
+      const Json& predicted = line.at("predicted_cpu");
+      row.unmeasured = predicted.is_null();
+      row.saved_seconds = predicted.is_null() ? 0 : predicted.get<double>() - total.seconds;
+    }
+    return row;
+  }
 
   const Decision& predict(const Json& line) {
     const auto size = [&](const char* name) { return line.value(name, std::int64_t{0}); };
@@ -99,6 +152,11 @@ class Summary {
       entry->second = elsewhere_->explain(query).decision;
     }
     return entry->second;
+  }
+
+  void print_heading(std::ostream& out, std::string_view name) const {
+    out << fmt::format(layout, name, "CPU calls", "CPU time", "GPU calls", "GPU time",
+                       elsewhere_ ? "would save" : "saved (est.)");
   }
 
   static void print_row(std::ostream& out, const std::string& name, const Row& row) {
@@ -118,8 +176,9 @@ class Summary {
       out << (elsewhere_ ? "* Not in that profile: run `breakeven calibrate --thorough` there.\n"
                          : "* Leaves out calls whose CPU time has not been calibrated.\n");
     }
-    if (redone_ > 0) {
-      out << fmt::format("{} calls were redone on the CPU; BREAKEVEN_TRACE says why.\n", redone_);
+    if (all.redone > 0) {
+      out << fmt::format("{} calls were redone on the CPU; BREAKEVEN_TRACE says why.\n",
+                         all.redone);
     }
     constexpr std::array<std::pair<const char*, const char*>, 3> remedies{{
         {"no_device", "no GPU was in use; `breakeven report` says why"},
@@ -137,9 +196,10 @@ class Summary {
 
   const std::optional<Report>& elsewhere_;
   std::map<std::string, Row> rows_;
+  std::map<int, Row> ranks_;
+  Row all_;
   std::map<std::string, double> reasons_;
   std::map<std::tuple<std::string, Index, Index, Index, From>, Decision> predictions_;
-  std::int64_t redone_ = 0;
 };
 
 }  // namespace
@@ -154,6 +214,33 @@ void print_summary(std::ostream& out, std::istream& trace, const std::optional<R
     }
   }
   summary.print(out);
+}
+
+int summary(const SummaryArguments& arguments) {
+  const std::optional<Report> here;
+  Summary merged(here);
+  int torn_records = 0;
+  std::set<std::filesystem::path> seen;
+  for (const std::string& file : arguments.files) {
+    std::error_code error;
+    if (const auto path = std::filesystem::canonical(file, error);
+        !error && !seen.insert(path).second) {
+      continue;
+    }
+    const int torn = read_trace(file, [&](const Json& line) { merged.add(line); });
+    if (torn > 0) {
+      std::cerr << fmt::format(
+          "breakeven: {}: left out {} cut short\n", file,
+          torn == 1 ? "a record that was" : fmt::format("{} records that were", torn));
+    }
+    torn_records += torn;
+  }
+  if (arguments.json) {
+    merged.print_json(std::cout, torn_records);
+  } else {
+    merged.print(std::cout);
+  }
+  return 0;
 }
 
 }  // namespace breakeven::cli
