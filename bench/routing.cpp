@@ -3,6 +3,7 @@
 #include "bench/peers.hpp"
 #include "calibration/problem.hpp"
 #include "dispatch/context_access.hpp"
+#include "policy/batch.hpp"
 #include "policy/choose.hpp"
 
 #include <fmt/core.h>
@@ -29,6 +30,9 @@ class CallSource {
     const Family family =
         all_families()[(count_ + count_ / all_families().size()) % all_families().size()];
     ++count_;
+    if (is_batch(family.routine)) {  // Its sizes are small and its count is large.
+      return next();
+    }
     for (int tries = 0;; ++tries) {
       const Call shape = random_shape(family);
       const bool near_crossover = 3 * near_count_ < count_ && tries < 20;

@@ -1,3 +1,3 @@
 breakeven_layer(policy
-  SOURCES choose.cpp curve.cpp demand.cpp family.cpp learning.cpp model.cpp shapes.cpp tiling.cpp
+  SOURCES choose.cpp curve.cpp demand.cpp family.cpp learning.cpp model.cpp shapes.cpp split.cpp tiling.cpp
   USES fmt::fmt)

@@ -20,6 +20,9 @@ enum class Routine : std::uint8_t {
   trmm,
   trsm,
   gram,  ///< One triangle of c = op(a) diag(b) op(a)ᴴ.
+  gemv,  ///< c = alpha op(a) b + beta c, where a is m x n, and b and c are contiguous vectors.
+  gemm_batch,   ///< Many gemms of one shape: see batch.hpp.
+  solve_batch,  ///< Many of solve_lu, likewise.
   gesv,
   getrf,
   getrs,
@@ -59,10 +62,23 @@ struct Storage {
   std::byte* data = nullptr;
   Index ld = 1;
   bool pinned = false;
+  /// For a host matrix, its copy in device memory, which the device then reads and writes instead.
+  std::byte* twin = nullptr;
+  Index twin_ld = 1;
+  /// The resident matrix that this is part of, if any. Only the dispatch layer looks into it.
+  detail::Residence* residence = nullptr;
+
+  [[nodiscard]] Storage on_device() const { return {twin, twin_ld}; }
+
+  /// The same matrix, to be copied through the staging slots even if it is pinned.
+  [[nodiscard]] Storage staged() const { return {data, ld, false, twin, twin_ld}; }
 
   /// The matrix that starts at element (row, col).
   [[nodiscard]] Storage at(Index row, Index col, ScalarType scalar) const {
-    return {data + (row + col * ld) * element_bytes(scalar), ld, pinned};
+    Storage part = *this;
+    part.data += (row + col * ld) * element_bytes(scalar);
+    part.twin += twin == nullptr ? 0 : (row + col * twin_ld) * element_bytes(scalar);
+    return part;
   }
 
   /// The same, where (row, col) counts in op(matrix).
@@ -147,6 +163,11 @@ struct Call {
   double cutoff = -1;  ///< gelsd's `rcond`.
   /// gels need not leave its factors in a. A library's still does.
   bool keeps_a = false;
+  Index batch = 1;  ///< The items of a batch.
+
+  [[nodiscard]] constexpr bool has_twin() const {
+    return a.twin != nullptr || b.twin != nullptr || c.twin != nullptr;
+  }
 };
 
 /// The operands in the order that descriptions list them.

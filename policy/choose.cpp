@@ -9,6 +9,18 @@ Plan decided(Plan plan, Side side, Reason reason) {
   return plan;
 }
 
+double seconds_for(const Traffic& traffic, const Model& model) {
+  if (!model.device()) {
+    return 0;
+  }
+  const auto seconds = [](const Curve& curve, double bytes) {
+    return bytes > 0 && !curve.empty() ? seconds_at(curve, bytes) : 0;
+  };
+  const LinkProfile& link = model.device()->link;
+  return seconds(link.upload.staged, traffic.upload_bytes) +
+         seconds(link.download.staged, traffic.download_bytes);
+}
+
 Plan compare(const Plan& plan, double spread, const Model& model, const State& state) {
   const double cpu = *plan.cpu_seconds;
   const double gpu = *plan.gpu_seconds;
@@ -47,7 +59,8 @@ Plan choose(const Model& model, const Call& call, const State& state) {
   if (model.knows_host(family)) {
     const HostCost host = model.host_cost(call);
     plan.provider = host.provider;
-    plan.cpu_seconds = host.seconds * state.correction.cpu;
+    plan.cpu_moving_seconds = seconds_for(state.moves.for_cpu, model);
+    plan.cpu_seconds = host.seconds * state.correction.cpu + plan.cpu_moving_seconds;
     spread = host.spread;
   }
   if (state.mode == Mode::cpu) {
@@ -72,14 +85,16 @@ Plan choose(const Model& model, const Call& call, const State& state) {
       return decided(plan, Side::cpu, Reason::too_large);
     }
     const DeviceCost device = model.device_cost(call, tiling);
-    plan.gpu_seconds = device.seconds * state.correction.gpu;
+    plan.gpu_moving_seconds = seconds_for(state.moves.for_gpu, model);
+    plan.gpu_seconds = device.seconds * state.correction.gpu + plan.gpu_moving_seconds;
     spread += device.spread;
   }
   if (forced) {
     return decided(plan, Side::gpu, Reason::forced);
   }
   if (!plan.cpu_seconds || !plan.gpu_seconds) {
-    return decided(plan, Side::cpu, Reason::not_calibrated);
+    return state.moves.has_stranded_input ? decided(plan, Side::gpu, Reason::resident)
+                                          : decided(plan, Side::cpu, Reason::not_calibrated);
   }
   return compare(plan, spread, model, state);
 }

@@ -16,12 +16,26 @@ struct Correction {
   double gpu = 1;
 };
 
+struct Traffic {
+  double upload_bytes = 0;
+  double download_bytes = 0;
+};
+
+/// The moves of resident matrices that each side is charged for.
+struct Moves {
+  Traffic for_cpu{};
+  Traffic for_gpu{};
+  /// Whether the host lacks something that the call reads.
+  bool has_stranded_input = false;
+};
+
 /// Everything besides the profile that a choice depends on.
 struct State {
   Mode mode = Mode::automatic;
   DeviceState device = DeviceState::ready;
   bool turned_off = false;
   Correction correction{};
+  Moves moves{};
 };
 
 struct Plan {
@@ -31,6 +45,9 @@ struct Plan {
   /// With the correction applied.
   std::optional<double> cpu_seconds{};
   std::optional<double> gpu_seconds{};
+  /// The parts of those that are for State::moves.
+  double cpu_moving_seconds = 0;
+  double gpu_moving_seconds = 0;
 };
 
 /// The side for a call, and why.

@@ -29,10 +29,12 @@ using Accesses = std::array<Access, 3>;
 
 /// How a call is cut into transfers and kernels.
 enum class Pipeline : std::uint8_t {
-  product,        ///< Panels of a and b arrive in turn, and c grows from a corner.
-  rank_update,    ///< The same for one triangle of c.
-  panels,         ///< A square a stays on the device while panels of b pass it.
-  solver,         ///< Everything is uploaded, computed and checked before anything is written.
+  product,      ///< Panels of a and b arrive in turn, and c grows from a corner.
+  rank_update,  ///< The same for one triangle of c.
+  panels,       ///< A square a stays on the device while panels of b pass it.
+  direct,  ///< One kernel on whole operands. Products whose operands are on the device take it too.
+  batch,   ///< Groups of items pass through a ring of buffers.
+  solver,  ///< Everything is uploaded, computed and checked before anything is written.
   decomposition,  ///< The same, with steps that depend on what earlier ones found.
 };
 
@@ -59,11 +61,10 @@ struct Description {
   /// The Fortran argument list, a character each; empty if BLAS and LAPACK have no such routine.
   /// m n k: sizes. A B C: matrices. a b c: their leading dimensions. S side, U uplo, T and t the
   /// transposes of a and b, D diag. x alpha and y beta, or X and Y where they are real.
-  /// P pivots, H tau, V values, N the rank or the number of values, e rcond, F itype.
-  /// J an eigensolver's jobz, K gesdd's, E jobu, O jobvt.
-  /// G range, l u its bounds as values, i f as indices, o abstol, Q isuppz.
-  /// W R Z work space (the call's type, real, integer), w r z their lengths; a real routine has no
-  /// R or r. I info.
+  /// 1: a vector's increment. P pivots, H tau, V values, N the rank or the number of values, e
+  /// rcond, F itype. J an eigensolver's jobz, K gesdd's, E jobu, O jobvt. G range, l u its bounds
+  /// as values, i f as indices, o abstol, Q isuppz. W R Z work space (the call's type, real,
+  /// integer), w r z their lengths; a real routine has no R or r. I info.
   std::string_view arguments;
   /// Those of m, n and k that apply.
   std::string_view sizes;

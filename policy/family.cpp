@@ -12,7 +12,8 @@ bool matches(std::string_view word, Family family) {
   const std::string name = family.name();
   const std::string operation = family.operation();
   // Without a type's letter, the real name stands for the complex routine too.
-  return word == "all" || word == (routine.is_lapack() ? "lapack" : "blas") || word == name ||
+  const bool is_lapack = routine.is_lapack() || family.routine == Routine::solve_batch;
+  return word == "all" || word == (is_lapack ? "lapack" : "blas") || word == name ||
          word == operation || word == name.substr(1) || word == operation.substr(1) ||
          word == routine.name || word == Family{family.routine}.operation().substr(1);
 }
@@ -97,8 +98,18 @@ FamilySet parse_family_set(std::string_view list) {
 
 Call square_call(Family family, Index n) {
   const Description& routine = describe(family.routine);
-  const Index k = routine.does(factors) || routine.fits_least_squares() ? 1 : n;
-  return {.routine = family.routine, .scalar = family.scalar, .m = n, .n = n, .k = k};
+  const bool has_one_column = routine.does(factors) || routine.fits_least_squares() ||
+                              family.routine == Routine::solve_batch;
+  Call call{.routine = family.routine,
+            .scalar = family.scalar,
+            .m = n,
+            .n = n,
+            .k = has_one_column ? 1 : n};
+  if (routine.pipeline == Pipeline::batch) {
+    // Enough items to fill either side, in some tens of megabytes.
+    call.batch = std::clamp<Index>((Index{1} << 22) / std::max<Index>(n * n, 1), 16, 1024);
+  }
+  return call;
 }
 
 }  // namespace breakeven

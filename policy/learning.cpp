@@ -11,7 +11,9 @@ std::uint64_t learning_key(const Call& call) {
   const auto size_class = static_cast<std::uint64_t>(std::ilogb(work + 1));
   const auto shape_class = static_cast<std::uint64_t>(std::ilogb(work / operand_bytes(call) + 1));
   const bool pinned = call.a.pinned || call.b.pinned || call.c.pinned;
-  return family_of(call).index() << 24U | size_class << 16U | shape_class << 8U |
+  const unsigned twins = (call.a.twin != nullptr ? 4U : 0U) | (call.b.twin != nullptr ? 8U : 0U) |
+                         (call.c.twin != nullptr ? 16U : 0U);
+  return family_of(call).index() << 24U | size_class << 16U | shape_class << 8U | twins |
          (call.beta != 0.0 ? 2U : 0U) | (pinned ? 1U : 0U);
 }
 
@@ -48,8 +50,10 @@ void Experience::observe(const Plan& plan, const Correction& used, double measur
   if (!predicted) {
     return;
   }
+  const double moving_seconds = on_cpu ? plan.cpu_moving_seconds : plan.gpu_moving_seconds;
   Ratios& ratios = on_cpu ? cpu_ : gpu_;
-  const double ratio = measured_seconds / *predicted * (on_cpu ? used.cpu : used.gpu);
+  const double ratio =
+      measured_seconds / (*predicted - moving_seconds) * (on_cpu ? used.cpu : used.gpu);
   // The first call on a side also wakes its threads and fills its caches.
   const bool is_cold = std::exchange(last_side_, plan.side) != plan.side;
   const std::optional<double> repeated = std::exchange(unfinished_retry_, std::nullopt);

@@ -23,7 +23,8 @@ class Experience {
   /// `plan`, or its other side if a retry is due. `plan` was made with `used`.
   [[nodiscard]] Plan with_retry(Plan plan, const Correction& used) const;
 
-  /// Takes in a call that ran as `plan` says, with nothing redone.
+  /// Takes in a call that ran as `plan` says, with nothing redone. Its time leaves out the moves of
+  /// resident matrices.
   void observe(const Plan& plan, const Correction& used, double measured_seconds);
 
  private:

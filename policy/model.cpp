@@ -1,5 +1,7 @@
 #include "policy/model.hpp"
 
+#include "policy/batch.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -14,6 +16,21 @@ Curve curve_of(const Curves& curves, Family family) {
 TimeModel time_model(const Curves& curves, Family family) {
   const Curve gemm = curve_of(curves, {Routine::gemm, family.scalar});
   return {curve_of(curves, family), rate(fastest(gemm))};
+}
+
+/// gemv is bound by memory at every size, and a batch costs in proportion to its items.
+double compute_seconds(const TimeModel& model, const Call& call) {
+  if (call.routine == Routine::gemv) {
+    return seconds_at(model.curve(), flops(call));
+  }
+  if (!is_batch(call.routine)) {
+    return model.seconds(flops(call));
+  }
+  const double item_volume = flops(item_of(call, 0)) / (is_complex(call.scalar) ? 8 : 2);
+  const Index order =
+      call.routine == Routine::solve_batch ? call.n : std::llround(std::cbrt(item_volume));
+  const double measured = flops(square_call(family_of(call), order));
+  return model.seconds(measured) * flops(call) / measured;
 }
 
 double two_thirds_power(double value) {
@@ -50,7 +67,8 @@ double contention(const Curve& up, const Curve& down, const Curve& duplex) {
 /// that overwrite b inspect their input, so they stage everything.
 std::pair<double, double> unstaged_shares(const Call& call) {
   const Accesses access = accesses(call);
-  if (describe(call.routine).is_lapack() || access[1].written) {
+  if (describe(call.routine).is_lapack() || access[1].written ||
+      call.routine == Routine::solve_batch) {
     return {0, 0};
   }
   double read = 0;
@@ -131,13 +149,16 @@ bool Model::knows_device(Family family) const { return !entries_[family.index()]
 
 // A call that is not square touches more memory than the square one with the same flops.
 double Model::extra_bytes(const Call& call) const {
+  if (call.routine == Routine::gemv || is_batch(call.routine)) {
+    return 0;
+  }
   const double square = entries_[family_of(call).index()].square_bytes;
   return std::max(operand_bytes(call) - square * two_thirds_power(flops(call)), 0.0);
 }
 
 double Model::host_seconds(const HostModel& model, const Call& call) const {
   return model.shapes.factor(call) *
-         (model.square.seconds(flops(call)) +
+         (compute_seconds(model.square, call) +
           seconds_to_stream(extra_bytes(call), host_.stream_bytes_per_second));
 }
 
@@ -170,7 +191,7 @@ DeviceCost Model::pipeline_cost(const Call& call, const Tiling& tiling) const {
 
   const double up = transfer_seconds(link.upload, tiling.upload_bytes, pinned_up);
   const double down = transfer_seconds(link.download, tiling.download_bytes, pinned_down);
-  const double kernel = entries_[family_of(call).index()].kernel.seconds(flops(call)) +
+  const double kernel = compute_seconds(entries_[family_of(call).index()].kernel, call) +
                         seconds_to_stream(extra_bytes(call), device_->stream_bytes_per_second);
   const double shared = std::lerp(
       contention(link.upload.staged, link.download.staged, link.staged_duplex),
@@ -198,7 +219,8 @@ DeviceCost Model::device_cost(const Call& call, const Tiling& tiling) const {
   cost.seconds = modelled <= last.work ? seconds_at(calls, modelled)
                                        : modelled * std::pow(last.seconds / last.work,
                                                              std::sqrt(last.work / modelled));
-  cost.seconds *= entry.call_shapes.factor(call);
+  // The measured shapes are mostly their transfers, which says nothing of a call that has few.
+  cost.seconds *= tiling.direct && call.has_twin() ? 1 : entry.call_shapes.factor(call);
   return cost;
 }
 

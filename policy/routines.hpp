@@ -37,6 +37,25 @@ constexpr Accesses gram(const Call& c) {
   return {input(c.n, c.k, c.trans_a), input(c.k, 1), overwritten(triangle(c.n, c), false)};
 }
 
+constexpr Accesses gemv(const Call& c) {
+  const Access shape = input(c.m, c.n, c.trans_a);
+  return {input(c.m, c.n), input(shape.cols, 1), overwritten(input(shape.rows, 1), c.beta != 0.0)};
+}
+
+constexpr Access items(Index elements, const Storage& storage, const Call& c) {
+  return input(elements, storage.ld == 0 ? 1 : c.batch);
+}
+
+constexpr Accesses gemm_batch(const Call& c) {
+  return {items(c.m * c.k, c.a, c), items(c.k * c.n, c.b, c),
+          overwritten(input(c.m * c.n, c.batch), c.beta != 0.0)};
+}
+
+constexpr Accesses solve_batch(const Call& c) {
+  const Access b = input(c.n * c.k, c.batch);
+  return {input(c.n * c.n, c.batch), b, overwritten(b, false)};
+}
+
 constexpr Accesses getrf(const Call& c) { return {overwritten(input(c.m, c.n))}; }
 
 template <bool Triangular, int Does>
@@ -55,6 +74,13 @@ constexpr Accesses preserving_solver(const Call& c) {
 constexpr double gemm_flops(const Call& call) {
   const Sizes s(call);
   return 2 * s.m * s.n * s.k;
+}
+
+constexpr double gemv_flops(const Call& call) { return 2 * Sizes(call).m * Sizes(call).n; }
+
+template <double (*Item)(const Call&)>
+constexpr double batch_flops(const Call& call) {
+  return Item(call) * static_cast<double>(call.batch);
 }
 
 template <int Times>
@@ -95,6 +121,9 @@ inline constexpr std::array<Description, routine_count> table{{
   {"trmm",  "SUTDmnxAaBb",   "mn",  Pipeline::panels,      sided_flops<1>,     trmm},
   {"trsm",  "SUTDmnxAaBb",   "mn",  Pipeline::panels,      sided_flops<1>,     trmm},
   {"gram",  "",              "nk",  Pipeline::rank_update, square_flops<0, 1>, gram},
+  {"gemv",  "TmnxAaB1yC1",   "mn",  Pipeline::direct,      gemv_flops,         gemv},
+  {"gemm_batched",  "",      "mnk", Pipeline::batch, batch_flops<gemm_flops>,         gemm_batch},
+  {"solve_batched", "",      "nk",  Pipeline::batch, batch_flops<square_flops<2, 2>>, solve_batch},
   {"gesv",  "nkAaPBbI",      "nk",  Pipeline::solver, square_flops<2, 2>, solver<false, both>,    lu,       both},
   {"getrf", "mnAaPI",        "mn",  Pipeline::solver, getrf_flops,        getrf,                  lu,       factors},
   {"getrs", "TnkAaPBbI",     "nk",  Pipeline::solver, square_flops<0, 2>, solver<false, solves>,  lu,       solves},
@@ -165,7 +194,7 @@ constexpr Index Call::*size_member(char name) {
 /// Whether there is nothing to multiply: a size or alpha is zero.
 constexpr bool is_trivial(const Call& call) {
   const std::string_view sizes = describe(call.routine).sizes;
-  return call.alpha == 0.0 ||
+  return call.alpha == 0.0 || call.batch == 0 ||
          std::any_of(sizes.begin(), sizes.end(), [&](char n) { return call.*size_member(n) == 0; });
 }
 

@@ -85,6 +85,9 @@ std::span<const Shape> shapes_of(Routine routine) {
   static constexpr std::array<Shape, 3> rectangle{"m", very_tall, "n"};
   static constexpr std::array<Shape, 4> reflection{"n", "m", "mn", "mk"};
   const Description& description = describe(routine);
+  if (description.pipeline == Pipeline::batch) {
+    return {};
+  }
   if (decomposes_rectangle(description)) {
     return std::span(rectangle).first(routine == Routine::orgqr ? 2 : 3);
   }

@@ -1,5 +1,7 @@
 #include "policy/tiling.hpp"
 
+#include "policy/batch.hpp"
+
 #include "policy/stages.hpp"
 
 #include <algorithm>
@@ -263,7 +265,73 @@ Tiling tile_decomposition(const Call& call, const Limits& limits) {
   return t;
 }
 
+/// The bytes of the operands that `use` picks and that have no twin, or else of all that it picks.
+double traffic(const Call& call, bool Access::*use, bool with_twins = false) {
+  const Accesses access = accesses(call);
+  double bytes = 0;
+  for (std::size_t i = 0; i < access.size(); ++i) {
+    const bool moves = with_twins || (call.*operand_members[i]).twin == nullptr;
+    bytes += access[i].*use && moves ? bytes_of(access[i], call.scalar) : 0;
+  }
+  return bytes;
+}
+
+Tiling tile_direct(const Call& call, const Limits& limits) {
+  Tiling t{.direct = true};
+  t.upload_bytes = traffic(call, &Access::read);
+  t.download_bytes = traffic(call, &Access::written);
+  t.device_bytes = t.upload_bytes + 2 * t.download_bytes;
+  t.fits = within(t, limits);
+  return t;
+}
+
+/// A pipeline copies twins into buffers of its own. That is worth it only to overlap a good deal of
+/// other traffic, to inspect them, or to keep gram's work space small.
+bool runs_direct(const Call& call) {
+  const Description& routine = describe(call.routine);
+  if (routine.pipeline == Pipeline::direct) {
+    return true;
+  }
+  if (!call.has_twin() || !routine.takes('C') || routine.is_lapack()) {
+    return false;
+  }
+  const double moved = traffic(call, &Access::read) + traffic(call, &Access::written);
+  return 5 * moved <= traffic(call, &Access::read, true) + traffic(call, &Access::written, true);
+}
+
+Tiling tile_batch(const Call& call, const Limits& limits) {
+  // Batched kernels need a few hundred items to fill a device, and count them in 16 bits.
+  constexpr double group_bytes = 32 * mebibyte;
+  constexpr Index most_items = 32768;
+  const Accesses access = accesses(call);
+  Tiling t{.block_rows = access[2].rows, .block_cols = call.batch, .tile_rows = access[2].rows};
+  t.upload_bytes = traffic(call, &Access::read, true);
+  t.download_bytes = traffic(call, &Access::written, true);
+  // With room for a solve's padding, pivots and addresses.
+  const double item_bytes =
+      real(access[0].rows + access[1].rows + access[2].rows + 2 * call.n + 8) *
+      real(element_bytes(call.scalar));
+  const double groups = std::ceil(item_bytes * real(call.batch) / group_bytes);
+  t.tile_cols =
+      std::min({limits.tile > 0 ? limits.tile : divide_up(call.batch, std::llround(groups)),
+                call.batch, most_items});
+  for (;; t.tile_cols = divide_up(t.tile_cols, 2)) {
+    t.steps = divide_up(call.batch, t.tile_cols);
+    t.input_buffers = std::min(t.steps, ring_size);
+    t.device_bytes = real(t.input_buffers * t.tile_cols) * item_bytes;
+    if (within(t, limits) || t.tile_cols == 1) {
+      break;
+    }
+  }
+  t.fits = within(t, limits) && access[2].rows <= most_rows(call, limits);
+  t.lead_in = t.lead_out = 1 / real(t.steps);
+  return t;
+}
+
 Tiling tile_by_pipeline(const Call& call, const Limits& limits) {
+  if (runs_direct(call)) {
+    return tile_direct(call, limits);
+  }
   switch (describe(call.routine).pipeline) {
     case Pipeline::product:
       return tile_product(call, limits);
@@ -271,6 +339,8 @@ Tiling tile_by_pipeline(const Call& call, const Limits& limits) {
       return tile_rank_update(call, limits);
     case Pipeline::panels:
       return tile_panels(call, limits);
+    case Pipeline::batch:
+      return tile_batch(call, limits);
     case Pipeline::solver:
       return tile_solver(call, limits);
     default:
@@ -304,7 +374,8 @@ Staging staging_for(double bytes, const Limits& limits) {
 
 bool can_block(const Call& call, const Limits& limits) {
   constexpr std::size_t least_budget = 32 << 10;
-  return call.routine != Routine::gemm && call.routine != Routine::gram &&
+  return call.routine != Routine::gemm && call.routine != Routine::gram && !call.has_twin() &&
+         call.routine != Routine::gemv && !is_batch(call.routine) &&
          describe(call.routine).pipeline != Pipeline::decomposition &&
          !describe(call.routine).does(inverts) && limits.device_bytes >= least_budget &&
          accesses(call)[0].rows <= most_rows(call, limits);
@@ -327,6 +398,12 @@ Tiling blocked(const Call& call, const Limits& limits) {
 
 Tiling tile(const Call& call, const Limits& limits) {
   Tiling tiling = tile_by_pipeline(call, limits);
+  if (call.has_twin() && !tiling.direct) {
+    for (const auto& [bytes, use] : {std::pair{&tiling.upload_bytes, &Access::read},
+                                     std::pair{&tiling.download_bytes, &Access::written}}) {
+      *bytes *= *bytes > 0 ? traffic(call, use) / traffic(call, use, true) : 0;
+    }
+  }
   tiling.staging = staging_for(tiling.upload_bytes + tiling.download_bytes, limits);
   return tiling;
 }

@@ -50,6 +50,8 @@ struct Tiling {
   Index depth = 0;
   /// b is a in another role, and is not uploaded again.
   bool shared = false;
+  /// One kernel runs on the operands' twins, and on whole copies of those that have none.
+  bool direct = false;
   /// Buffers for the output, and for each streamed input.
   Index output_buffers = 1;
   Index input_buffers = 1;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <breakeven/async.hpp>
+#include <breakeven/batched.hpp>
 #include <breakeven/context.hpp>
 #include <breakeven/decision.hpp>
 #include <breakeven/decompositions.hpp>
@@ -9,5 +11,7 @@
 #include <breakeven/products.hpp>
 #include <breakeven/profile.hpp>
 #include <breakeven/report.hpp>
+#include <breakeven/resident.hpp>
+#include <breakeven/reusable.hpp>
 #include <breakeven/solve.hpp>
 #include <breakeven/view.hpp>

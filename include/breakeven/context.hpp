@@ -44,7 +44,7 @@ class BREAKEVEN_API Context {
   /// Measures again and saves the result.
   void calibrate(const CalibrationOptions& options = {});
 
-  /// Pays the device's start-up now, instead of when the calls justify it. Returns whether a
+  /// Pays the devices' start-up now, instead of when the calls justify it. Returns whether a
   /// device is in use; if not, report() says why.
   bool start_device();
 
@@ -53,7 +53,8 @@ class BREAKEVEN_API Context {
  private:
   friend struct detail::ContextAccess;
   struct State;
-  std::unique_ptr<State> state_;
+  explicit Context(std::shared_ptr<State> state);
+  std::shared_ptr<State> state_;
 };
 
 /// The process-wide Context. It is made on first use and never destroyed.

@@ -31,6 +31,7 @@ enum class Reason : std::uint8_t {
   too_large,       ///< The call does not fit the device's memory budget or limits.
   turned_off,      ///< Options::routines leaves it out.
   retry,           ///< The side that has been losing is being timed again.
+  resident,        ///< The routine has not been measured yet, and only the device has an input.
 };
 
 /// Why the host redid work that was sent to the device. Later releases may add values.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <breakeven/breakeven.hpp>
+#include <breakeven/eigen/async.hpp>
 #include <breakeven/eigen/decompositions.hpp>
 #include <breakeven/eigen/routines.hpp>
 

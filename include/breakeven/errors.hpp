@@ -39,6 +39,18 @@ class BREAKEVEN_API SingularMatrix : public FactorizationError {
   using FactorizationError::FactorizationError;
 };
 
+/// The same for one item of a batch.
+class BREAKEVEN_API SingularInBatch : public SingularMatrix {
+ public:
+  SingularInBatch(const std::string& message, std::int64_t item, std::int64_t index)
+      : SingularMatrix(message, index), item_(item) {}
+
+  [[nodiscard]] std::int64_t item() const noexcept { return item_; }
+
+ private:
+  std::int64_t item_;
+};
+
 /// The leading minor that ends at index() is not positive definite.
 class BREAKEVEN_API NotPositiveDefinite : public FactorizationError {
  public:
@@ -69,10 +81,17 @@ class BREAKEVEN_API ProfileError : public Error {
   using Error::Error;
 };
 
-/// The device failed or is absent. Operations never throw this: they finish on the host.
+/// The device failed or is absent. Operations finish on the host instead, unless an operand is in
+/// device memory alone.
 class BREAKEVEN_API DeviceError : public Error {
  public:
   using Error::Error;
+};
+
+/// The device was lost while it held the only copy of a matrix.
+class BREAKEVEN_API DataLost : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
 };
 
 /// Pinned or device memory, or the budget for it, is used up.

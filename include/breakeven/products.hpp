@@ -14,6 +14,12 @@ namespace breakeven {
 
 struct GemmOptions {
   std::optional<Mode> mode{};
+  /// Whether to share the call among the host and all the devices. Unset: where that is faster.
+  std::optional<bool> split{};
+};
+
+struct GemvOptions {
+  std::optional<Mode> mode{};
 };
 
 struct SymmetricOptions {
@@ -46,6 +52,8 @@ enum class Action : std::uint8_t { multiply, solve };
 
 BREAKEVEN_API Decision gemm(Context& ctx, Number alpha, Operand a, Operand b, Number beta,
                             Operand c, const GemmOptions& options);
+BREAKEVEN_API Decision gemv(Context& ctx, Number alpha, Operand a, Operand x, Number beta,
+                            Operand y, const GemvOptions& options);
 BREAKEVEN_API Decision symm(Context& ctx, Symmetry symmetry, Number alpha, Operand a, Operand b,
                             Number beta, Operand c, const SymmetricOptions& options);
 BREAKEVEN_API Decision rank_update(Context& ctx, Symmetry symmetry, Number alpha, Operand a,
@@ -62,6 +70,13 @@ template <Scalar T>
 Decision gemm(Context& ctx, std::type_identity_t<T> alpha, InputView<T> a, InputView<T> b,
               std::type_identity_t<T> beta, MatrixView<T> c, const GemmOptions& options = {}) {
   return detail::gemm(ctx, alpha, a, b, beta, c, options);
+}
+
+/// y = alpha a x + beta y, where x and y have one column.
+template <Scalar T>
+Decision gemv(Context& ctx, std::type_identity_t<T> alpha, InputView<T> a, InputView<T> x,
+              std::type_identity_t<T> beta, MatrixView<T> y, const GemvOptions& options = {}) {
+  return detail::gemv(ctx, alpha, a, x, beta, y, options);
 }
 
 /// c = alpha a b + beta c, or alpha b a + beta c from the right, where a is symmetric.

@@ -34,6 +34,7 @@ struct Query {
   bool accumulates = false;  ///< beta is not 0, so the output is read too.
   bool pinned = false;
   From from = From::left;
+  std::int64_t batch = 1;  ///< The items of a batched routine.
 };
 
 /// A prediction and its parts. The parts overlap, so they add up to more than the whole.
@@ -56,11 +57,12 @@ struct BREAKEVEN_API Explanation {
 struct BREAKEVEN_API Report {
   Options options{};
   HostProfile host{};
-  std::optional<DeviceProfile> device{};  ///< The device in use.
+  std::optional<DeviceProfile> device{};  ///< The first device in use.
   std::vector<UnusedDevice> unused{};
   /// Where measurements are saved, and if that failed, why.
   std::filesystem::path profile_file{};
   std::string profile_problem{};
+  std::vector<DeviceProfile> other_devices{};
 
   /// The newest host in a profile, with its device. It may be another machine's.
   [[nodiscard]] static Report of(const Profile& profile);

@@ -6,6 +6,7 @@
 #include <complex>
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <type_traits>
 
@@ -26,8 +27,16 @@ enum class Order : std::uint8_t { col_major, row_major };
 enum class MemorySpace : std::uint8_t {
   host,    ///< Ordinary, pageable memory.
   pinned,  ///< Page-locked host memory, which the device copies without staging.
-  device,  ///< Device memory. Operations refuse it.
+  device,  ///< Memory on a device that the Context uses.
 };
+
+namespace detail {
+class Residence;
+struct Operand;
+}  // namespace detail
+
+template <class T>
+class Resident;
 
 /// A matrix in memory that someone else owns. Cheap to copy; `T` is const for a read-only view.
 template <class T>
@@ -49,10 +58,22 @@ class MatrixView {
 
   template <class U>
   requires std::same_as<const U, T> MatrixView(const MatrixView<U>& other)
-      : MatrixView(other.data(), other.rows(), other.cols(), other.ld(), other.order(),
-                   other.space(), other.is_conjugated()) {}
+      : MatrixView(other.data_, other.rows(), other.cols(), other.ld(), other.order(),
+                   other.space(), other.is_conjugated()) {
+    residence_ = other.residence_;
+    stream_ = other.stream_;
+  }
 
-  [[nodiscard]] T* data() const { return data_; }
+  /// A view of a Resident throws InvalidArgument here and from operator(), since its memory may be
+  /// stale.
+  [[nodiscard]] T* data() const {
+    if (residence_ != nullptr) {
+      throw InvalidArgument(
+          "the elements of a resident matrix are reached through read() or write()");
+    }
+    return data_;
+  }
+
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index cols() const { return cols_; }
   [[nodiscard]] Index ld() const { return ld_; }
@@ -61,22 +82,36 @@ class MatrixView {
   [[nodiscard]] bool is_conjugated() const { return conjugated_; }
 
   /// The element as stored, which is never conjugated. The indices are not checked.
-  [[nodiscard]] T& operator()(Index row, Index col) const { return data_[offset(row, col)]; }
+  [[nodiscard]] T& operator()(Index row, Index col) const { return data()[offset(row, col)]; }
 
   [[nodiscard]] MatrixView transposed() const {
-    const Order other = order_ == Order::col_major ? Order::row_major : Order::col_major;
-    return {data_, cols_, rows_, ld_, other, space_, conjugated_};
+    MatrixView view = *this;
+    std::swap(view.rows_, view.cols_);
+    view.order_ = order_ == Order::col_major ? Order::row_major : Order::col_major;
+    return view;
   }
 
   [[nodiscard]] MatrixView conjugated() const {
-    return {data_, rows_, cols_, ld_, order_, space_, !conjugated_};
+    MatrixView view = *this;
+    view.conjugated_ = !conjugated_ && !std::is_floating_point_v<T>;
+    return view;
   }
 
   [[nodiscard]] MatrixView adjoint() const { return transposed().conjugated(); }
 
   /// The same matrix, declared to live in `space`.
   [[nodiscard]] MatrixView in(MemorySpace space) const {
-    return {data_, rows_, cols_, ld_, order_, space, conjugated_};
+    MatrixView view = *this;
+    view.space_ = residence_ == nullptr ? space : space_;
+    return view;
+  }
+
+  /// The same matrix, which a call will use only after what is then queued on `stream`, a
+  /// cudaStream_t.
+  [[nodiscard]] MatrixView after(void* stream) const {
+    MatrixView view = *this;
+    view.stream_ = stream;
+    return view;
   }
 
   /// The `rows` x `cols` block whose first element is (`row`, `col`).
@@ -87,11 +122,20 @@ class MatrixView {
                             to_string(row) + ", " + to_string(col) + ") is outside a " +
                             to_string(rows_) + "x" + to_string(cols_) + " matrix");
     }
-    T* first = data_ == nullptr || rows == 0 || cols == 0 ? data_ : data_ + offset(row, col);
-    return {first, rows, cols, ld_, order_, space_, conjugated_};
+    MatrixView view = *this;
+    view.data_ += data_ == nullptr || rows == 0 || cols == 0 ? 0 : offset(row, col);
+    view.rows_ = rows;
+    view.cols_ = cols;
+    return view;
   }
 
  private:
+  template <class U>
+  requires Scalar<std::remove_const_t<U>>
+  friend class MatrixView;
+  friend class Resident<T>;
+  friend struct detail::Operand;
+
   [[nodiscard]] Index offset(Index row, Index col) const {
     return order_ == Order::col_major ? row + col * ld_ : col + row * ld_;
   }
@@ -103,6 +147,8 @@ class MatrixView {
   Order order_ = Order::col_major;
   MemorySpace space_ = MemorySpace::host;
   bool conjugated_ = false;
+  detail::Residence* residence_ = nullptr;
+  std::optional<void*> stream_;
 };
 
 /// A read-only parameter. It takes either kind of view and leaves `T` to the output to decide.

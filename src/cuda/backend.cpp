@@ -43,7 +43,7 @@ device::Identity identity_of(int index) {
 
 class Device final : public device::Device {
  public:
-  explicit Device(int index) : identity_(identity_of(index)) {
+  explicit Device(int index) : index_(index), identity_(identity_of(index)) {
     const Current restore;
     check(cudaSetDevice(index), "creating the context");
     context_ = Current::get();
@@ -75,6 +75,14 @@ class Device final : public device::Device {
     const Accesses access = accesses(call);
     return !limited || std::max(access[0].rows * access[0].cols, access[1].rows * access[1].cols) <=
                            std::numeric_limits<int>::max();
+  }
+
+  [[nodiscard]] bool holds(const void* data) override {
+    const Current current(context_);
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, data), "looking up an address");
+    return attributes.type == cudaMemoryTypeManaged ||
+           (attributes.type == cudaMemoryTypeDevice && attributes.device == index_);
   }
 
   std::byte* allocate(MemorySpace space, std::size_t bytes) override {
@@ -121,6 +129,7 @@ class Device final : public device::Device {
   void end_range() noexcept override { nvtxRangePop(); }
 
  private:
+  int index_;
   device::Identity identity_;
   CUcontext context_ = nullptr;
   std::unique_ptr<Stream> memory_stream_;

@@ -16,6 +16,11 @@ template <> struct Functions<float> {
   using Value = float;
   static constexpr auto type = CUDA_R_32F;
   static constexpr auto gemm = cublasSgemm_64;
+  static constexpr auto gemv = cublasSgemv_64;
+  static constexpr auto gemm_batch = cublasSgemmStridedBatched_64;
+  static constexpr auto getrf_batch = cublasSgetrfBatched;
+  static constexpr auto getrs_batch = cublasSgetrsBatched;
+  static constexpr auto iamax = cublasIsamax_64, iamin = cublasIsamin_64;
   static constexpr auto symm = cublasSsymm_64, hemm = symm;
   static constexpr auto syrk = cublasSsyrk_64, herk = syrk;
   static constexpr auto syr2k = cublasSsyr2k_64, her2k = syr2k;
@@ -38,6 +43,11 @@ template <> struct Functions<double> {
   using Value = double;
   static constexpr auto type = CUDA_R_64F;
   static constexpr auto gemm = cublasDgemm_64;
+  static constexpr auto gemv = cublasDgemv_64;
+  static constexpr auto gemm_batch = cublasDgemmStridedBatched_64;
+  static constexpr auto getrf_batch = cublasDgetrfBatched;
+  static constexpr auto getrs_batch = cublasDgetrsBatched;
+  static constexpr auto iamax = cublasIdamax_64, iamin = cublasIdamin_64;
   static constexpr auto symm = cublasDsymm_64, hemm = symm;
   static constexpr auto syrk = cublasDsyrk_64, herk = syrk;
   static constexpr auto syr2k = cublasDsyr2k_64, her2k = syr2k;
@@ -60,6 +70,11 @@ template <> struct Functions<std::complex<float>> {
   using Value = cuComplex;
   static constexpr auto type = CUDA_C_32F;
   static constexpr auto gemm = cublasCgemm_64;
+  static constexpr auto gemv = cublasCgemv_64;
+  static constexpr auto gemm_batch = cublasCgemmStridedBatched_64;
+  static constexpr auto getrf_batch = cublasCgetrfBatched;
+  static constexpr auto getrs_batch = cublasCgetrsBatched;
+  static constexpr auto iamax = cublasIcamax_64, iamin = cublasIcamin_64;
   static constexpr auto symm = cublasCsymm_64, hemm = cublasChemm_64;
   static constexpr auto syrk = cublasCsyrk_64;
   static constexpr auto herk = cublasCherk_64;
@@ -84,6 +99,11 @@ template <> struct Functions<std::complex<double>> {
   using Value = cuDoubleComplex;
   static constexpr auto type = CUDA_C_64F;
   static constexpr auto gemm = cublasZgemm_64;
+  static constexpr auto gemv = cublasZgemv_64;
+  static constexpr auto gemm_batch = cublasZgemmStridedBatched_64;
+  static constexpr auto getrf_batch = cublasZgetrfBatched;
+  static constexpr auto getrs_batch = cublasZgetrsBatched;
+  static constexpr auto iamax = cublasIzamax_64, iamin = cublasIzamin_64;
   static constexpr auto symm = cublasZsymm_64, hemm = cublasZhemm_64;
   static constexpr auto syrk = cublasZsyrk_64;
   static constexpr auto herk = cublasZherk_64;

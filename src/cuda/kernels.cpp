@@ -1,7 +1,8 @@
 #include "cuda/kernels.hpp"
 
 #include "cuda/arguments.hpp"
-#include "policy/routines.hpp"
+#include "cuda/batches.hpp"
+#include "policy/batch.hpp"
 
 #include <cmath>
 
@@ -39,6 +40,9 @@ template <class T>
 WorkspaceSize Kernels::workspace_size(const Call& call) {
   if (describe(call.routine).pipeline == Pipeline::decomposition) {
     return decomposition_workspace(solver_with_params(), call);
+  }
+  if (is_batch(call.routine)) {
+    return {batch_workspace_bytes(call)};
   }
   using F = Functions<T>;
   constexpr const char* step = "sizing cuSOLVER's work space";
@@ -79,6 +83,8 @@ cublasStatus_t Kernels::launch_blas(const Call& call, const device::Workspace& w
     case Routine::gemm:
       return F::gemm(blas, x.op_a, x.op_b, m, n, k, &x.alpha, x.a, lda, x.b, ldb, &x.beta, x.c,
                      ldc);
+    case Routine::gemv:
+      return F::gemv(blas, x.op_a, m, n, &x.alpha, x.a, lda, x.b, 1, &x.beta, x.c, 1);
     case Routine::symm:
     case Routine::hemm:
       return (call.routine == Routine::symm ? F::symm : F::hemm)(
@@ -175,6 +181,9 @@ std::size_t Kernels::workspace_bytes(const Call& call) {
 
 void Kernels::launch(const Call& call, const device::Workspace& workspace) {
   const Current current(stream_.context());
+  if (is_batch(call.routine)) {
+    return launch_batch(handles_->blas.get(), stream_, call, workspace);
+  }
   const Description& routine = describe(call.routine);
   with_scalar(call.scalar, [&]<class T>(T /*type*/) {
     if (routine.is_lapack()) {
@@ -215,6 +224,32 @@ bool Kernels::all_finite(ScalarType scalar, const std::byte* data, Index count) 
     Real<T> sum = 0;
     check(Functions<T>::asum(handles_->blas.get(), count, values, 1, &sum), "checking a result");
     return std::isfinite(sum);
+  });
+}
+
+template <class T, class Find>
+double Kernels::magnitude_at(Find find, const std::byte* data, Index count, Index stride) {
+  const Current current(stream_.context());
+  const auto* values = reinterpret_cast<const typename Functions<T>::Value*>(data);
+  Index position = 1;
+  check(find(handles_->blas.get(), count, values, stride, &position), "inspecting a matrix");
+  T value{};
+  stream_.download({reinterpret_cast<std::byte*>(&value), sizeof(T),
+                    data + (position - 1) * stride * sizeof(T), sizeof(T), sizeof(T)});
+  stream_.synchronize();
+  return std::abs(value);
+}
+
+double Kernels::largest_magnitude(ScalarType scalar, const std::byte* data, Index count) {
+  return with_scalar(scalar, [&]<class T>(T /*type*/) {
+    return magnitude_at<T>(Functions<T>::iamax, data, count, 1);
+  });
+}
+
+double Kernels::smallest_magnitude(ScalarType scalar, const std::byte* data, Index count,
+                                   Index stride) {
+  return with_scalar(scalar, [&]<class T>(T /*type*/) {
+    return magnitude_at<T>(Functions<T>::iamin, data, count, stride);
   });
 }
 

@@ -20,6 +20,9 @@ class Kernels final : public device::Kernels {
   void swap_rows(ScalarType scalar, Storage matrix, Index cols, Pivots pivots,
                  Index count) override;
   bool all_finite(ScalarType scalar, const std::byte* data, Index count) override;
+  double largest_magnitude(ScalarType scalar, const std::byte* data, Index count) override;
+  double smallest_magnitude(ScalarType scalar, const std::byte* data, Index count,
+                            Index stride) override;
 
  private:
   struct Handles {
@@ -28,6 +31,8 @@ class Kernels final : public device::Kernels {
     Owner<cusolverDnParams_t, cusolverDnDestroyParams> params;
   };
 
+  template <class T, class Find>
+  double magnitude_at(Find find, const std::byte* data, Index count, Index stride);
   cusolverDnHandle_t solver();
   Solver solver_with_params();
   template <class T>

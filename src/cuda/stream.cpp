@@ -13,6 +13,12 @@ Event::~Event() {
   event_.reset();
 }
 
+void Event::record_on(void* foreign_stream) {
+  const Current current(context_);
+  check(cudaEventRecord(event_.get(), static_cast<cudaStream_t>(foreign_stream)),
+        "following the program's stream");
+}
+
 void Event::wait() {
   const Current current(context_);
   check(cudaEventSynchronize(event_.get()), "waiting for an event");
@@ -53,7 +59,9 @@ void Stream::enqueue(const device::Copy& copy, cudaMemcpyKind kind) {
   check(contiguous ? cudaMemcpyAsync(copy.to, copy.from, copy.width * copy.height, kind, get())
                    : cudaMemcpy2DAsync(copy.to, copy.to_pitch, copy.from, copy.from_pitch,
                                        copy.width, copy.height, kind, get()),
-        kind == cudaMemcpyHostToDevice ? "uploading" : "downloading");
+        kind == cudaMemcpyHostToDevice   ? "uploading"
+        : kind == cudaMemcpyDeviceToHost ? "downloading"
+                                         : "copying");
 }
 
 void Stream::zero(std::byte* data, std::size_t bytes) {

@@ -10,6 +10,7 @@ class Event final : public device::Event {
   Event(CUcontext context, bool timed);
   ~Event() override;
 
+  void record_on(void* foreign_stream) override;
   void wait() override;
   bool done() override;
   double seconds_since(device::Event& start) override;
@@ -31,6 +32,7 @@ class Stream final : public device::Stream {
 
   void upload(const device::Copy& copy) override { enqueue(copy, cudaMemcpyHostToDevice); }
   void download(const device::Copy& copy) override { enqueue(copy, cudaMemcpyDeviceToHost); }
+  void duplicate(const device::Copy& copy) override { enqueue(copy, cudaMemcpyDeviceToDevice); }
   void zero(std::byte* data, std::size_t bytes) override;
   void record(device::Event& event) override;
   void wait_for(device::Event& event) override;

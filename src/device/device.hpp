@@ -30,6 +30,8 @@ inline constexpr std::size_t largest_pitch = (std::size_t{1} << 31) - 1;
 class Event {
  public:
   virtual ~Event() = default;
+  /// Marks the end of what is now queued on one of the program's own streams.
+  virtual void record_on(void* foreign_stream) = 0;
   virtual void wait() = 0;
   [[nodiscard]] virtual bool done() = 0;
   /// Both events must be timed, and reached.
@@ -42,6 +44,8 @@ class Stream {
   virtual ~Stream() = default;
   virtual void upload(const Copy& copy) = 0;
   virtual void download(const Copy& copy) = 0;
+  /// Within the device.
+  virtual void duplicate(const Copy& copy) = 0;
   virtual void zero(std::byte* data, std::size_t bytes) = 0;
   virtual void record(Event& event) = 0;
   /// Later work waits for the event's latest record.
@@ -57,10 +61,11 @@ struct Workspace {
 };
 
 /// Kernels on one stream, for one thread at a time. A Call's operands are in device memory and
-/// its pivots are 64-bit. The routines are level-3 BLAS, gram, getrf, getrs, getri, potrf, potrs,
-/// potri, geqrf, orgqr, ormqr, syevd and syevd_values; and for a square matrix gesvd, gesvd_values
-/// and gesdd. gesdd is the fastest SVD that the device has. It may be inaccurate, and sets `info`
-/// where it knows so.
+/// its pivots are 64-bit. The routines are level-3 BLAS, gram, gemv, gemm_batch, solve_batch (which
+/// leaves the factors in a and the solutions in b, and no `info`), getrf, getrs, getri, potrf,
+/// potrs, potri, geqrf, orgqr, ormqr, syevd and syevd_values; and for a square matrix gesvd,
+/// gesvd_values and gesdd. gesdd is the fastest SVD that the device has. It may be inaccurate, and
+/// sets `info` where it knows so.
 class Kernels {
  public:
   virtual ~Kernels() = default;
@@ -74,6 +79,11 @@ class Kernels {
                          Index count) = 0;
   /// Waits for the stream. May also be false for values so large that their sum overflows.
   [[nodiscard]] virtual bool all_finite(ScalarType scalar, const std::byte* data, Index count) = 0;
+  /// Of finite elements `stride` apart, to within a factor of √2. These wait for the stream too.
+  [[nodiscard]] virtual double largest_magnitude(ScalarType scalar, const std::byte* data,
+                                                 Index count) = 0;
+  [[nodiscard]] virtual double smallest_magnitude(ScalarType scalar, const std::byte* data,
+                                                  Index count, Index stride) = 0;
 };
 
 struct Identity {
@@ -93,6 +103,8 @@ class Device {
   [[nodiscard]] virtual const Identity& identity() const = 0;
   /// False for a call that the vendor's libraries are known to get wrong.
   [[nodiscard]] virtual bool can_run(const Call& call) const = 0;
+  /// Whether an address is in this device's memory, whoever allocated it.
+  [[nodiscard]] virtual bool holds(const void* data) = 0;
   /// `space` is pinned or device.
   [[nodiscard]] virtual std::byte* allocate(MemorySpace space, std::size_t bytes) = 0;
   virtual void release(MemorySpace space, std::byte* data) noexcept = 0;

@@ -7,6 +7,7 @@
 #include "host/guards.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace breakeven::dispatch {
 namespace {
@@ -27,6 +28,18 @@ std::vector<Family> with_gemms(const std::vector<Family>& families) {
 void update(Curves& curves, Curves newer) {
   newer.merge(curves);
   curves = std::move(newer);
+}
+
+bool are_others_measured(Engine& engine, const Profile& known, Family family) {
+  for (std::size_t number = 1; number < engine.fleet.size(); ++number) {
+    if (engine.fleet[number].state() == DeviceState::ready) {
+      const auto entry = engine.device_entry(known, engine.fleet[number]);
+      if (!entry || !is_measured(*entry, family)) {
+        return false;
+      }
+    }
+  }
+  return true;
 }
 
 class Calibrator {
@@ -53,7 +66,7 @@ class Calibrator {
       measure_device(known, measured);
     }
     // With one provider and no device there is nothing to choose between.
-    if (host_.eigen || request_.again || engine_.device.state() == DeviceState::ready) {
+    if (host_.eigen || request_.again || engine_.fleet.state() == DeviceState::ready) {
       measure_blas(entry);
       measured.hosts.push_back(std::move(entry));
     }
@@ -82,8 +95,8 @@ class Calibrator {
   void measure_device(const Profile& known, Profile& measured) {
     begin("starting the GPU");
     const ExitPass pass;
-    const auto device = pass ? engine_.device.start() : nullptr;
-    if (!device) {
+    Fleet& fleet = engine_.fleet;
+    if (!pass || !fleet[fleet.lead()].start()) {
       done_ += 1 + families_.size();
       if (engine_.device.found_nothing()) {
         measured.devices.push_back({.signature = engine_.device_signature,
@@ -91,6 +104,19 @@ class Calibrator {
       }
       return;
     }
+    // Cards of one model share an entry.
+    std::set<std::string> names;
+    for (std::size_t number = 0; number < fleet.size(); ++number) {
+      if (fleet[number].state() == DeviceState::ready &&
+          names.insert(fleet[number].started()->device().identity().name).second) {
+        steps_ += names.size() > 1 ? 1 + families_.size() : 0;
+        measure_one_device(fleet[number], known, measured);
+      }
+    }
+  }
+
+  void measure_one_device(const DeviceSlot& slot, const Profile& known, Profile& measured) {
+    const auto device = slot.started();
     const device::Identity& identity = device->device().identity();
     DeviceProfile& entry = measured.devices.emplace_back(
         calibration::find_device(known, engine_.device_signature, identity.name)
@@ -101,10 +127,10 @@ class Calibrator {
     entry.simulated = identity.simulated;
     entry.failure.clear();
     try {
-      probe(*device, entry);
+      probe(*device, slot.start_up_seconds(), entry);
     } catch (const OutOfMemory&) {
       // A card that is full today says nothing about tomorrow, so no verdict is saved.
-      measured.devices.resize(entry.link.upload.staged.empty() ? 0 : 1);
+      measured.devices.resize(measured.devices.size() - (entry.link.upload.staged.empty() ? 1 : 0));
     } catch (const DeviceError& error) {
       entry.failure = step_ + " failed: " + error.what();
       device->retire(entry.failure);
@@ -112,14 +138,14 @@ class Calibrator {
     device->runtime().pool(MemorySpace::device).trim();
   }
 
-  void probe(offload::ActiveDevice& device, DeviceProfile& entry) {
+  void probe(offload::ActiveDevice& device, double start_up_seconds, DeviceProfile& entry) {
     Limits limits = engine_.limits(entry.memory_bytes);
     limits.tile = 0;
     limits.chunk = 0;
     const host::Executor reference = host_.preferring(Provider::blas);
     begin("measuring the link");
     if (request_.again || entry.link.upload.staged.empty()) {
-      entry.start_up_seconds = engine_.device.start_up_seconds();
+      entry.start_up_seconds = start_up_seconds;
       entry.link = calibration::probe_link(device, effort_, limits);
       entry.stream_bytes_per_second = calibration::probe_device_stream(device, reference, limits);
     }
@@ -223,7 +249,8 @@ bool is_complete(Engine& engine, const HostSide& host, const HostIdentity& ident
                             (!failed_before || request.retries_device);
   return std::ranges::all_of(request.families, [&](Family family) {
     return is_measured(entry, host, family) &&
-           (!needs_device || (device && is_measured(*device, family)));
+           (!needs_device || (device && is_measured(*device, family))) &&
+           (engine.options.mode == Mode::cpu || are_others_measured(engine, known, family));
   });
 }
 

@@ -32,9 +32,13 @@ dispatch::Router& ContextAccess::router(const Context& ctx) {
   return ctx.state_->parts.get().router;
 }
 
+Context ContextAccess::share(const Context& ctx) { return Context(ctx.state_); }
+
+Context::Context(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
 Context::Context() : Context(Options::from_environment()) {}
 
-Context::Context(Options options) : state_(std::make_unique<State>(std::move(options))) {
+Context::Context(Options options) : state_(std::make_shared<State>(std::move(options))) {
   if (this->options().calibrate == Calibrate::at_start) {
     calibrate({.only_missing = true});
   }
@@ -60,14 +64,19 @@ void Context::calibrate(const CalibrationOptions& options) {
 }
 
 bool Context::start_device() {
-  if (options().mode == Mode::cpu || !ContextAccess::engine(*this).device.start()) {
+  dispatch::Fleet& fleet = ContextAccess::engine(*this).fleet;
+  if (options().mode == Mode::cpu) {
+    return false;
+  }
+  fleet.start_all();
+  if (fleet.state() != DeviceState::ready) {
     return false;
   }
   // It may not be the device that the profile knows.
   if (options().calibrate == Calibrate::at_start) {
     calibrate({.only_missing = true});
   }
-  return ContextAccess::engine(*this).device.state() == DeviceState::ready;
+  return fleet.state() == DeviceState::ready;
 }
 
 bool Context::device_started() const {

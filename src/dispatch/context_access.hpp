@@ -10,6 +10,8 @@ namespace breakeven::detail {
 struct ContextAccess {
   static dispatch::Engine& engine(const Context& ctx);
   static dispatch::Router& router(const Context& ctx);
+  /// Another handle on the same state, which keeps it alive.
+  static Context share(const Context& ctx);
 };
 
 inline int threads_of(const Context& ctx) { return ContextAccess::engine(ctx).threads; }

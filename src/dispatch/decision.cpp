@@ -13,7 +13,7 @@ struct Wording {
   std::string_view sentence;
 };
 
-constexpr std::array<Wording, 10> reasons{{
+constexpr std::array<Wording, 11> reasons{{
     {"faster", "predicted to be faster"},
     {"too_close", "the GPU's lead is within the calibration's spread"},
     {"forced", "the mode asks for it"},
@@ -24,6 +24,7 @@ constexpr std::array<Wording, 10> reasons{{
     {"too_large", "it does not fit the GPU's memory budget or limits"},
     {"turned_off", "BREAKEVEN_ROUTINES leaves it out"},
     {"retry", "timing the slower side again"},
+    {"resident", "only the GPU has an input"},
 }};
 
 constexpr std::array<std::string_view, 10> redos{"none",

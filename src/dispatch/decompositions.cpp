@@ -1,5 +1,5 @@
+#include "dispatch/admission.hpp"
 #include "dispatch/context_access.hpp"
-#include "dispatch/operands.hpp"
 #include "host/decompose.hpp"
 
 #include <breakeven/decompositions.hpp>
@@ -87,7 +87,8 @@ Decision run_svd(Context& ctx, std::string_view name, Call call, Operand a, Oper
 
 Decision qr(Context& ctx, Operand a, std::optional<Operand> q, Operand r,
             const DecompositionOptions& options) {
-  check_arguments("qr", {{"a", a}, {"q", q.value_or(Operand{}), true}, {"r", r, true}});
+  Operand wanted = q.value_or(Operand{});
+  const Admission admission(ctx, "qr", {{"a", a}, {"q", wanted, true}, {"r", r, true}});
   const Index count = std::min(a.rows, a.cols);
   const bool is_full = q && q->cols != count;
   const Index inner = is_full ? a.rows : count;
@@ -97,7 +98,7 @@ Decision qr(Context& ctx, Operand a, std::optional<Operand> q, Operand r,
   check_shapes(has_shape(r, inner, a.cols), "qr", q ? Argument{"q", *q} : Argument{"a", a},
                {"r", r});
   const ColumnMajor given(a, threads_of(ctx));
-  const ColumnMajor orthogonal(q.value_or(Operand{}), threads_of(ctx));
+  const ColumnMajor orthogonal(wanted, threads_of(ctx));
   const ColumnMajor triangular(r, threads_of(ctx));
   Decision decision = decompose(ctx, "qr",
                                 {.routine = Routine::qr,
@@ -119,7 +120,7 @@ Decision qr(Context& ctx, Operand a, std::optional<Operand> q, Operand r,
 Fit least_squares(Context& ctx, Operand a, Operand b, Operand x,
                   const LeastSquaresOptions& options) {
   constexpr std::string_view name = "least_squares";
-  check_arguments(name, {{"a", a}, {"b", b}, {"x", x, true}});
+  const Admission admission(ctx, name, {{"a", a}, {"b", b}, {"x", x, true}});
   check_shapes(a.rows == b.rows, name, {"a", a}, {"b", b});
   check_shapes(a.cols == x.rows, name, {"a", a}, {"x", x});
   check_shapes(b.cols == x.cols, name, {"b", b}, {"x", x});
@@ -156,8 +157,9 @@ Fit least_squares(Context& ctx, Operand a, Operand b, Operand x,
 Decision eigh(Context& ctx, Operand a, Operand values, std::optional<Operand> vectors,
               const HermitianOptions& options) {
   const std::string_view name = vectors ? "eigh" : "eigenvalues";
-  const Operand wanted = vectors.value_or(Operand{});
-  check_arguments(name, {{"a", a}, {"values", values, true}, {"vectors", wanted, true}});
+  Operand wanted = vectors.value_or(Operand{});
+  const Admission admission(ctx, name,
+                            {{"a", a}, {"values", values, true}, {"vectors", wanted, true}});
   check_square(name, {"a", a});
   check_value_count(name, a, values);
   check_same_shape(name, {"a", a}, {"vectors", vectors.value_or(a)});
@@ -179,7 +181,8 @@ Decision eigh(Context& ctx, Operand a, Operand values, std::optional<Operand> ve
 
 Decision svd(Context& ctx, Operand a, Operand u, Operand values, Operand vh,
              const DecompositionOptions& options) {
-  check_arguments("svd", {{"a", a}, {"u", u, true}, {"values", values, true}, {"vh", vh, true}});
+  const Admission admission(ctx, "svd",
+                            {{"a", a}, {"u", u, true}, {"values", values, true}, {"vh", vh, true}});
   check_value_count("svd", a, values);
   const bool is_full = a.rows < a.cols ? vh.rows != a.rows : u.cols != a.cols;
   check_shapes(has_shape(u, a.rows, is_full ? a.rows : values.rows), "svd", {"a", a}, {"u", u});
@@ -196,7 +199,7 @@ Decision svd(Context& ctx, Operand a, Operand u, Operand values, Operand vh,
 Decision singular_values(Context& ctx, Operand a, Operand values,
                          const DecompositionOptions& options) {
   constexpr std::string_view name = "singular_values";
-  check_arguments(name, {{"a", a}, {"values", values, true}});
+  const Admission admission(ctx, name, {{"a", a}, {"values", values, true}});
   check_value_count(name, a, values);
   return run_svd(ctx, name, {.routine = Routine::gesdd_values, .values = storage_of(values).data},
                  a, {}, {}, options.mode);

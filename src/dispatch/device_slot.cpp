@@ -110,9 +110,13 @@ void DeviceSlot::open_first_device() {
   const auto count = static_cast<int>(candidates.size());
   for (int tried = 0; tried < count; ++tried) {
     const int index = candidates[((rank_ ? rank_->local_number : 0) + tried) % count];
+    if (device_ && (rank_ || options_.reproducible)) {
+      unused_.push_back({names[index], rank_ ? "each rank uses one device"
+                                             : "a reproducible run uses one device"});
+      continue;
+    }
     if (device_) {
-      unused_.push_back(
-          {names[index], rank_ ? "each rank uses one device" : "one device is used at a time"});
+      spares_.push_back({index, names[index]});
       continue;
     }
     try {

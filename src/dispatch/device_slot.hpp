@@ -39,6 +39,18 @@ class DeviceSlot {
   /// Null unless it has started. It may have been retired since.
   [[nodiscard]] std::shared_ptr<offload::ActiveDevice> started() const;
 
+  [[nodiscard]] bool has_started() const { return state_ == DeviceState::ready; }
+
+  struct Spare {
+    int index;
+    std::string name;
+  };
+
+  /// The allowed devices that come after the one that has started, and that this process may use
+  /// too.
+  [[nodiscard]] bool has_spares() const { return has_started() && !spares_.empty(); }
+  [[nodiscard]] const std::vector<Spare>& spares() const { return spares_; }
+
   /// The ranks that share the device's budget, this one included. Until it starts, all those on
   /// the node.
   [[nodiscard]] int sharers() const { return sharers_; }
@@ -68,6 +80,7 @@ class DeviceSlot {
   // Written before the state becomes ready or absent, and never after.
   std::shared_ptr<offload::ActiveDevice> device_;
   std::vector<UnusedDevice> unused_;
+  std::vector<Spare> spares_;
   double start_up_seconds_ = 0;
   bool found_nothing_ = false;
 

@@ -73,6 +73,14 @@ std::optional<DeviceProfile> Engine::device_entry(const Profile& profile) const 
       started ? std::optional(started->device().identity().name) : std::nullopt);
 }
 
+std::optional<DeviceProfile> Engine::device_entry(const Profile& profile,
+                                                  const DeviceSlot& slot) const {
+  const auto started = slot.started();
+  return started ? calibration::find_device(profile, device_signature,
+                                            started->device().identity().name)
+                 : std::nullopt;
+}
+
 Limits limits_for(const Options& options, int threads, std::size_t memory_bytes, int parts) {
   // The rest is for padding and the vendor's work space.
   const std::size_t budget = options.device_memory.of(memory_bytes) / parts;

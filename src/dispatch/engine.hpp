@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dispatch/device_slot.hpp"
+#include "dispatch/fleet.hpp"
 #include "dispatch/job_routes.hpp"
 #include "dispatch/measurements.hpp"
 #include "dispatch/trace.hpp"
@@ -26,6 +26,10 @@ struct Engine {
   /// machine.
   [[nodiscard]] std::optional<DeviceProfile> device_entry(const Profile& profile) const;
 
+  /// That of another of the fleet, if it has started.
+  [[nodiscard]] std::optional<DeviceProfile> device_entry(const Profile& profile,
+                                                          const DeviceSlot& slot) const;
+
   const Options options;
   /// Empty unless a launcher started this process as one of several.
   const std::optional<host::Rank> rank;
@@ -38,7 +42,8 @@ struct Engine {
   Measurements measurements;
   Trace trace{Trace::Detail::every_call};
   Trace summary{Trace::Detail::brief};  ///< For `breakeven run --summary`.
-  DeviceSlot device;
+  DeviceSlot device;                    ///< The first to start.
+  Fleet fleet{device, options, threads};
   std::mutex calibrating;
 };
 

@@ -28,10 +28,8 @@ struct Runs {
   Index pitch;
 };
 
-bool is_empty(const Operand& operand) { return operand.rows == 0 || operand.cols == 0; }
-
 // Exact, so that neighbouring blocks of one matrix, whose columns interleave, are accepted.
-bool overlap(Runs a, Runs b) {
+bool runs_overlap(Runs a, Runs b) {
   if (a.end() <= b.first || b.end() <= a.first) {
     return false;
   }
@@ -76,12 +74,20 @@ bool read_in_place(Operand& a, Triangle& triangle, bool hermitian) {
   return std::exchange(a.conjugated, false);
 }
 
+Operand as_columns(Operand b, bool conjugate) {
+  if (b.order == Order::row_major && b.cols == 1 && b.ld == 1) {
+    b.order = Order::col_major;
+    b.ld = b.rows;
+  }
+  return conjugate ? conjugated(b) : b;
+}
+
 std::string shape(const Operand& operand) {
   return fmt::format("{}x{}", operand.rows, operand.cols);
 }
 
 void check_extent(std::string_view operation, const Argument& argument) {
-  const auto& [name, operand, written] = argument;
+  const auto& [name, operand, written, read] = argument;
   const Index length = is_row_major(operand) ? operand.cols : operand.rows;
   const Index count = is_row_major(operand) ? operand.rows : operand.cols;
   if (length < 0 || count < 0) {
@@ -107,17 +113,27 @@ void check_extent(std::string_view operation, const Argument& argument) {
   }
 }
 
-void check_arguments(std::string_view operation, std::initializer_list<Argument> arguments) {
+bool overlap(const Operand& a, const Operand& b) {
+  return !is_empty(a) && !is_empty(b) && runs_overlap(Runs(a), Runs(b));
+}
+
+void check_on_host(std::string_view operation, const Argument& argument) {
+  const Operand& operand = argument.operand;
+  if (operand.space == MemorySpace::device || operand.residence != nullptr || operand.stream) {
+    refuse(operation, "{} {}, and must be plain host memory", argument.name,
+           operand.residence != nullptr ? "is resident"
+           : operand.stream             ? "names a stream"
+                                        : "is in device memory");
+  }
+}
+
+void check_arguments(std::string_view operation, std::span<const Argument> arguments) {
   for (const Argument& argument : arguments) {
     check_extent(operation, argument);
-    if (argument.operand.space == MemorySpace::device) {
-      refuse(operation, "{} is in device memory, and operands must be on the host", argument.name);
-    }
   }
   for (const Argument& output : arguments) {
     for (const Argument& other : arguments) {
-      if (output.written && &other != &output && !is_empty(output.operand) &&
-          !is_empty(other.operand) && overlap(Runs(output.operand), Runs(other.operand))) {
+      if (output.written && &other != &output && overlap(output.operand, other.operand)) {
         refuse(operation, "the output {} ({} at {}) overlaps {} ({} at {})", output.name,
                shape(output.operand), output.operand.data, other.name, shape(other.operand),
                other.operand.data);
@@ -167,8 +183,28 @@ Decision decision_or_throw(std::string_view operation, const Call& call, Result 
 }
 
 Storage storage_of(const Operand& operand) {
-  return {static_cast<std::byte*>(operand.data), std::max<Index>(operand.ld, 1),
-          operand.space == MemorySpace::pinned};
+  return {static_cast<std::byte*>(operand.data),
+          std::max<Index>(operand.ld, 1),
+          operand.space == MemorySpace::pinned,
+          nullptr,
+          1,
+          operand.residence};
+}
+
+HostAccess::HostAccess(const Operand& operand, bool writes, bool replaces)
+    : residence_(operand.residence) {
+  if (residence_ != nullptr) {
+    hold_.emplace(*residence_, writes);
+    if (!replaces) {
+      residence_->fetch();
+    }
+  }
+}
+
+void HostAccess::commit() const {
+  if (residence_ != nullptr) {
+    residence_->host_wrote();
+  }
 }
 
 void copy(const Operand& from, const Operand& to, Part part, int threads) {
@@ -178,12 +214,20 @@ void copy(const Operand& from, const Operand& to, Part part, int threads) {
                                                 : part;
     return copy(transposed(from), transposed(to), mirrored, threads);
   }
-  if (!is_empty(to)) {
-    host::copy(
-        storage_of(from), storage_of(to),
-        {to.rows, to.cols, to.scalar, part, is_row_major(from), from.conjugated != to.conjugated},
-        threads);
+  if (is_empty(to)) {
+    return;
   }
+  // The host's copy stays readable once fetched, and the two may be parts of one matrix.
+  static_cast<void>(HostAccess(from, false));
+  const detail::Residence* home = to.residence;
+  const HostAccess access(
+      to, true,
+      home != nullptr && part == Part::full && to.rows * to.cols == home->rows() * home->cols());
+  host::copy(
+      storage_of(from), storage_of(to),
+      {to.rows, to.cols, to.scalar, part, is_row_major(from), from.conjugated != to.conjugated},
+      threads);
+  access.commit();
 }
 
 Operand view_of(const host::Matrix& matrix, Operand like) {
@@ -192,6 +236,7 @@ Operand view_of(const host::Matrix& matrix, Operand like) {
   like.order = Order::col_major;
   like.space = MemorySpace::host;
   like.conjugated = false;
+  like.residence = nullptr;
   return like;
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "dispatch/residence.hpp"
 #include "dispatch/router.hpp"
 #include "host/matrix.hpp"
 
 #include <breakeven/detail/operand.hpp>
 
-#include <initializer_list>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -22,6 +24,9 @@ Operand conjugated(Operand operand);
 /// Returns whether its other operands must be conjugated.
 bool read_in_place(Operand& a, Triangle& triangle, bool hermitian);
 
+/// A column that is stored as a row-major matrix needs no copy.
+Operand as_columns(Operand b, bool conjugate);
+
 /// "3x4".
 std::string shape(const Operand& operand);
 
@@ -29,12 +34,21 @@ struct Argument {
   std::string_view name;
   Operand operand;
   bool written = false;
+  bool read = true;
 };
 
-/// Throws InvalidArgument unless each view can be addressed, and no output overlaps another view.
-void check_arguments(std::string_view operation, std::initializer_list<Argument> arguments);
+inline bool is_empty(const Operand& operand) { return operand.rows == 0 || operand.cols == 0; }
 
-/// The same for one view on its own, which may be in device memory.
+/// Whether two views share an element.
+bool overlap(const Operand& a, const Operand& b);
+
+/// Throws InvalidArgument unless each view can be addressed, and no output overlaps another view.
+void check_arguments(std::string_view operation, std::span<const Argument> arguments);
+
+/// Throws InvalidArgument unless it is a plain view of host memory.
+void check_on_host(std::string_view operation, const Argument& argument);
+
+/// Throws InvalidArgument unless one view can be addressed.
 void check_extent(std::string_view operation, const Argument& argument);
 
 /// Throws InvalidArgument, with both shapes, unless `matches`.
@@ -79,6 +93,20 @@ class ColumnMajor {
   host::Matrix copy_;
   Storage storage_;
   Transpose op_ = Transpose::none;
+};
+
+/// Brings a view of a resident matrix to the host, for code that reads or writes it there.
+class HostAccess {
+ public:
+  /// With `replaces`, the whole matrix is about to be written, and need not be fetched.
+  HostAccess(const Operand& operand, bool writes, bool replaces = false);
+
+  /// Records that it has been written.
+  void commit() const;
+
+ private:
+  detail::Residence* residence_;
+  std::optional<detail::Residence::Hold> hold_;
 };
 
 /// Copies `part` of one view to another of its shape.

@@ -1,6 +1,6 @@
 // A row-major output is handled by transposing the whole equation, which costs nothing.
+#include "dispatch/admission.hpp"
 #include "dispatch/context_access.hpp"
-#include "dispatch/operands.hpp"
 #include "policy/stages.hpp"
 
 #include <breakeven/products.hpp>
@@ -14,8 +14,9 @@ using namespace dispatch;
 
 constexpr Forms any_form{.transpose = true, .adjoint = true};
 
-Decision run(Context& ctx, const Call& call, std::optional<Mode> mode) {
-  return ContextAccess::router(ctx).run(call, mode).decision;
+Decision run(Context& ctx, const Call& call, std::optional<Mode> mode,
+             std::optional<bool> split = {}) {
+  return ContextAccess::router(ctx).run(call, mode, {}, split).decision;
 }
 
 /// A stand-in for a result that has this shape.
@@ -45,7 +46,7 @@ void mirror(const Operand& c, int threads) {
 
 Decision gemm(Context& ctx, Number alpha, Operand a, Operand b, Number beta, Operand c,
               const GemmOptions& options) {
-  check_arguments("gemm", {{"a", a}, {"b", b}, {"c", c, true}});
+  const Admission admission(ctx, "gemm", {{"a", a}, {"b", b}, {"c", c, true}});
   check_shapes(a.cols == b.rows, "gemm", {"a", a}, {"b", b});
   check_same_shape("gemm", product_of("a times b", a.rows, b.cols), {"c", c});
   if (c.order == Order::row_major) {
@@ -66,13 +67,42 @@ Decision gemm(Context& ctx, Number alpha, Operand a, Operand b, Number beta, Ope
               .a = left.storage(),
               .b = right.storage(),
               .c = storage_of(c)},
-             options.mode);
+             options.mode, options.split);
+}
+
+Decision gemv(Context& ctx, Number alpha, Operand a, Operand x, Number beta, Operand y,
+              const GemvOptions& options) {
+  const Admission admission(ctx, "gemv", {{"a", a}, {"x", x}, {"y", y, true}});
+  check_same_shape("gemv", product_of("a vector for a", a.cols, 1), {"x", x});
+  check_same_shape("gemv", product_of("a times x", a.rows, 1), {"y", y});
+  // BLAS's gemv would leave y unscaled, and has no form for a conjugate that is not transposed.
+  if (alpha == 0.0 || is_empty(a) || (a.conjugated && a.order == Order::col_major)) {
+    return gemm(ctx, alpha, a, x, beta, y, {options.mode});
+  }
+  const ColumnMajor matrix(a, threads_of(ctx), any_form);
+  const ColumnMajor given(as_columns(x, false), threads_of(ctx));
+  const ColumnMajor result(as_columns(y, false), threads_of(ctx));
+  const Operand stored = matrix.op() == Transpose::none ? a : transposed(a);
+  Decision decision = run(ctx,
+                          {.routine = Routine::gemv,
+                           .scalar = a.scalar,
+                           .trans_a = matrix.op(),
+                           .m = stored.rows,
+                           .n = stored.cols,
+                           .alpha = alpha,
+                           .beta = beta,
+                           .a = matrix.storage(),
+                           .b = given.storage(),
+                           .c = result.storage()},
+                          options.mode);
+  result.write_back();
+  return decision;
 }
 
 Decision symm(Context& ctx, Symmetry symmetry, Number alpha, Operand a, Operand b, Number beta,
               Operand c, const SymmetricOptions& options) {
   const std::string_view name = symmetry == Symmetry::hermitian ? "hemm" : "symm";
-  check_arguments(name, {{"a", a}, {"b", b}, {"c", c, true}});
+  const Admission admission(ctx, name, {{"a", a}, {"b", b}, {"c", c, true}});
   check_sided(name, a, b, options.from);
   check_same_shape(name, {"b", b}, {"c", c});
   const bool hermitian = symmetry == Symmetry::hermitian && is_complex(c.scalar);
@@ -113,7 +143,7 @@ Decision rank_update(Context& ctx, Symmetry symmetry, Number alpha, Operand a,
   };
   const std::string_view name = describe(routine(symmetry == Symmetry::hermitian)).name;
   Operand second = b.value_or(a);
-  check_arguments(name, {{"a", a}, {"b", second}, {"c", c, true}});
+  const Admission admission(ctx, name, {{"a", a}, {"b", second}, {"c", c, true}});
   check_square(name, {"c", c});
   check_shapes(a.rows == c.rows, name, {"a", a}, {"c", c});
   check_same_shape(name, {"a", a}, {"b", second});
@@ -149,7 +179,7 @@ Decision rank_update(Context& ctx, Symmetry symmetry, Number alpha, Operand a,
 Decision triangular(Context& ctx, Action action, Number alpha, Operand a, Operand b,
                     const TriangularOptions& options) {
   const Routine routine = action == Action::solve ? Routine::trsm : Routine::trmm;
-  check_arguments(describe(routine).name, {{"a", a}, {"b", b, true}});
+  const Admission admission(ctx, describe(routine).name, {{"a", a}, {"b", b, true}});
   check_sided(describe(routine).name, a, b, options.from);
   From from = options.from;
   Triangle triangle = options.triangle;
@@ -175,7 +205,7 @@ Decision triangular(Context& ctx, Action action, Number alpha, Operand a, Operan
 }
 
 Decision gram(Context& ctx, Operand x, Operand weights, Operand c, const GramOptions& options) {
-  check_arguments("gram", {{"x", x}, {"weights", weights}, {"c", c, true}});
+  const Admission admission(ctx, "gram", {{"x", x}, {"weights", weights}, {"c", c, true}});
   check_square("gram", {"c", c});
   check_shapes(x.cols == c.rows, "gram", {"x", x}, {"c", c});
   check_shapes(x.rows == weights.rows, "gram", {"x", x}, {"weights", weights});

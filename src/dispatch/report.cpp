@@ -32,9 +32,10 @@ Call call_of(const Query& query) {
             .m = query.m,
             .n = query.n,
             .k = query.k,
-            .beta = query.accumulates ? 1 : 0};
-  if (std::min({call.m, call.n, call.k}) < 0 || std::max({call.m, call.n, call.k}) > largest ||
-      operand_bytes(call) > 0x1p46) {
+            .beta = query.accumulates ? 1 : 0,
+            .batch = query.batch};
+  if (std::min({call.m, call.n, call.k, call.batch}) < 0 ||
+      std::max({call.m, call.n, call.k, call.batch}) > largest || operand_bytes(call) > 0x1p46) {
     throw InvalidArgument(fmt::format(
         "{}: m = {}, n = {}, k = {}: sizes must be from 0 to {}, and the operands at most 64 TiB",
         query.routine, query.m, query.n, query.k, largest));
@@ -119,6 +120,9 @@ std::string Report::to_json() const {
             {"crossovers", Json::object()}};
   if (device) {
     json["devices"].push_back(calibration::json_of(*device));
+  }
+  for (const DeviceProfile& other : other_devices) {
+    json["devices"].push_back(calibration::json_of(other));
   }
   for (const UnusedDevice& entry : unused) {
     json["unused"].push_back({{"name", entry.name}, {"reason", entry.reason}});

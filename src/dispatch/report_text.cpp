@@ -43,11 +43,15 @@ void print_machine(std::ostream& out, const Report& report) {
   line(out,
        fmt::format("BLAS     {}{}", host.blas,
                    host.blas_threads > 0 ? fmt::format(", {} threads", host.blas_threads) : ""));
-  if (const auto& device = report.device) {
+  const auto print_device = [&](const DeviceProfile& device) {
     line(out,
-         fmt::format("GPU      {}{}, {}, {}", device->name, device->simulated ? " (simulated)" : "",
-                     format_bytes(static_cast<double>(device->memory_bytes)), device->driver));
+         fmt::format("GPU      {}{}, {}, {}", device.name, device.simulated ? " (simulated)" : "",
+                     format_bytes(static_cast<double>(device.memory_bytes)), device.driver));
+  };
+  if (report.device) {
+    print_device(*report.device);
   }
+  std::ranges::for_each(report.other_devices, print_device);
   for (const UnusedDevice& unused : report.unused) {
     line(out, unused.name.empty()
                   ? fmt::format("GPU      not in use: {}", unused.reason)

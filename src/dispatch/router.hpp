@@ -1,8 +1,10 @@
 #pragma once
 
 #include "dispatch/calibrator.hpp"
+#include "dispatch/resident_call.hpp"
 #include "policy/demand.hpp"
 #include "policy/learning.hpp"
+#include "policy/split.hpp"
 
 #include <deque>
 #include <unordered_map>
@@ -25,8 +27,9 @@ class Router {
  public:
   Router(Engine& engine, HostSide host);
 
-  /// `call` must be valid.
-  Result run(const Call& call, std::optional<Mode> requested = {}, HostCall on_host = {});
+  /// `call` must be valid. `split` overrules the model on whether a gemm is shared out.
+  Result run(const Call& call, std::optional<Mode> requested = {}, HostCall on_host = {},
+             std::optional<bool> split = {});
 
   /// Calls of up to this many flops can go straight to the host, unseen. Negative if none can.
   [[nodiscard]] double bypass_flops(Family family);
@@ -40,24 +43,50 @@ class Router {
   /// The profile as it bears on this router. Immutable.
   struct Snapshot {
     unsigned version;
-    bool device_started;
-    Model model;
+    std::size_t started_devices;
+    Model model;  ///< Of the host and the first device.
     /// The saved verdict on a device that has not been tried in this process.
     std::optional<UnusedDevice> saved_failure;
     FamilySet host_measured{};
     FamilySet device_measured{};
     std::array<double, family_count> host_only_flops{};
+    /// Of the host and each other device.
+    std::vector<Model> others{};
+
+    [[nodiscard]] const Model& model_of(std::size_t device) const;
+  };
+
+  /// A plan, and what it was made from.
+  struct Route {
+    Plan plan{};
+    State state{};
+    std::size_t device = 0;
+    std::uint64_t key = 0;
+    /// Whether it is decided afresh each time, with nothing to learn.
+    bool is_fixed = false;
+    std::optional<Fleet::Booking> booking{};
+    std::optional<Split> split{};
   };
 
   const Snapshot& snapshot();
   Snapshot take_snapshot();
-  [[nodiscard]] State state_for(const Snapshot& now, Family family, Mode mode) const;
+  [[nodiscard]] State state_for(const Snapshot& now, Family family, Mode mode,
+                                std::size_t device) const;
   [[nodiscard]] bool awaits_calibration(const Snapshot& now, Family family, Mode mode) const;
   void calibrate_if_worthwhile(const Snapshot& now, const Call& call);
   double rough_seconds(const Snapshot& now, const Call& call);
-  Plan plan_with_experience(const Snapshot& now, const Call& call, State& state);
-  void try_device(const Call& call, Result& result, double& device_seconds);
-  void learn(const Call& call, const Plan& plan, const State& state, double seconds);
+  void find_route(const Call& call, Mode mode, const ResidentCall* residents, Route& route);
+  std::size_t least_loaded(const Snapshot& now, const Call& call);
+  void plan_with_experience(const Model& model, const Call& call, Route& route);
+  Limits limits_on(std::size_t device, Family family);
+  /// Returns the time that the call took there, without the moves of resident matrices.
+  double try_device(std::size_t device, const Call& call, ResidentCall* residents, Result& result);
+  double run_whole(const Call& call, const Route& route, ResidentCall* residents, HostCall on_host,
+                   Result& result);
+  void learn(const Call& call, const Route& route, double seconds);
+  std::optional<Split> plan_split(const Snapshot& now, const Call& call, const Route& route,
+                                  bool forced);
+  void run_split(const Call& call, const Split& split, Decision& decision);
 
   Engine& engine_;
   HostSide host_;
@@ -68,6 +97,7 @@ class Router {
   std::deque<Snapshot> snapshots_;
   std::atomic<const Snapshot*> current_{nullptr};
   std::unordered_map<std::uint64_t, Experience> experience_;
+  std::unordered_map<std::uint64_t, SplitExperience> split_experience_;
   Demand demand_;
   std::array<std::atomic<double>, scalar_types.size()> rough_flops_per_second_{};
 };

@@ -19,10 +19,19 @@ double time_on(const host::Executor& executor, const Call& shape) {
   return calibration::repeat(flops(shape), 1, 0.02, run).seconds;
 }
 
+DeviceProfile unmeasured_entry(offload::ActiveDevice& device) {
+  const device::Identity& identity = device.device().identity();
+  return {.name = identity.name,
+          .driver = identity.driver,
+          .memory_bytes = identity.memory_bytes,
+          .simulated = identity.simulated};
+}
+
 }  // namespace
 
 Router::Snapshot Router::take_snapshot() {
   const unsigned version = engine_.measurements.version();
+  const std::size_t started_devices = engine_.fleet.started_count();
   const Profile profile = engine_.measurements.profile();
   HostProfile host = calibration::find_host(profile, identity_);
   if (!host_.eigen) {
@@ -36,7 +45,7 @@ Router::Snapshot Router::take_snapshot() {
     device.reset();
   }
   const Limits limits = engine_.limits(device ? device->memory_bytes : 0);
-  Snapshot next{version, started != nullptr, Model(host, device, limits), failure};
+  Snapshot next{version, started_devices, Model(host, device, limits), failure};
   for (const Family family : all_families()) {
     const std::size_t i = family.index();
     next.host_measured[i] = is_measured(host, host_, family);
@@ -47,13 +56,29 @@ Router::Snapshot Router::take_snapshot() {
                                                   : Demand::least_counted_seconds);
     }
   }
+  for (std::size_t number = 1; number < engine_.fleet.size(); ++number) {
+    const auto entry = engine_.device_entry(profile, engine_.fleet[number]);
+    next.others.emplace_back(host, entry, engine_.limits(entry ? entry->memory_bytes : 0));
+    if (engine_.fleet[number].state() == DeviceState::ready) {
+      for (const Family family : all_families()) {
+        next.device_measured[family.index()] =
+            next.device_measured[family.index()] && entry && is_measured(*entry, family);
+      }
+    }
+  }
   return next;
+}
+
+// A device that has started since this was taken has no model yet.
+const Model& Router::Snapshot::model_of(std::size_t device) const {
+  static const auto* const unmeasured = new Model({}, {}, {});
+  return device == 0 ? model : device <= others.size() ? others[device - 1] : *unmeasured;
 }
 
 const Router::Snapshot& Router::snapshot() {
   const auto is_fresh = [&](const Snapshot* snapshot) {
     return snapshot != nullptr && snapshot->version == engine_.measurements.version() &&
-           (snapshot->device_started || engine_.device.state() != DeviceState::ready);
+           snapshot->started_devices == engine_.fleet.started_count();
   };
   if (const Snapshot* now = current_.load(std::memory_order_acquire); is_fresh(now)) {
     return *now;
@@ -73,7 +98,7 @@ bool Router::awaits_calibration(const Snapshot& now, Family family, Mode mode) c
   }
   const std::size_t i = family.index();
   const bool may_use_device = mode == Mode::automatic && options.mode != Mode::cpu &&
-                              engine_.routed[i] && engine_.device.state() != DeviceState::absent;
+                              engine_.routed[i] && engine_.fleet.state() != DeviceState::absent;
   return (may_use_device && !now.device_measured[i]) ||
          (!now.host_measured[i] && (may_use_device || host_.eigen));
 }
@@ -150,7 +175,7 @@ Report Router::report() {
   Report report{engine_.options,
                 now.model.host(),
                 now.model.device(),
-                engine_.device.unused(),
+                engine_.fleet.unused(),
                 engine_.measurements.store().file(),
                 engine_.measurements.problem()};
   const auto started = engine_.device.started();
@@ -162,13 +187,20 @@ Report Router::report() {
   } else if (now.saved_failure) {
     report.unused.push_back(*now.saved_failure);
   } else if (!report.device && started) {
-    const device::Identity& identity = started->device().identity();
-    report.device = {.name = identity.name,
-                     .driver = identity.driver,
-                     .memory_bytes = identity.memory_bytes,
-                     .simulated = identity.simulated};
+    report.device = unmeasured_entry(*started);
   } else if (!report.device) {
     report.unused.push_back({"", "none has been measured yet; run `breakeven calibrate`"});
+  }
+  for (std::size_t number = 1; number < engine_.fleet.size(); ++number) {
+    if (engine_.fleet[number].state() == DeviceState::ready && engine_.options.mode != Mode::cpu) {
+      const DeviceProfile entry = now.model_of(number).device().value_or(
+          unmeasured_entry(*engine_.fleet[number].started()));
+      if (report.device) {
+        report.other_devices.push_back(entry);
+      } else {
+        report.device = entry;
+      }
+    }
   }
   return report;
 }

@@ -1,5 +1,5 @@
+#include "dispatch/admission.hpp"
 #include "dispatch/context_access.hpp"
-#include "dispatch/operands.hpp"
 
 #include <breakeven/factorizations.hpp>
 #include <breakeven/solve.hpp>
@@ -22,15 +22,6 @@ bool has_right_hand_sides(Stage stage) {
 void check_system(std::string_view name, const Operand& a, const Operand& b) {
   check_square(name, {"a", a});
   check_shapes(a.rows == b.rows, name, {"a", a}, {"b", b});
-}
-
-/// A column that is stored as a row-major matrix needs no copy.
-Operand as_columns(Operand b, bool conjugate) {
-  if (b.order == Order::row_major && b.cols == 1 && b.ld == 1) {
-    b.order = Order::col_major;
-    b.ld = b.rows;
-  }
-  return conjugate ? conjugated(b) : b;
 }
 
 Index solve_over_inputs(const host::Executor& host, const void* closure) {
@@ -100,14 +91,14 @@ void check_pivots(const Call& call, std::span<const Index> pivots) {
 }  // namespace
 
 Decision solve(Context& ctx, Operand a, Operand b, Operand x, const SolveOptions& options) {
-  check_arguments("solve", {{"a", a}, {"b", b}, {"x", x, true}});
+  const Admission admission(ctx, "solve", {{"a", a}, {"b", b}, {"x", x, true}});
   check_system("solve", a, b);
   check_same_shape("solve", {"b", b}, {"x", x});
   return solve_system(ctx, "solve", a, b, x, options);
 }
 
 Decision solve_in_place(Context& ctx, Operand a, Operand b, const SolveOptions& options) {
-  check_arguments("solve_in_place", {{"a", a, true}, {"b", b, true}});
+  const Admission admission(ctx, "solve_in_place", {{"a", a, true}, {"b", b, true}});
   check_system("solve_in_place", a, b);
   return solve_system(ctx, "solve_in_place", a, b, {}, options);
 }
@@ -124,11 +115,12 @@ Decision lu(Context& ctx, Stage stage, Operand a, std::span<const Index> pivots,
             .pivots = {const_cast<Index*>(pivots.data())}};
   const Description& routine = describe(call.routine);
   // Pivots are the size of doubles, which is all that matters to an overlap.
-  const Operand pivot_memory = col_major(reinterpret_cast<const double*>(pivots.data()),
-                                         static_cast<Index>(pivots.size()), 1);
-  check_arguments(routine.name, {{"a", a, stage != Stage::solve},
-                                 {"b", b, true},
-                                 {"pivots", pivot_memory, routine.does(factors)}});
+  Operand pivot_memory = col_major(reinterpret_cast<const double*>(pivots.data()),
+                                   static_cast<Index>(pivots.size()), 1);
+  const Admission admission(ctx, routine.name,
+                            {{"a", a, stage != Stage::solve},
+                             {"b", b, true},
+                             {"pivots", pivot_memory, routine.does(factors)}});
   if (has_right_hand_sides(stage)) {
     check_system(routine.name, a, b);
   } else if (stage == Stage::invert) {
@@ -150,7 +142,7 @@ Decision cholesky(Context& ctx, Stage stage, Operand a, Operand b, const Cholesk
             .n = a.rows,
             .k = b.cols};
   const std::string_view name = describe(call.routine).name;
-  check_arguments(name, {{"a", a, stage != Stage::solve}, {"b", b, true}});
+  const Admission admission(ctx, name, {{"a", a, stage != Stage::solve}, {"b", b, true}});
   check_system(name, a, has_right_hand_sides(stage) ? b : a);
   const bool conjugate = read_in_place(a, call.triangle, true);
   return run_lapack(ctx, call, {a, threads_of(ctx)}, {as_columns(b, conjugate), threads_of(ctx)},
@@ -158,7 +150,7 @@ Decision cholesky(Context& ctx, Stage stage, Operand a, Operand b, const Cholesk
 }
 
 Decision trtrs(Context& ctx, Operand a, Operand b, const TriangularSolveOptions& options) {
-  check_arguments("trtrs", {{"a", a}, {"b", b, true}});
+  const Admission admission(ctx, "trtrs", {{"a", a}, {"b", b, true}});
   check_system("trtrs", a, b);
   const ColumnMajor square(a, threads_of(ctx), {.transpose = true, .adjoint = true},
                            part_of(options.triangle));

@@ -120,6 +120,9 @@ void Trace::record(const Call& call, const Decision& decision) {
   for (const char size : describe(call.routine).sizes) {
     line += fmt::format(R"(,"{}":{})", size, call.*size_member(size));
   }
+  if (describe(call.routine).pipeline == Pipeline::batch) {
+    line += fmt::format(R"(,"batch":{})", call.batch);
+  }
   if (describe(call.routine).takes('S')) {
     line += call.from == From::left ? R"(,"from":"left")" : R"(,"from":"right")";
   }

@@ -96,7 +96,8 @@ Transfer start_copy(const std::shared_ptr<Memory>& memory, Operand source, Opera
   const std::string_view name = is_upload ? "upload" : "download";
   const Operand& host = is_upload ? source : destination;
   const Operand& device = is_upload ? destination : source;
-  dispatch::check_arguments(name, {{"the host matrix", host}});
+  dispatch::check_extent(name, {"the host matrix", host});
+  dispatch::check_on_host(name, {"the host matrix", host});
   dispatch::check_same_shape(name, {"the host matrix", host}, {"the buffer", device});
   if (!memory || host.order != Order::col_major || host.conjugated) {
     throw InvalidArgument(std::string(name) +

@@ -139,6 +139,10 @@ void breakeven_calibrate_library(const dropin::LibraryId& library,
   dispatch::Router& router = dropin::routers().of(library);
   dispatch::CalibrationRequest request = dispatch::request_for(options);
   for (const Family family : all_families()) {
+    const Pipeline pipeline = describe(family.routine).pipeline;
+    if (pipeline == Pipeline::direct || pipeline == Pipeline::batch) {
+      continue;  // Only the C++ API has these.
+    }
     const bool is_common = family.scalar == ScalarType::d || family.routine == Routine::gemm;
     if ((is_common || options.thorough) && router.host().blas->supports(square_call(family, 1))) {
       request.families.push_back(family);

@@ -17,6 +17,9 @@ struct EigenProvider::Module {
 
 EigenProvider::EigenProvider(int threads, std::vector<std::string_view> builds)
     : threads_(threads), module_(std::make_shared<Module>()) {
+  if (threads > 1) {
+    serial_ = std::make_shared<EigenProvider>(1, builds);
+  }
   module_->builds = std::move(builds);
 }
 

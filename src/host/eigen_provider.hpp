@@ -18,6 +18,7 @@ class EigenProvider final : public Kernels {
 
   /// False for every call if no module could be opened.
   [[nodiscard]] bool supports(const Call& call) const override;
+  [[nodiscard]] const Kernels* serial() const override { return serial_ ? serial_.get() : this; }
   Index run(const Call& call) const override;
 
  private:
@@ -26,6 +27,7 @@ class EigenProvider final : public Kernels {
 
   int threads_;
   std::shared_ptr<Module> module_;
+  std::shared_ptr<const EigenProvider> serial_;
 };
 
 }  // namespace breakeven::host

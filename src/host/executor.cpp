@@ -1,8 +1,10 @@
 #include "host/executor.hpp"
 
+#include "host/batch.hpp"
 #include "host/gram.hpp"
 #include "host/matrix.hpp"
 #include "host/qr.hpp"
+#include "policy/batch.hpp"
 #include "policy/family.hpp"
 #include "policy/stages.hpp"
 
@@ -40,6 +42,9 @@ const Kernels* Executor::whole_on(const Call& call) const {
 }
 
 bool Executor::supports(const Call& call) const {
+  if (is_batch(call.routine)) {
+    return supports(item_of(call, 0));
+  }
   if (call.routine == Routine::gram) {
     return supports({.routine = hermitian_update(call.scalar), .scalar = call.scalar, .c = call.c});
   }
@@ -62,6 +67,12 @@ Index Executor::run(const Call& call) const {
   if (!supports(call)) {
     throw Error(fmt::format("{}: no BLAS or LAPACK library was found that takes these sizes",
                             family_of(call).name()));
+  }
+  if (is_batch(call.routine)) {
+    const auto serial = [](const Kernels* kernels) {
+      return kernels != nullptr ? kernels->serial() : nullptr;
+    };
+    return run_batch({serial(kernels_[0]), serial(kernels_[1]), 1}, call, threads_);
   }
   if (call.routine == Routine::gram) {
     gram(*this, call);

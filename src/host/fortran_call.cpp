@@ -42,6 +42,8 @@ char job_letter(const Call& call, Vectors vectors) {
   return describe(call.routine).takes('J') ? 'V' : vectors == Vectors::full ? 'A' : 'S';
 }
 
+constexpr Index unit_increment = 1;
+
 /// The arguments that BLAS has too.
 const void* basic_argument(const Call& call, char argument) {
   // clang-format off
@@ -51,6 +53,7 @@ const void* basic_argument(const Call& call, char argument) {
     case 'T': return &call.trans_a;
     case 't': return &call.trans_b;
     case 'D': return &call.diagonal;
+    case '1': return &unit_increment;
     case 'm': case 'n': case 'k': return &(call.*size_member(argument));
     case 'A': case 'B': case 'C': return (call.*operand_members[argument - 'A']).data;
     default: return &(call.*operand_members[argument - 'a']).ld;

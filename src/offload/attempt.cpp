@@ -63,12 +63,40 @@ void Attempt::reserve_workspace(const std::vector<Call>& kernels) {
   }
 }
 
+// The kernels that look for a largest element take only contiguous ones.
+double Attempt::inspect_twin(transfer::Block block) {
+  const Index count = block.rows * block.cols;
+  const std::byte* data = block.host.twin;
+  const bool is_contiguous =
+      block.part == Part::full && (block.cols == 1 || block.host.twin_ld == block.rows);
+  if (!is_contiguous) {
+    block.device = take(block.rows, block.cols, block.scalar);
+    data = block.device.data;
+    runtime().zero(block.device.data, transfer::bytes_of(count, block.scalar));
+    use(*upload(block, false));
+  }
+  const double largest = lane_->kernels->all_finite(block.scalar, data, count)
+                             ? lane_->kernels->largest_magnitude(block.scalar, data, count)
+                             : INFINITY;
+  if (!is_contiguous) {
+    taken_.pop_back();
+  }
+  return largest;
+}
+
 transfer::JobPtr Attempt::upload(const transfer::Block& block, bool inspect) {
+  const bool has_twin = block.host.twin != nullptr && block.rows > 0 && block.cols > 0;
+  const double largest = inspect && has_twin ? inspect_twin(block) : 0;
   transfer::JobPtr& job = jobs_.emplace_back();
-  return job = runtime().upload({.block = block, .staging = tiling_.staging, .inspect = inspect});
+  job = runtime().upload({.block = block, .staging = tiling_.staging, .inspect = inspect});
+  if (has_twin) {
+    job->largest_magnitude = largest;
+  }
+  return job;
 }
 
 transfer::JobPtr Attempt::download(const transfer::Block& block, bool backward) {
+  wrote_twin_ = wrote_twin_ || block.host.twin != nullptr;
   transfer::JobPtr& job = jobs_.emplace_back();
   return job =
              runtime().download({.block = block, .staging = tiling_.staging, .backward = backward});
@@ -76,8 +104,9 @@ transfer::JobPtr Attempt::download(const transfer::Block& block, bool backward) 
 
 transfer::JobPtr Attempt::prepare_pages(Storage output, const Access& access, ScalarType scalar) {
   const auto bytes = static_cast<std::size_t>(access.rows * access.cols * element_bytes(scalar));
-  if (!access.written || access.read || access.part != Part::full || output.ld != access.rows ||
-      bytes < 2 * slot_bytes || !transfer::is_untouched(output.data, bytes)) {
+  if (output.twin != nullptr || !access.written || access.read || access.part != Part::full ||
+      output.ld != access.rows || bytes < 2 * slot_bytes ||
+      !transfer::is_untouched(output.data, bytes)) {
     return nullptr;
   }
   transfer::JobPtr& job = jobs_.emplace_back();

@@ -49,6 +49,13 @@ class Attempt {
 
   void launch(const Call& kernel, std::int32_t* info = nullptr);
 
+  /// The largest magnitude in a block's twin; infinity if it is not finite.
+  double inspect_twin(transfer::Block block);
+
+  /// A twin may hold part of a result, and no longer its input.
+  void note_twin_written() { wrote_twin_ = true; }
+  [[nodiscard]] bool wrote_twin() const { return wrote_twin_; }
+
   /// Stops the transfers and waits until the device has let go of everything. If it does not
   /// answer, it is retired.
   void abort(const std::exception_ptr& reason);
@@ -66,6 +73,7 @@ class Attempt {
   ActiveDevice& device_;
   Tiling tiling_;
   bool timed_;
+  bool wrote_twin_ = false;
   ActiveDevice::LaneLease lane_{nullptr, {}};
   transfer::Pool::Lease memory_;
   transfer::Pool::Lease overflow_;

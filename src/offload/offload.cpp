@@ -34,6 +34,7 @@ Outcome try_device(ActiveDevice& device, Run& run, const Tiling& tiling, bool ti
   } catch (...) {
     Outcome outcome = outcome_of(std::current_exception(), device);
     attempt.abort(std::current_exception());
+    outcome.wrote_twin = attempt.wrote_twin();
     return outcome;
   }
 }
@@ -43,7 +44,10 @@ Limits within_device(Limits limits, ActiveDevice& device) {
   return limits;
 }
 
-std::unique_ptr<Run> run_for(const Call& call, int threads) {
+std::unique_ptr<Run> run_for(const Call& call, const Tiling& tiling, int threads) {
+  if (tiling.direct) {
+    return direct_run(call, threads);
+  }
   switch (describe(call.routine).pipeline) {
     case Pipeline::solver:
       return solver_run(call, threads);
@@ -55,7 +59,8 @@ std::unique_ptr<Run> run_for(const Call& call, int threads) {
 }
 
 std::optional<Outcome> run_whole(ActiveDevice& device, const Call& call, Limits limits,
-                                 const host::Executor& host, bool timed) {
+                                 const host::Executor& host, bool timed,
+                                 const FetchInputs& fetch_inputs) {
   std::optional<Outcome> outcome;
   // Other calls or processes may hold part of the budget, so smaller tiles get a few tries.
   constexpr int most_tries = 4;
@@ -67,13 +72,16 @@ std::optional<Outcome> run_whole(ActiveDevice& device, const Call& call, Limits 
     if (!tiling.fits) {
       break;
     }
-    const auto run = run_for(call, limits.threads);
+    const auto run = run_for(call, tiling, limits.threads);
     outcome = try_device(device, *run, tiling, timed);
     if (outcome->side == Side::cpu && run->has_committed()) {
+      if (fetch_inputs) {
+        fetch_inputs(outcome->wrote_twin);
+      }
       outcome->side = Side::split;
       outcome->info = run->finish_on_host(host);
     }
-    if (outcome->side != Side::cpu || outcome->redo != Redo::out_of_memory) {
+    if (outcome->side != Side::cpu || outcome->redo != Redo::out_of_memory || outcome->wrote_twin) {
       break;
     }
     limits.device_bytes = static_cast<std::size_t>(tiling.device_bytes / 3);
@@ -89,11 +97,11 @@ bool can_run(ActiveDevice& device, const Call& call, const Limits& limits) {
 }
 
 Outcome run(ActiveDevice& device, const Call& call, Limits limits, const host::Executor& host,
-            bool timed) {
+            bool timed, const FetchInputs& fetch_inputs) {
   const device::Annotation range(device.device(), describe(call.routine).name.data());
   limits = within_device(limits, device);
   const RunWhole whole = [&](const Call& part) {
-    return run_whole(device, part, limits, host, timed);
+    return run_whole(device, part, limits, host, timed, fetch_inputs);
   };
   if (std::optional<Outcome> outcome = whole(call)) {
     return std::move(*outcome);

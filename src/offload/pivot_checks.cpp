@@ -19,19 +19,24 @@ bool has_unusable_factors(const Call& call) {
   });
 }
 
+bool is_negligible(double pivot, double scale, Index count, ScalarType scalar) {
+  // Even one elimination step rounds several times.
+  const double tolerance = static_cast<double>(count + 8) * epsilon(scalar) / 2;
+  // Near underflow the two sides round differently too.
+  const double least =
+      is_single(scalar) ? std::numeric_limits<float>::min() : std::numeric_limits<double>::min();
+  return !(pivot > tolerance * scale) || pivot < least / epsilon(scalar);
+}
+
 bool has_negligible_pivot(const Call& call, Storage diagonal, double largest_input) {
   return with_scalar(call.scalar, [&]<class T>(T /*type*/) {
-    using Limits = std::numeric_limits<Real<T>>;
     const bool is_lu = describe(call.routine).factor == Factor::lu;
     const Index count = is_lu ? pivot_count(call) : call.n;
-    // Even one elimination step rounds several times.
-    const double tolerance = static_cast<double>(count + 8) * Limits::epsilon() / 2;
     for (Index i = 0; i < count; ++i) {
       const double pivot = std::abs(diagonal.as<T>()[i * diagonal.ld]);
       const double value = is_lu ? pivot : pivot * pivot;
       const double scale = is_lu ? largest_input : std::real(call.a.as<T>()[i + i * call.a.ld]);
-      // Near underflow the two sides round differently too.
-      if (!(value > tolerance * scale) || value < Limits::min() / Limits::epsilon()) {
+      if (is_negligible(value, scale, count, call.scalar)) {
         return true;
       }
     }

@@ -8,6 +8,9 @@ namespace breakeven::offload {
 /// interchange that is out of range.
 bool has_unusable_factors(const Call& call);
 
+/// Whether a pivot among `count` is within that many roundings of `scale`, or near underflow.
+bool is_negligible(double pivot, double scale, Index count, ScalarType scalar);
+
 /// Whether any of the `diagonal` (a row) of a new factorization is within rounding error of zero: n
 /// roundings of the largest input for LU, and of its own input element for Cholesky. There the
 /// host may find an exact zero, and its verdict is the one that callers expect. `call.a` must

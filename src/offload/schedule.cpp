@@ -42,7 +42,7 @@ class Ring {
 };
 
 /// The same part of a call on the host and on the device.
-struct Twin {
+struct Counterparts {
   Call host;
   Call device;
   /// Where its output starts in the whole call's.
@@ -83,7 +83,7 @@ struct Twin {
 };
 
 /// One pass over the terms `depth` of a product or rank update.
-Twin pass_of(const Call& call, Range depth) {
+Counterparts pass_of(const Call& call, Range depth) {
   const Call part = restricted_depth(call, depth);
   return {.host = part,
           .device = part,
@@ -93,8 +93,9 @@ Twin pass_of(const Call& call, Range depth) {
 
 /// Adds panels of a and b in turn. Each is multiplied by all that has arrived of the other, so
 /// the first kernel starts early and the work available grows as the square of the upload.
-void grow_from_corner(Schedule& steps, const Twin& twin, const Tiling& tiling, std::size_t after) {
-  const Call& call = twin.host;
+void grow_from_corner(Schedule& steps, const Counterparts& both, const Tiling& tiling,
+                      std::size_t after) {
+  const Call& call = both.host;
   const Range depth{0, call.k};
   Index rows = 0;
   Index cols = 0;
@@ -102,15 +103,15 @@ void grow_from_corner(Schedule& steps, const Twin& twin, const Tiling& tiling, s
   while (rows < call.m || cols < call.n) {
     if (cols == call.n || (rows < call.m && rows * call.n <= cols * call.m)) {
       const Range panel{rows, std::min(rows + tiling.tile_rows, call.m)};
-      step.uploads.push_back(twin.block(&Call::a, {panel, depth}, call.trans_a));
-      twin.compute(step, &Call::c, {panel, {0, cols}});
+      step.uploads.push_back(both.block(&Call::a, {panel, depth}, call.trans_a));
+      both.compute(step, &Call::c, {panel, {0, cols}});
       rows = panel.end;
     } else {
       const Range panel{cols, std::min(cols + tiling.tile_cols, call.n)};
       if (!tiling.shared) {
-        step.uploads.push_back(twin.block(&Call::b, {depth, panel}, call.trans_b));
+        step.uploads.push_back(both.block(&Call::b, {depth, panel}, call.trans_b));
       }
-      twin.compute(step, &Call::c, {{0, rows}, panel});
+      both.compute(step, &Call::c, {{0, rows}, panel});
       cols = panel.end;
     }
     if (!step.kernels.empty()) {
@@ -130,13 +131,13 @@ Schedule product(const Call& call, const Tiling& tiling, const Carve& carve) {
     for (const Range rows : pieces(call.m, t.block_rows)) {
       const Storage output = c.advance(steps, after);
       for (const Range depth : pieces(call.k, t.depth)) {
-        Twin twin = pass_of(restricted(call, {rows, cols}), depth);
-        twin.row = rows.begin;
-        twin.col = cols.begin;
-        twin.device.a = a.advance(steps, after);
-        twin.device.b = t.shared ? twin.device.a : b.advance(steps, after);
-        twin.device.c = output;
-        grow_from_corner(steps, twin, t, after);
+        Counterparts both = pass_of(restricted(call, {rows, cols}), depth);
+        both.row = rows.begin;
+        both.col = cols.begin;
+        both.device.a = a.advance(steps, after);
+        both.device.b = t.shared ? both.device.a : b.advance(steps, after);
+        both.device.c = output;
+        grow_from_corner(steps, both, t, after);
       }
     }
   }
@@ -154,23 +155,23 @@ Schedule rank_update(const Call& call, const Tiling& tiling, const Carve& carve)
   Schedule steps;
   std::size_t after = 0;
   for (const Range depth : pieces(call.k, t.depth)) {
-    Twin twin = pass_of(call, depth);
-    twin.device.a = a.advance(steps, after);
-    twin.device.b = has_b ? b.advance(steps, after) : Storage{};
-    twin.device.c = output;
+    Counterparts both = pass_of(call, depth);
+    both.device.a = a.advance(steps, after);
+    both.device.b = has_b ? b.advance(steps, after) : Storage{};
+    both.device.c = output;
     const Range terms{0, depth.size()};
     for (const Range panel : pieces(call.n, t.tile_rows)) {
       Step& step = steps.emplace_back(Step{.after = after});
-      step.uploads.push_back(twin.block(&Call::a, {panel, terms}, call.trans_a));
+      step.uploads.push_back(both.block(&Call::a, {panel, terms}, call.trans_a));
       if (has_b) {
-        step.uploads.push_back(weighted ? twin.block(&Call::b, {terms, {0, 1}})
-                                        : twin.block(&Call::b, {panel, terms}, call.trans_a));
+        step.uploads.push_back(weighted ? both.block(&Call::b, {terms, {0, 1}})
+                                        : both.block(&Call::b, {panel, terms}, call.trans_a));
       }
       const Range earlier{0, panel.begin};
-      twin.compute(
+      both.compute(
           step, &Call::c,
           call.triangle == Triangle::lower ? Region{panel, earlier} : Region{earlier, panel});
-      twin.compute(step, &Call::c, {panel, panel}, part_of(call.triangle));
+      both.compute(step, &Call::c, {panel, panel}, part_of(call.triangle));
     }
   }
   return steps;
@@ -190,17 +191,17 @@ Schedule panels(const Call& call, const Tiling& tiling, const Carve& carve) {
   for (const Range panel : left ? pieces(call.n, t.tile_cols) : pieces(call.m, t.tile_rows)) {
     const Region region = left ? Region{order, panel} : Region{panel, order};
     const Call part = restricted(call, region);
-    Twin twin{part, part, region.rows.begin, region.cols.begin, access[2].read};
-    twin.device.a = a;
-    twin.device.b = b.advance(steps, after);
-    twin.device.c = in_place ? Storage{} : c.advance(steps, after);
+    Counterparts both{part, part, region.rows.begin, region.cols.begin, access[2].read};
+    both.device.a = a;
+    both.device.b = b.advance(steps, after);
+    both.device.c = in_place ? Storage{} : c.advance(steps, after);
     Step& step = steps.emplace_back(Step{.after = after});
     if (panel.begin == 0) {
-      step.uploads.push_back(twin.block(&Call::a, {order, order}, Transpose::none, access[0].part));
+      step.uploads.push_back(both.block(&Call::a, {order, order}, Transpose::none, access[0].part));
     }
     const Region whole{{0, part.m}, {0, part.n}};
-    step.uploads.push_back(twin.block(&Call::b, whole));
-    twin.compute(step, in_place ? &Call::b : &Call::c, whole);
+    step.uploads.push_back(both.block(&Call::b, whole));
+    both.compute(step, in_place ? &Call::b : &Call::c, whole);
   }
   return steps;
 }

@@ -32,4 +32,7 @@ using Carve = std::function<Storage(Index rows, Index cols)>;
 /// The steps of a level-3 call. Their outputs cover the result exactly once.
 Schedule schedule(const Call& call, const Tiling& tiling, const Carve& carve);
 
+/// The same for a batch, whose regions' columns are its items.
+Schedule batch_schedule(const Call& call, const Tiling& tiling, const Carve& carve);
+
 }  // namespace breakeven::offload

@@ -79,7 +79,7 @@ class SolverRun final : public Run {
   /// Always staged: inputs are inspected, and outputs overwrite them.
   [[nodiscard]] transfer::Block block(std::size_t operand, Storage host, Storage device) const {
     const Access& access = access_[operand];
-    return {{host.data, host.ld}, device, access.rows, access.cols, call_.scalar, access.part};
+    return {host.staged(), device, access.rows, access.cols, call_.scalar, access.part};
   }
 
   [[nodiscard]] transfer::Block words_block() const {
@@ -237,7 +237,7 @@ class SolverRun final : public Run {
   }
 
   void commit(Attempt& attempt) {
-    if (routine_.does(inverts)) {
+    if (routine_.does(inverts) && call_.a.twin == nullptr) {
       // Half an inverse and half its factors cannot be completed, so it comes through scratch.
       scratch_ = host::Matrix(call_.n, call_.n, call_.scalar);
       attempt.runtime().wait(*attempt.download(block(0, scratch_.storage(), device_.a)));

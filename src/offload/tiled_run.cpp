@@ -1,7 +1,10 @@
 #include "offload/pipeline.hpp"
+#include "offload/pivot_checks.hpp"
 #include "offload/schedule.hpp"
+#include "policy/batch.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <thread>
 
 namespace breakeven::offload {
@@ -14,9 +17,14 @@ class TiledRun final : public Run {
 
   void on_device(Attempt& attempt) override {
     attempt.begin();
-    steps_ = schedule(call_, attempt.tiling(), [&](Index rows, Index cols) {
-      return attempt.carve(rows, cols, call_.scalar);
-    });
+    // Once one panel has overwritten a twin, it is too late to leave the call to the host.
+    if (overwrites_twin_of_b() &&
+        !std::isfinite(attempt.inspect_twin({call_.b, {}, call_.m, call_.n, call_.scalar}))) {
+      throw Unusual{Redo::non_finite_input};
+    }
+    steps_ = (is_batch(call_.routine) ? batch_schedule : schedule)(
+        call_, attempt.tiling(),
+        [&](Index rows, Index cols) { return attempt.carve(rows, cols, call_.scalar); });
     progress_.resize(steps_.size());
     // No later step is deeper than the first.
     attempt.reserve_workspace(steps_.front().kernels);
@@ -36,6 +44,11 @@ class TiledRun final : public Run {
   }
 
   [[nodiscard]] bool has_committed() const override {
+    // What has reached a twin is not on the host, and a batch of solves has its inputs still.
+    const Storage& output = accesses(call_)[1].written ? call_.b : call_.c;
+    if (output.twin != nullptr || call_.routine == Routine::solve_batch) {
+      return false;
+    }
     return std::ranges::any_of(progress_, [](const Progress& step) {
       return step.delivered || std::ranges::any_of(step.downloads, [](const transfer::JobPtr& job) {
                return job->confirmed > 0;
@@ -52,7 +65,9 @@ class TiledRun final : public Run {
           const Range missing = downloads[j]->missing_columns();
           region.cols = {region.cols.begin + missing.begin, region.cols.begin + missing.end};
         }
-        if (!region.cols.empty()) {
+        if (is_batch(call_.routine)) {
+          host.run(items_of(call_, region.cols));
+        } else if (!region.cols.empty()) {
           std::ranges::for_each(calls_for(call_, region), [&](const Call& c) { host.run(c); });
         }
       }
@@ -68,12 +83,18 @@ class TiledRun final : public Run {
     bool delivered = false;
   };
 
+  [[nodiscard]] bool overwrites_twin_of_b() const {
+    return call_.b.twin != nullptr && accesses(call_)[1].written;
+  }
+
   void start_uploads(Attempt& attempt) {
     // Blocked triangular kernels spread an infinity or NaN differently from the host's.
-    const bool inspect = call_.routine == Routine::trmm || call_.routine == Routine::trsm;
+    const bool inspect = call_.routine == Routine::trmm || call_.routine == Routine::trsm ||
+                         call_.routine == Routine::solve_batch;
     for (; started_ < steps_.size() && steps_[started_].after <= ended_; ++started_) {
       for (const transfer::Block& block : steps_[started_].uploads) {
-        progress_[started_].uploads.push_back(attempt.upload(block, inspect));
+        const bool is_inspected = overwrites_twin_of_b() && block.part == Part::full;
+        progress_[started_].uploads.push_back(attempt.upload(block, inspect && !is_inspected));
       }
       launch_kernels(attempt);
     }
@@ -95,12 +116,28 @@ class TiledRun final : public Run {
     }
   }
 
+  static void check_solutions(Attempt& attempt, const Call& group, const transfer::Job& matrices) {
+    device::Kernels& kernels = *attempt.lane().kernels;
+    const Index pivots = group.n * group.batch;
+    const double least =
+        kernels.smallest_magnitude(group.scalar, group.a.data, pivots, group.n + 1);
+    if (is_negligible(least, matrices.largest_magnitude, group.n, group.scalar)) {
+      throw Unusual{Redo::negligible_pivot};
+    }
+    if (!kernels.all_finite(group.scalar, group.b.data, pivots * group.k)) {
+      throw Unusual{Redo::non_finite_result};
+    }
+  }
+
   void start_downloads(Attempt& attempt) {
     const bool reads_output = std::ranges::any_of(
         accesses(call_), [](const Access& access) { return access.read && access.written; });
     for (; computed_ < launched_ && progress_[computed_].computed->done(); ++computed_) {
       Progress& step = progress_[computed_];
       step.computed.reset();
+      if (call_.routine == Routine::solve_batch) {
+        check_solutions(attempt, steps_[computed_].kernels.front(), *step.uploads.front());
+      }
       step.downloads.reserve(steps_[computed_].outputs.size());
       for (const Output& output : steps_[computed_].outputs) {
         // A direct copy that fails may have written anything, so it must not land on an input.

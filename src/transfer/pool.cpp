@@ -90,6 +90,19 @@ Pool::Allocation Pool::allocate(std::size_t bytes) {
 }
 
 Pool::Lease Pool::take(std::size_t bytes, std::string_view tag) {
+  for (;;) {
+    try {
+      return take_at_once(bytes, tag);
+    } catch (const OutOfMemory&) {
+      const Reclaimer reclaim = reclaimer_;
+      if (reclaim == nullptr || bytes > budget_bytes() || !reclaim(*this)) {
+        throw;
+      }
+    }
+  }
+}
+
+Pool::Lease Pool::take_at_once(std::size_t bytes, std::string_view tag) {
   auto allocation = std::make_unique<Allocation>();
   std::unique_lock lock(mutex_);
   const std::size_t most_waste = std::max({bytes, granule, tolerated_waste(budget_bytes())});

@@ -4,6 +4,7 @@
 
 #include <breakeven/statistics.hpp>
 
+#include <atomic>
 #include <string_view>
 
 namespace breakeven::transfer {
@@ -54,6 +55,12 @@ class Pool {
   /// Throws OutOfMemory if the budget or the driver refuses, even with the cache emptied.
   Lease take(std::size_t bytes, std::string_view tag);
 
+  /// Gives back a lease that can be spared, if there is one, and says whether it did.
+  using Reclaimer = bool (*)(const Pool& pool);
+
+  /// take() asks it for room before giving up.
+  void set_reclaimer(Reclaimer reclaimer) { reclaimer_ = reclaimer; }
+
   /// Frees the cache.
   void trim();
 
@@ -63,10 +70,12 @@ class Pool {
  private:
   template <class Predicate>
   void evict_if(const Predicate& predicate);
+  Lease take_at_once(std::size_t bytes, std::string_view tag);
   Allocation allocate(std::size_t bytes);
 
   device::Device& device_;
   MemorySpace space_;
+  std::atomic<Reclaimer> reclaimer_{nullptr};
   mutable std::mutex mutex_;
   std::vector<Allocation> cache_;  ///< The least recently used first.
   PoolStatistics statistics_;

@@ -94,6 +94,11 @@ JobPtr Runtime::submit(const Request& request, bool is_upload) {
   job->request = request;
   job->is_upload = is_upload;
   const Block& block = request.block;
+  if (block.host.twin != nullptr) {
+    job->error = failure_of([&] { job->event = copy_twin(*job); });
+    job->is_settled = true;
+    return job;
+  }
   const bool staged = needs_staging(request) || block.rows == 0 || block.cols == 0;
   if (staged) {
     job->chunks = cut(block, request.staging.chunk_bytes, slot_size_);

@@ -20,7 +20,8 @@ struct RuntimeLimits {
 /// Moves strided matrices between the host and one device. Thread-safe.
 ///
 /// Pageable memory is staged: threads claim chunks, copy them through a few pinned slots, and DMA
-/// runs behind them. A whole pinned matrix goes directly. Jobs start in the order submitted.
+/// runs behind them. A whole pinned matrix goes directly, and one with a twin is copied within the
+/// device, uninspected. Jobs start in the order submitted.
 ///
 /// One thread at a time drives the DMA, if possible the one that waits for the job. A call into the
 /// driver takes several times as long from a thread that has just been copying, and those calls do
@@ -123,6 +124,8 @@ class Runtime {
 
   // The DMA. drive() takes the four steps after it, and each returns whether a chunk moved on.
   EventPtr start_dma(const Job& job, const Chunk& chunk, Storage host);
+  EventPtr copy_twin(const Job& job);
+  EventPtr mark_end(device::Stream& stream);
   bool start(Lock& lock, Piece& piece);
   [[nodiscard]] bool has_dma_work() const;
   bool drive(Lock& lock);

@@ -23,6 +23,46 @@ EventPtr Runtime::start_dma(const Job& job, const Chunk& chunk, Storage host) {
   const device::Copy copy = dma(job.request.block, chunk, host, job.is_upload);
   device::Stream& stream = job.is_upload ? *upload_stream_ : *download_stream_;
   job.is_upload ? stream.upload(copy) : stream.download(copy);
+  return mark_end(stream);
+}
+
+// Half of a triangle's columns are a rectangle and a band along the diagonal, which may overlap.
+// Seen with a pitch one element longer, the band is a rectangle too. The other half is a triangle
+// again.
+EventPtr Runtime::copy_twin(const Job& job) {
+  const Block& block = job.request.block;
+  device::Stream& stream = job.is_upload ? *upload_stream_ : *download_stream_;
+  const auto copy = [&](Range rows, Range cols, Index shear) {
+    if (rows.empty() || cols.empty()) {
+      return;
+    }
+    const Storage twin = block.host.on_device().at(rows.begin, cols.begin, block.scalar);
+    device::Copy runs = dma(block, {rows, cols}, twin, job.is_upload);
+    runs.to_pitch += bytes_of(shear, block.scalar);
+    runs.from_pitch += bytes_of(shear, block.scalar);
+    stream.duplicate(runs);
+  };
+  if (block.part == Part::full) {
+    copy({0, block.rows}, {0, block.cols}, 0);
+  }
+  for (Range rest{0, block.part == Part::full ? 0 : block.cols}; !rest.empty();) {
+    const Index half = divide_up(rest.size(), 2);
+    if (block.part == Part::lower) {
+      const Range cols{rest.begin, rest.begin + half};
+      copy(cols, cols, 1);
+      copy({cols.end, rest.end}, cols, 0);
+      rest.begin = cols.end;
+    } else {
+      const Range cols{rest.end - half, rest.end};
+      copy({cols.begin + 1 - half, cols.begin + 1}, cols, 1);
+      copy({rest.begin, cols.begin}, cols, 0);
+      rest.end = cols.begin;
+    }
+  }
+  return mark_end(stream);
+}
+
+EventPtr Runtime::mark_end(device::Stream& stream) {
   try {
     return events_.record(stream);
   } catch (...) {

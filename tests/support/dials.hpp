@@ -37,6 +37,11 @@ inline void reset_dials() {
   now.memory_bytes = defaults.memory_bytes.load();
   now.device_bytes_available = defaults.device_bytes_available.load();
   now.pinned_bytes_available = defaults.pinned_bytes_available.load();
+  now.failing_device = defaults.failing_device.load();
+  for (std::size_t i = 0; i < now.flops_done.size(); ++i) {
+    now.seconds_per_flop.at(i) = 0;
+    now.flops_done.at(i) = 0;
+  }
   now.calls = 0;
   now.opened_devices = 0;
 }

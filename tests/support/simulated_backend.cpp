@@ -4,6 +4,7 @@
 #include "host/executor.hpp"
 #include "host/machine.hpp"
 #include "host/matrix.hpp"
+#include "policy/batch.hpp"
 #include "tests/support/simulated_stream.hpp"
 #include "tests/support/simulation.hpp"
 
@@ -26,6 +27,29 @@ Index spoil(const Call& call) {
     }
   });
   return flaw == Flaw::reports_failure ? 1 : 0;
+}
+
+/// As Executor::run(), but a batch of solves is done in place, as the device's interface has it.
+Index run_kernel(const host::Executor& executor, const Call& kernel) {
+  if (kernel.routine != Routine::solve_batch) {
+    return executor.run(kernel);
+  }
+  std::vector<Index> pivots(kernel.n);
+  for (Index i = 0; i < kernel.batch; ++i) {
+    Call item = item_of(kernel, i);
+    item.pivots = {pivots.data()};
+    executor.factor_and_solve(item);
+  }
+  return 0;
+}
+
+void take_time(int device, double work) {
+  Simulation& dials = *breakeven_simulation();
+  if (device < std::ssize(dials.flops_done)) {
+    dials.flops_done.at(device) += work;
+    std::this_thread::sleep_for(
+        std::chrono::duration<double>(work * dials.seconds_per_flop.at(device)));
+  }
 }
 
 class SimulatedKernels final : public device::Kernels {
@@ -57,9 +81,10 @@ class SimulatedKernels final : public device::Kernels {
     if (breakeven_simulation()->wrong_results && call.routine == Routine::gemm) {
       kernel.alpha *= 2;
     }
-    stream_.enqueue([=, executor = executor_] {
+    stream_.enqueue([=, executor = executor_, device = card_.index()] {
+      take_time(device, flops(kernel));
       std::fill_n(workspace.data, std::min<std::size_t>(workspace.bytes, 10000), std::byte{0xff});
-      const Index info = executor.run(kernel) + spoil(kernel);
+      const Index info = run_kernel(executor, kernel) + spoil(kernel);
       if (workspace.info != nullptr) {
         *workspace.info = static_cast<std::int32_t>(info);
       }
@@ -99,7 +124,28 @@ class SimulatedKernels final : public device::Kernels {
     });
   }
 
+  double largest_magnitude(ScalarType scalar, const std::byte* data, Index count) override {
+    return std::ranges::max(magnitudes(scalar, data, count, 1));
+  }
+
+  double smallest_magnitude(ScalarType scalar, const std::byte* data, Index count,
+                            Index stride) override {
+    return std::ranges::min(magnitudes(scalar, data, count, stride));
+  }
+
  private:
+  std::vector<double> magnitudes(ScalarType scalar, const std::byte* data, Index count,
+                                 Index stride) {
+    stream_.synchronize();
+    std::vector<double> result(count);
+    with_scalar(scalar, [&]<class T>(T /*type*/) {
+      for (Index i = 0; i < count; ++i) {
+        result[i] = std::abs(reinterpret_cast<const T*>(data)[i * stride]);
+      }
+    });
+    return result;
+  }
+
   Card& card_;
   SimulatedStream& stream_;
   host::Executor executor_;
@@ -115,13 +161,18 @@ class SimulatedDevice final : public device::Device {
                   "",
                   breakeven_simulation()->memory_bytes,
                   true,
-                  "simulated" + std::to_string(index)} {
+                  "simulated" + std::to_string(index)},
+        card_(index) {
     card_.enter("opening the device");
     ++breakeven_simulation()->opened_devices;
   }
 
   [[nodiscard]] const device::Identity& identity() const override { return identity_; }
   [[nodiscard]] bool can_run(const Call& /*call*/) const override { return true; }
+
+  [[nodiscard]] bool holds(const void* data) override {
+    return card_.is_device(static_cast<const std::byte*>(data));
+  }
 
   std::byte* allocate(MemorySpace space, std::size_t bytes) override {
     return card_.allocate(space, bytes);

@@ -11,7 +11,8 @@ namespace breakeven::testing {
 
 void Card::enter(const char* step, bool allocates) {
   Simulation& dials = *breakeven_simulation();
-  const bool fails = dials.calls++ == dials.fail_at;
+  const bool is_watched = dials.failing_device < 0 || dials.failing_device == index_;
+  const bool fails = is_watched && dials.calls++ == dials.fail_at;
   if (fails && dials.fail_for_good) {
     lost_ = true;
   }
@@ -89,7 +90,16 @@ void Mark::wait() {
 }
 
 // Waits end by checking the card, so that work which was dropped is never taken as done.
+void SimulatedEvent::record_on(void* foreign_stream) {
+  card_.enter("following the program's stream");
+  foreign_ =
+      foreign_stream != nullptr ? *static_cast<ForeignStream*>(foreign_stream) : ForeignStream();
+}
+
 void SimulatedEvent::wait() {
+  if (foreign_.valid()) {
+    foreign_.wait();
+  }
   if (mark) {
     mark->wait();
   }
@@ -166,17 +176,26 @@ void SimulatedStream::enqueue(std::function<void()> work) {
   });
 }
 
+void SimulatedStream::copy_runs(const device::Copy& copy) {
+  for (std::size_t run = 0; run < copy.height; ++run) {
+    std::memcpy(copy.to + run * copy.to_pitch, copy.from + run * copy.from_pitch, copy.width);
+  }
+}
+
+void SimulatedStream::duplicate(const device::Copy& copy) {
+  card_.enter("copying");
+  card_.expect_device_memory(copy.to, (copy.height - 1) * copy.to_pitch + copy.width);
+  card_.expect_device_memory(copy.from, (copy.height - 1) * copy.from_pitch + copy.width);
+  enqueue([copy] { copy_runs(copy); });
+}
+
 void SimulatedStream::transfer(const device::Copy& copy, bool is_upload) {
   card_.enter(is_upload ? "uploading" : "downloading");
   const auto extent = [&](std::size_t pitch) { return (copy.height - 1) * pitch + copy.width; };
   const std::byte* device = is_upload ? copy.to : copy.from;
   const std::byte* host = is_upload ? copy.from : copy.to;
   card_.expect_device_memory(device, extent(is_upload ? copy.to_pitch : copy.from_pitch));
-  enqueue([copy] {
-    for (std::size_t run = 0; run < copy.height; ++run) {
-      std::memcpy(copy.to + run * copy.to_pitch, copy.from + run * copy.from_pitch, copy.width);
-    }
-  });
+  enqueue([copy] { copy_runs(copy); });
   if (!card_.is_pinned(host, extent(is_upload ? copy.from_pitch : copy.to_pitch))) {
     push_mark()->wait();  // As a driver does with pageable memory.
   }

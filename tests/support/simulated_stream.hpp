@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device/device.hpp"
+#include "tests/support/simulation.hpp"
 
 #include <atomic>
 #include <chrono>
@@ -16,13 +17,14 @@ namespace breakeven::testing {
 /// One simulated device's memory and health.
 class Card {
  public:
-  Card() = default;
+  explicit Card(int index) : index_(index) {}
   Card(const Card&) = delete;
   Card& operator=(const Card&) = delete;
   ~Card();
 
   /// Counts a call, and throws if it is the one to fail or the card is lost.
   void enter(const char* step, bool allocates = false);
+  [[nodiscard]] int index() const { return index_; }
   [[nodiscard]] bool lost() const { return lost_; }
 
   /// Fills it with NaN.
@@ -31,12 +33,14 @@ class Card {
 
   /// Aborts unless the range lies in one device allocation, since no real device would survive it.
   void expect_device_memory(const std::byte* data, std::size_t bytes);
+  [[nodiscard]] bool is_device(const std::byte* data) { return holds(device_, data, 1); }
   [[nodiscard]] bool is_pinned(const std::byte* data, std::size_t bytes);
 
  private:
   using Allocations = std::map<const std::byte*, std::size_t>;
   bool holds(const Allocations& allocations, const std::byte* data, std::size_t bytes);
 
+  int index_;
   std::atomic<bool> lost_{false};
   std::mutex mutex_;
   Allocations device_;
@@ -58,6 +62,7 @@ class SimulatedEvent final : public device::Event {
  public:
   explicit SimulatedEvent(Card& card) : card_(card) {}
 
+  void record_on(void* foreign_stream) override;
   void wait() override;
   bool done() override;
   double seconds_since(device::Event& start) override;
@@ -66,6 +71,7 @@ class SimulatedEvent final : public device::Event {
 
  private:
   Card& card_;
+  ForeignStream foreign_;
 };
 
 /// A real thread.
@@ -76,6 +82,7 @@ class SimulatedStream final : public device::Stream {
 
   void upload(const device::Copy& copy) override;
   void download(const device::Copy& copy) override;
+  void duplicate(const device::Copy& copy) override;
   void zero(std::byte* data, std::size_t bytes) override;
   void record(device::Event& event) override;
   void wait_for(device::Event& event) override;
@@ -85,6 +92,7 @@ class SimulatedStream final : public device::Stream {
   void enqueue(std::function<void()> work);
 
  private:
+  static void copy_runs(const device::Copy& copy);
   void transfer(const device::Copy& copy, bool is_upload);
   void push(std::function<void()> work);
   std::shared_ptr<Mark> push_mark();

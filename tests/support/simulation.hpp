@@ -2,13 +2,18 @@
 
 #include <breakeven/export.hpp>
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <future>
 
 namespace breakeven::testing {
 
 enum class Flaw : std::uint8_t { none, reports_failure, not_a_number, inaccurate };
+
+/// What stands for a program's own stream: the end of the work that is queued on it.
+using ForeignStream = std::shared_future<void>;
 
 /// The dials of the simulated back end, shared by all of its devices.
 ///
@@ -25,6 +30,10 @@ struct Simulation {
   std::atomic<std::int64_t> fail_at{-1};
   /// The failure is sticky: that device drops its queued work, and all its later calls fail.
   std::atomic<bool> fail_for_good{false};
+  /// If not negative, only this device's calls are counted, and only they can fail.
+  std::atomic<int> failing_device{-1};
+  /// Each of the first devices adds this long to a kernel, for each flop.
+  std::array<std::atomic<double>, 4> seconds_per_flop{};
   /// gemm returns twice its product, with no error.
   std::atomic<bool> wrong_results{false};
   /// What is wrong with the kernel gesdd; and with syevd and gesvd.
@@ -43,6 +52,7 @@ struct Simulation {
   std::atomic<std::size_t> device_bytes{0};
   std::atomic<std::size_t> pinned_bytes{0};
   std::atomic<int> opened_devices{0};
+  std::array<std::atomic<double>, 4> flops_done{};
 };
 
 }  // namespace breakeven::testing

@@ -22,14 +22,16 @@ struct Operand {
 
   template <class T>
   Operand(const MatrixView<T>& view)
-      : data(const_cast<std::remove_const_t<T>*>(view.data())),
+      : data(const_cast<std::remove_const_t<T>*>(view.data_)),
         rows(view.rows()),
         cols(view.cols()),
         ld(view.ld()),
         scalar(scalar_type_of<std::remove_const_t<T>>),
         order(view.order()),
         space(view.space()),
-        conjugated(view.is_conjugated()) {}
+        conjugated(view.is_conjugated()),
+        residence(view.residence_),
+        stream(view.stream_) {}
 
   void* data = nullptr;
   Index rows = 0;
@@ -39,6 +41,8 @@ struct Operand {
   Order order = Order::col_major;
   MemorySpace space = MemorySpace::host;
   bool conjugated = false;
+  Residence* residence = nullptr;
+  std::optional<void*> stream;
 };
 
 }  // namespace breakeven::detail

@@ -15,6 +15,13 @@ Decision gemm(Context& ctx, detail::ScalarOf<C> alpha, const A& a, const B& b,
               options);
 }
 
+template <detail::EigenMatrix A, detail::EigenMatrix X, detail::EigenMatrix Y>
+Decision gemv(Context& ctx, detail::ScalarOf<Y> alpha, const A& a, const X& x,
+              detail::ScalarOf<Y> beta, Y&& y, const GemvOptions& options = {}) {
+  return gemv(ctx, alpha, detail::Borrowed(a).view(), detail::Borrowed(x).view(), beta, view(y),
+              options);
+}
+
 template <detail::EigenMatrix A, detail::EigenMatrix B, detail::EigenMatrix C>
 Decision symm(Context& ctx, detail::ScalarOf<C> alpha, const A& a, const B& b,
               detail::ScalarOf<C> beta, C&& c, const SymmetricOptions& options = {}) {

@@ -50,7 +50,7 @@ Storage Workbench::scratch(Index rows, Index cols, ScalarType scalar) {
 double Workbench::load(Storage from, const DeviceMatrix& to, Part part) {
   // Never as pinned memory: only a staged upload is inspected.
   const transfer::JobPtr job =
-      attempt_->upload({{from.data, from.ld}, to.storage, to.rows, to.cols, to.scalar, part}, true);
+      attempt_->upload({from.staged(), to.storage, to.rows, to.cols, to.scalar, part}, true);
   attempt_->runtime().settle(*job);
   attempt_->use(*job);
   return job->largest_magnitude;

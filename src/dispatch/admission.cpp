@@ -1,0 +1,93 @@
+#include "dispatch/admission.hpp"
+
+#include "dispatch/context_access.hpp"
+#include "dispatch/exit_gate.hpp"
+#include "dispatch/queue.hpp"
+#include "host/guards.hpp"
+
+#include <fmt/core.h>
+
+namespace breakeven::dispatch {
+namespace {
+
+/// The device that a view's memory is on; for host memory, the first.
+detail::DevicePtr device_for(Context& ctx, std::string_view operation, std::string_view name,
+                             const Operand& operand) {
+  Engine& engine = detail::ContextAccess::engine(ctx);
+  const bool is_on_device = operand.space == MemorySpace::device && !is_empty(operand);
+  const host::QuietFloatingPoint quiet;
+  const ExitPass pass;
+  for (std::size_t number = 0;
+       pass && engine.options.mode != Mode::cpu && number < engine.fleet.size(); ++number) {
+    detail::DevicePtr device = engine.fleet[number].start();
+    if (device && (!is_on_device || device->device().holds(operand.data))) {
+      return device;
+    }
+  }
+  throw InvalidArgument(
+      is_on_device
+          ? fmt::format("{}: {} is in device memory, but no device in use has the address {}",
+                        operation, name, operand.data)
+          : fmt::format("{}: {} names a stream, but no device is in use", operation, name));
+}
+
+}  // namespace
+
+StreamMark::StreamMark(Context& ctx, std::string_view operation, std::string_view name,
+                       Operand& operand) {
+  if (const auto stream = std::exchange(operand.stream, std::nullopt)) {
+    const ExitPass pass;
+    device_ = device_for(ctx, operation, name, operand);
+    event_ = device_->device().make_event(false);
+    event_->record_on(*stream);
+  }
+}
+
+StreamMark::~StreamMark() {
+  if (const ExitPass pass; pass) {
+    event_.reset();
+  }
+  // During exit the back end may be gone.
+  [[maybe_unused]] const device::Event* abandoned = event_.release();
+}
+
+void StreamMark::wait() const {
+  if (const ExitPass pass; pass && event_) {
+    event_->wait();
+  }
+}
+
+Admission::Admission(Context& ctx, std::string_view operation,
+                     std::initializer_list<Parameter> parameters) {
+  std::array<Argument, 4> room;
+  const auto arguments = std::span(room).first(parameters.size());
+  std::ranges::transform(parameters, arguments.begin(), [](const Parameter& parameter) {
+    return Argument{parameter.name, parameter.operand, parameter.written};
+  });
+  check_arguments(operation, arguments);
+  wait_for_conflicts(arguments);
+  for (const Parameter& parameter : parameters) {
+    if (parameter.operand.stream) {
+      StreamMark(ctx, operation, parameter.name, parameter.operand).wait();
+    }
+    if (parameter.operand.space == MemorySpace::device) {
+      adopt(ctx, operation, parameter);
+    }
+  }
+}
+
+void Admission::adopt(Context& ctx, std::string_view operation, const Parameter& parameter) {
+  Operand& operand = parameter.operand;
+  if (!is_empty(operand)) {
+    const Operand stored = operand.order == Order::row_major ? transposed(operand) : operand;
+    adopted_.push_back(std::make_shared<detail::Residence>(
+        storage_of(stored), stored.rows, stored.cols, stored.scalar,
+        device_for(ctx, operation, parameter.name, operand),
+        detail::ContextAccess::engine(ctx).limits(0)));
+    operand.residence = adopted_.back().get();
+    operand.data = operand.residence->host().data;
+  }
+  operand.space = MemorySpace::host;
+}
+
+}  // namespace breakeven::dispatch

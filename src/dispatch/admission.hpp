@@ -1,0 +1,46 @@
+#pragma once
+
+#include "dispatch/operands.hpp"
+#include "dispatch/residence.hpp"
+
+#include <breakeven/context.hpp>
+
+namespace breakeven::dispatch {
+
+/// The end of what was queued on the stream that a view names, when this was made.
+class StreamMark {
+ public:
+  /// Takes the stream off the operand. Throws InvalidArgument if no device is in use.
+  StreamMark(Context& ctx, std::string_view operation, std::string_view name, Operand& operand);
+  StreamMark(const StreamMark&) = delete;
+  StreamMark& operator=(const StreamMark&) = delete;
+  ~StreamMark();
+
+  void wait() const;
+
+ private:
+  detail::DevicePtr device_;
+  std::unique_ptr<device::Event> event_;
+};
+
+/// The first step of every operation. It checks the views, and waits for the asynchronous calls and
+/// the streams that they depend on. While it lives, a view of the program's device memory is
+/// replaced by one of a resident matrix that stands for it.
+class Admission {
+ public:
+  struct Parameter {
+    std::string_view name;
+    Operand& operand;
+    bool written = false;
+  };
+
+  /// At most four.
+  Admission(Context& ctx, std::string_view operation, std::initializer_list<Parameter> parameters);
+
+ private:
+  void adopt(Context& ctx, std::string_view operation, const Parameter& parameter);
+
+  std::vector<std::shared_ptr<detail::Residence>> adopted_;
+};
+
+}  // namespace breakeven::dispatch

@@ -1,0 +1,288 @@
+#include "dispatch/residence.hpp"
+
+#include "dispatch/exit_gate.hpp"
+#include "dispatch/per_process.hpp"
+#include "host/machine.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace breakeven::detail {
+namespace {
+
+/// The matrices that have, or had, a twin from a pool.
+struct Tenants {
+  std::mutex mutex;
+  std::vector<std::weak_ptr<Residence>> list;
+};
+
+Tenants& tenants() {
+  static auto* const instance =
+      new dispatch::PerProcess<Tenants>([] { return std::make_unique<Tenants>(); });
+  return instance->get();
+}
+
+std::atomic<std::uint64_t> holds_so_far{0};
+
+}  // namespace
+
+Residence::Hold::Hold(Residence& residence, bool writes) : residence_(residence) {
+  std::unique_lock lock(residence.gate_);
+  residence.released_.wait(
+      lock, [&] { return writes ? residence.holders_ == 0 : residence.holders_ >= 0; });
+  residence.holders_ += writes ? -1 : 1;
+  residence.last_held_ = ++holds_so_far;
+}
+
+Residence::Hold::~Hold() { residence_.release(); }
+
+bool Residence::try_to_hold() {
+  const std::lock_guard lock(gate_);
+  if (holders_ != 0) {
+    return false;
+  }
+  holders_ = -1;
+  return true;
+}
+
+void Residence::release() {
+  const std::lock_guard lock(gate_);
+  holders_ = std::max(holders_ - 1, 0);
+  released_.notify_all();
+}
+
+Residence::Residence(Storage host, Index rows, Index cols, ScalarType scalar, bool write_through)
+    : rows_(rows),
+      cols_(cols),
+      scalar_(scalar),
+      write_through_(write_through),
+      owned_(host.data == nullptr ? host::Matrix(rows, cols, scalar) : host::Matrix()),
+      host_(host.data == nullptr ? owned_.storage() : host),
+      is_blank_(host.data == nullptr),
+      on_host_(!is_blank_) {}
+
+// With the twin's own pitch, so that whatever is contiguous on one side is on the other. Its pages
+// are touched only if the host takes a call.
+Residence::Residence(Storage twin, Index rows, Index cols, ScalarType scalar, DevicePtr device,
+                     const Limits& limits)
+    : rows_(rows),
+      cols_(cols),
+      scalar_(scalar),
+      is_foreign_(true),
+      owned_(twin.ld * (cols - 1) + rows, 1, scalar),
+      host_{owned_.storage().data, twin.ld},
+      device_(std::move(device)),
+      twin_(twin),
+      limits_(limits),
+      generation_(host::fork_generation()),
+      on_device_(true) {}
+
+Residence::~Residence() { drop_twin_locked(); }
+
+double Residence::bytes() const {
+  return Access{rows_, cols_}.elements() * static_cast<double>(element_bytes(scalar_));
+}
+
+Residence::Status Residence::status() const {
+  const std::lock_guard lock(state_);
+  const bool has_twin = on_device_ && generation_ == host::fork_generation();
+  return {on_host_ || is_blank_, has_twin ? device_ : nullptr, reuse_};
+}
+
+void Residence::transfer(const transfer::Block& block, bool is_upload) const {
+  const dispatch::ExitPass pass;
+  if (!pass || generation_ != host::fork_generation()) {
+    throw DeviceError("the device cannot be used during exit, or after a fork");
+  }
+  const host::QuietFloatingPoint quiet;
+  transfer::Runtime& runtime = device_->runtime();
+  const auto size = static_cast<double>(transfer::bytes_of(block.rows * block.cols, scalar_));
+  const transfer::Request request{block, staging_for(size, limits_)};
+  try {
+    runtime.wait(*(is_upload ? runtime.upload(request) : runtime.download(request)));
+  } catch (const DeviceError& error) {
+    // Nothing may still be copying when the memory is given back.
+    try {
+      runtime.drain();
+      device_->note_failure(error.what());
+    } catch (const DeviceError&) {
+      device_->retire(error.what());
+    }
+    throw;
+  }
+}
+
+void Residence::fetch_locked() {
+  if (is_blank_) {
+    host::parallel_for(cols_, bytes(), host::usable_cores(), [&](Range cols) {
+      std::fill(host_.at(0, cols.begin, scalar_).data, host_.at(0, cols.end, scalar_).data,
+                std::byte{0});
+    });
+    is_blank_ = false;
+  } else if (!on_host_) {
+    try {
+      if (!on_device_) {
+        throw DeviceError(loss_);
+      }
+      transfer(whole(), false);
+    } catch (const DeviceError& error) {
+      throw DataLost(
+          fmt::format("the only copy of a {}x{} matrix was on the device, and is lost: {}", rows_,
+                      cols_, error.what()));
+    }
+  }
+  on_host_ = true;
+}
+
+void Residence::fetch() {
+  const std::lock_guard lock(state_);
+  fetch_locked();
+}
+
+void Residence::fetch_diagonal(Storage part, Index order) {
+  const std::lock_guard lock(state_);
+  if (is_blank_) {
+    fetch_locked();
+  } else if (!on_host_) {
+    transfer({{part.data, part.ld + 1}, {part.twin, part.twin_ld + 1}, 1, order, scalar_}, false);
+  }
+}
+
+void Residence::drop_twin_locked() {
+  if (lease_ && (generation_ != host::fork_generation() || device_->retired())) {
+    lease_.abandon();
+  }
+  lease_ = {};
+  pool_ = nullptr;
+  device_ = nullptr;
+  on_device_ = false;
+}
+
+void Residence::place(const DevicePtr& device, const Limits& limits, bool filled) {
+  const std::lock_guard lock(state_);
+  if (device_ != device) {
+    if (on_device_) {
+      fetch_locked();
+    }
+    drop_twin_locked();
+    transfer::Pool& pool = device->runtime().pool(MemorySpace::device);
+    pool.set_reclaimer(reclaim);
+    lease_ = pool.take(static_cast<std::size_t>(bytes()), "resident matrix");
+    device_ = device;
+    twin_ = {lease_.data(), rows_};
+    generation_ = host::fork_generation();
+    pool_ = &pool;
+    const std::lock_guard listing(tenants().mutex);
+    std::erase_if(tenants().list, [&](const std::weak_ptr<Residence>& tenant) {
+      return tenant.expired() ||
+             !(tenant.owner_before(weak_from_this()) || weak_from_this().owner_before(tenant));
+    });
+    tenants().list.push_back(weak_from_this());
+  }
+  limits_ = limits;
+  if (!filled || on_device_) {
+    return;
+  }
+  if (is_blank_) {
+    device->runtime().zero(twin_.data, static_cast<std::size_t>(bytes()));
+    device->runtime().drain();
+  } else {
+    fetch_locked();
+    transfer(whole(), true);
+  }
+  on_device_ = true;
+}
+
+Storage Residence::with_twin(Storage part) const {
+  const std::lock_guard lock(state_);
+  const Index offset = (part.data - host_.data) / element_bytes(scalar_);
+  part.twin = twin_.at(offset % host_.ld, offset / host_.ld, scalar_).data;
+  // A part has a pitch of its own only where both copies are laid out alike.
+  part.twin_ld = part.ld == host_.ld ? twin_.ld : part.ld;
+  return part;
+}
+
+void Residence::host_wrote() {
+  const std::lock_guard lock(state_);
+  on_host_ = true;
+  on_device_ = is_blank_ = false;
+  reuse_.note_write();
+  if (is_foreign_) {
+    transfer(whole(), true);
+    on_device_ = true;
+  }
+}
+
+void Residence::device_wrote() {
+  const std::lock_guard lock(state_);
+  on_device_ = true;
+  on_host_ = is_blank_ = false;
+  reuse_.note_write();
+}
+
+void Residence::spoil_twin(const std::string& cause) {
+  const std::lock_guard lock(state_);
+  on_device_ = false;
+  loss_ = cause;
+}
+
+void Residence::lose(const std::string& cause) {
+  const std::lock_guard lock(state_);
+  on_device_ = on_host_ = is_blank_ = false;
+  loss_ = cause;
+}
+
+void Residence::note_use(bool on_device) {
+  const std::lock_guard lock(state_);
+  reuse_.note_use(on_device);
+}
+
+void Residence::note_read_by_program() {
+  const std::lock_guard lock(state_);
+  reuse_.note_read_by_program();
+}
+
+void Residence::evict() {
+  const std::lock_guard lock(state_);
+  if (on_device_ && !is_blank_) {
+    fetch_locked();
+  }
+  drop_twin_locked();
+}
+
+void Residence::give_back() noexcept {
+  const std::lock_guard lock(state_);
+  try {
+    if (owned_.storage().data == nullptr) {
+      fetch_locked();
+    }
+  } catch (const std::exception&) {
+    // A program that needs to know calls read() first.
+    on_host_ = false;
+  }
+  drop_twin_locked();
+}
+
+bool Residence::reclaim(const transfer::Pool& pool) {
+  std::vector<std::pair<std::uint64_t, std::shared_ptr<Residence>>> by_age;
+  std::unique_lock listing(tenants().mutex);
+  for (const std::weak_ptr<Residence>& tenant : tenants().list) {
+    if (std::shared_ptr<Residence> residence = tenant.lock()) {
+      by_age.emplace_back(residence->last_held_, std::move(residence));
+    }
+  }
+  listing.unlock();
+  std::ranges::sort(by_age);
+  for (const auto& [age, residence] : by_age) {
+    if (residence->pool_ == &pool && residence->try_to_hold()) {
+      const std::unique_ptr<Residence, decltype([](Residence* held) { held->release(); })> hold(
+          residence.get());
+      residence->evict();
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace breakeven::detail

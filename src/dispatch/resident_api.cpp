@@ -1,0 +1,76 @@
+#include "dispatch/admission.hpp"
+#include "dispatch/context_access.hpp"
+#include "dispatch/queue.hpp"
+#include "host/machine.hpp"
+
+#include <breakeven/resident.hpp>
+
+namespace breakeven::detail {
+
+std::shared_ptr<Residence> make_residence(Operand& shape, bool borrows,
+                                          const ResidentOptions& options) {
+  Operand extent = shape;
+  extent.data = borrows ? shape.data : &extent;
+  dispatch::check_extent("Resident", {"the matrix", extent});
+  dispatch::check_on_host("Resident", {"the borrowed matrix", shape});
+  const Operand stored = shape.order == Order::row_major ? dispatch::transposed(shape) : shape;
+  auto residence = std::make_shared<Residence>(dispatch::storage_of(stored), stored.rows,
+                                               stored.cols, stored.scalar, options.write_through);
+  shape.data = residence->host().data;
+  shape.ld = residence->host().ld;
+  return residence;
+}
+
+void touch(Residence* residence, Touch how) {
+  if (residence == nullptr) {
+    return;
+  }
+  Operand whole = col_major(residence->host().as<float>(), residence->rows(), residence->cols(),
+                            residence->host().ld);
+  whole.scalar = residence->scalar();
+  const bool writes = how != Touch::read;
+  dispatch::wait_for_conflicts(std::array{dispatch::Argument{"", whole, writes}});
+  const Residence::Hold hold(*residence, writes);
+  switch (how) {
+    case Touch::read:
+      residence->fetch();
+      return residence->note_read_by_program();
+    case Touch::write:
+      residence->fetch();
+      return residence->host_wrote();
+    case Touch::invalidate:
+      return residence->host_wrote();
+    case Touch::evict:
+      return residence->evict();
+    default:
+      return residence->give_back();
+  }
+}
+
+Copies copies_of(const Residence* residence) {
+  if (residence == nullptr) {
+    return {.host = true};
+  }
+  const Residence::Status status = residence->status();
+  return {status.on_host, status.device != nullptr};
+}
+
+void copy(Context* ctx, Operand from, Operand to) {
+  std::optional<dispatch::Admission> admission;
+  if (ctx != nullptr) {
+    admission.emplace(
+        *ctx, "copy",
+        std::initializer_list<dispatch::Admission::Parameter>{{"from", from}, {"to", to, true}});
+  } else {
+    const dispatch::Argument source{"the source", from};
+    dispatch::check_extent("copy_of", source);
+    if (from.residence == nullptr) {
+      dispatch::check_on_host("copy_of", source);
+    }
+    dispatch::wait_for_conflicts(std::span(&source, 1));
+  }
+  dispatch::check_same_shape("copy", {"from", from}, {"to", to});
+  dispatch::copy(from, to, Part::full, ctx != nullptr ? threads_of(*ctx) : host::usable_cores());
+}
+
+}  // namespace breakeven::detail

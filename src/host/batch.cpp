@@ -1,0 +1,45 @@
+#include "host/batch.hpp"
+
+#include "host/guards.hpp"
+#include "policy/batch.hpp"
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <vector>
+
+namespace breakeven::host {
+
+Index run_batch(const Executor& serial, const Call& call, int threads) {
+  // A thread takes some tens of microseconds to start.
+  constexpr double flops_per_thread = 2e6;
+  const auto team = std::min<Index>(
+      {threads, call.batch, 1 + static_cast<Index>(flops(call) / flops_per_thread)});
+  const Index grain = std::max<Index>(call.batch / (16 * std::max<Index>(team, 1)), 1);
+  std::atomic<Index> next{0};
+  std::mutex mutex;
+  std::map<Index, Index> infos;
+  std::exception_ptr failure;
+  const auto work = [&] {
+    try {
+      for (Index begin = next.fetch_add(grain); begin < call.batch; begin = next.fetch_add(grain)) {
+        for (Index item = begin; item < std::min(begin + grain, call.batch); ++item) {
+          if (const Index info = serial.run(item_of(call, item)); info != 0) {
+            const std::lock_guard lock(mutex);
+            infos[item] = info;
+          }
+        }
+      }
+    } catch (...) {
+      const std::lock_guard lock(mutex);
+      failure = std::current_exception();
+    }
+  };
+  run_together(static_cast<std::size_t>(team), [&](std::size_t /*member*/) { work(); });
+  if (failure) {
+    std::rethrow_exception(failure);
+  }
+  return infos.empty() ? 0 : infos.begin()->first * call.n + infos.begin()->second;
+}
+
+}  // namespace breakeven::host

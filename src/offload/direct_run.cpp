@@ -1,0 +1,74 @@
+#include "host/matrix.hpp"
+#include "offload/pipeline.hpp"
+
+namespace breakeven::offload {
+namespace {
+
+class DirectRun final : public Run {
+ public:
+  DirectRun(const Call& call, int threads) : call_(call), threads_(threads) {}
+
+  void on_device(Attempt& attempt) override {
+    attempt.begin_with_no_memory();
+    const Accesses access = accesses(call_);
+    Call kernel = call_;
+    std::vector<transfer::JobPtr> uploads;
+    for (std::size_t i = 0; i < access.size(); ++i) {
+      const Storage& host = call_.*operand_members[i];
+      Storage& device = kernel.*operand_members[i];
+      if (host.twin != nullptr) {
+        device = host.on_device();
+      } else if (access[i].used()) {
+        device = attempt.take(access[i].rows, access[i].cols, call_.scalar);
+        if (access[i].read) {
+          uploads.push_back(attempt.upload(block(host, device, access[i]), false));
+        }
+      }
+    }
+    attempt.grow_workspace(kernel);
+    for (const transfer::JobPtr& upload : uploads) {
+      attempt.runtime().settle(*upload);
+      attempt.use(*upload);
+    }
+    if (call_.c.twin != nullptr) {
+      attempt.note_twin_written();
+    }
+    attempt.launch(kernel);
+    attempt.lane().stream->synchronize();
+    if (call_.c.twin == nullptr) {
+      deliver(attempt, kernel.c, access[2]);
+    }
+  }
+
+  [[nodiscard]] bool has_committed() const override { return false; }
+  Index finish_on_host(const host::Executor& host) override { return host.run(call_); }
+
+ private:
+  [[nodiscard]] transfer::Block block(Storage host, Storage device, const Access& access) const {
+    return {host, device, access.rows, access.cols, call_.scalar, access.part};
+  }
+
+  /// An output that is an input too comes through scratch, so that the host can start afresh.
+  void deliver(Attempt& attempt, Storage result, const Access& access) {
+    if (access.read) {
+      scratch_ = host::Matrix(access.rows, access.cols, call_.scalar);
+    }
+    const Storage landing = access.read ? scratch_.storage() : call_.c;
+    attempt.runtime().wait(*attempt.download(block(landing, result, access)));
+    if (access.read) {
+      host::copy(landing, call_.c, {access.rows, access.cols, call_.scalar, access.part}, threads_);
+    }
+  }
+
+  Call call_;
+  int threads_;
+  host::Matrix scratch_;
+};
+
+}  // namespace
+
+std::unique_ptr<Run> direct_run(const Call& call, int threads) {
+  return std::make_unique<DirectRun>(call, threads);
+}
+
+}  // namespace breakeven::offload
