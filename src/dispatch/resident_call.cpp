@@ -1,6 +1,8 @@
 #include "dispatch/resident_call.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 namespace breakeven::dispatch {
 
