@@ -74,7 +74,8 @@ make_venv() {
 # Installs what the tests need as well.
 set_up_tests() {
   local packages=(libgtest-dev gfortran libblas-dev liblapack-dev liblapacke-dev libblas-test
-    liblapack-test r-base-core octave python3-numpy python3-venv)
+    liblapack-test r-base-core octave python3-numpy python3-venv openmpi-bin hpcc
+    libscalapack-openmpi2.2)
   if [[ $(uname -m) == x86_64 ]]; then
     packages+=(qemu-user)
   fi

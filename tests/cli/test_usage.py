@@ -4,7 +4,7 @@ import case
 from case import BUILD
 from command import CommandCase
 
-COMMANDS = ("report", "calibrate", "explain", "run")
+COMMANDS = ("report", "calibrate", "explain", "run", "summary")
 
 
 class Usage(CommandCase):
