@@ -71,7 +71,10 @@ class Summary {
       ranks_[line["rank"].get<int>()].add(row);
     }
     if (line.contains("reason")) {
-      reasons_[line["reason"].get<std::string>()] += row.cpu.seconds;
+      const auto reason = line["reason"].get<std::string>();
+      const bool is_job_wide = line.contains("rank") && line.contains("vectors");
+      reasons_[is_job_wide && reason == "not_calibrated" ? "no_job_profile" : reason] +=
+          row.cpu.seconds;
     }
   }
 
@@ -180,9 +183,12 @@ class Summary {
       out << fmt::format("{} calls were redone on the CPU; BREAKEVEN_TRACE says why.\n",
                          all.redone);
     }
-    constexpr std::array<std::pair<const char*, const char*>, 3> remedies{{
+    constexpr std::array<std::pair<const char*, const char*>, 4> remedies{{
         {"no_device", "no GPU was in use; `breakeven report` says why"},
         {"not_calibrated", "there was no model yet; `breakeven calibrate -- PROGRAM` makes one"},
+        {"no_job_profile",
+         "ranks route eigenvalues and the SVD only by a calibrated file that BREAKEVEN_PROFILE "
+         "names"},
         {"start_up", "the gain had not yet repaid starting the GPU"},
     }};
     for (const auto& [reason, remedy] : remedies) {

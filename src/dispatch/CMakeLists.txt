@@ -1,7 +1,6 @@
 breakeven_layer(dispatch
   SOURCES calibrator.cpp context.cpp decision.cpp decompositions.cpp device_slot.cpp engine.cpp
-          exit_gate.cpp job_routes.cpp
-          measurements.cpp operands.cpp options.cpp products.cpp report.cpp
+          exit_gate.cpp job_routes.cpp measurements.cpp operands.cpp options.cpp products.cpp report.cpp
           report_text.cpp router.cpp router_profile.cpp solvers.cpp trace.cpp transfer_api.cpp
   USES breakeven_calibration)
 set_source_files_properties(context.cpp PROPERTIES

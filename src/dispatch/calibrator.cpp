@@ -230,12 +230,11 @@ bool is_complete(Engine& engine, const HostSide& host, const HostIdentity& ident
 void calibrate(Engine& engine, const HostSide& host, const HostIdentity& identity,
                const CalibrationRequest& request) {
   const host::QuietFloatingPoint quiet;
-  const calibration::FileLock lock =
-      engine.measurements.lock(request.wait_seconds, request.thorough);
+  const Measurements::Turn turn(engine.measurements, request.wait_seconds, request.thorough);
   CalibrationRequest rest = request;
-  rest.again = !engine.measurements.catch_up(lock) && request.again;
+  rest.again = request.again && !turn.follows_another();
   // Whoever held the lock may have measured it all.
-  if (rest.again || (lock.held() && !is_complete(engine, host, identity, rest))) {
+  if (rest.again || (turn.held() && !is_complete(engine, host, identity, rest))) {
     Calibrator(engine, host, rest).run(identity);
   }
 }

@@ -43,7 +43,7 @@ Engine::Engine(Options settings)
       device_signature(device::hardware_signature(options.backend) +
                        calibration::host_signature(machine)),
       job_routes(options, rank),
-      measurements(options.profile, rank.has_value()),
+      measurements(options.profile, rank),
       device(options, threads, rank) {
   trace.open(expand_trace_name(options.trace), rank ? std::optional(rank->number) : std::nullopt);
 }

@@ -4,10 +4,15 @@
 
 #include <breakeven/errors.hpp>
 
+#include <thread>
 #include <utility>
 
 namespace breakeven::dispatch {
 namespace {
+
+constexpr const char* turn_topic = "is calibrating";
+
+double rank_wait_seconds(bool thorough) { return thorough ? 1800 : 120; }
 
 std::filesystem::file_time_type last_write(const calibration::Store& store) {
   std::error_code ignored;
@@ -16,30 +21,44 @@ std::filesystem::file_time_type last_write(const calibration::Store& store) {
 
 }  // namespace
 
-Measurements::Measurements(const std::filesystem::path& named, bool in_job)
+Measurements::Turn::Turn(Measurements& owner, double wait_seconds, bool thorough)
+    : owner_(owner),
+      lock_(owner.store_.lock(owner.is_patient_ ? rank_wait_seconds(thorough) : wait_seconds)),
+      follows_another_(owner.reload()) {
+  if (!held()) {
+    owner_.is_patient_ = false;
+  }
+  if (owner_.marks_) {
+    owner_.marks_->set(turn_topic);
+  }
+}
+
+Measurements::Turn::~Turn() {
+  if (owner_.marks_) {
+    owner_.marks_->clear(turn_topic);
+  }
+}
+
+Measurements::Measurements(const std::filesystem::path& named,
+                           const std::optional<host::Rank>& rank)
     : store_(named),
-      in_job_(in_job),
-      is_patient_(in_job),
+      is_patient_(rank.has_value()),
       seen_write_(last_write(store_)),
-      profile_(store_.load()) {}
+      profile_(store_.load()) {
+  if (rank) {
+    marks_.emplace(*rank);
+  }
+}
 
 Profile Measurements::profile() const {
   const std::lock_guard lock(mutex_);
   return profile_;
 }
 
-calibration::FileLock Measurements::lock(double wait_seconds, bool thorough) const {
-  const double rank_wait_seconds = thorough ? 1800 : 120;
-  return store_.lock(is_patient_ ? rank_wait_seconds : wait_seconds);
-}
-
-bool Measurements::catch_up(const calibration::FileLock& lock) {
-  if (!lock.held()) {
-    is_patient_ = false;
-  }
-  const std::lock_guard guard(mutex_);
+bool Measurements::reload() {
+  const std::lock_guard lock(mutex_);
   const auto written = last_write(store_);
-  const bool adopts = std::exchange(seen_write_, written) != written && in_job_;
+  const bool adopts = std::exchange(seen_write_, written) != written && marks_;
   try {
     // Where both have a curve, ranks take the saved one so as to agree, and others keep theirs.
     const Profile saved = store_.load();
@@ -56,21 +75,23 @@ bool Measurements::catch_up(const calibration::FileLock& lock) {
 }
 
 void Measurements::follow() {
-  const auto now = std::chrono::steady_clock::now();
-  if (now < next_look_) {
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point start = Clock::now();
+  while (is_patient_ && marks_->is_set_by_any(turn_topic)) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    is_patient_ = Clock::now() - start < std::chrono::duration<double>(rank_wait_seconds(false));
+    next_look_ = start;
+  }
+  // Thousands of ranks may share the file, so they look seldom and take no lock.
+  if (!marks_ || start < next_look_) {
     return;
   }
-  next_look_ = now + std::chrono::milliseconds(50);
-  if (std::error_code ignored;
-      !std::filesystem::exists(store_.file().string() + ".lock", ignored)) {
-    return;
-  }
-  const calibration::FileLock turn = lock(0, false);
-  std::unique_lock guard(mutex_);
-  const bool is_current = last_write(store_) == seen_write_;
-  guard.unlock();
-  if (!is_current || (is_patient_ && !turn.held())) {
-    catch_up(turn);
+  next_look_ = Clock::now() + std::chrono::seconds(1);
+  std::unique_lock lock(mutex_);
+  const bool has_changed = last_write(store_) != seen_write_;
+  lock.unlock();
+  if (has_changed) {
+    reload();
   }
 }
 

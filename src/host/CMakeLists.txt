@@ -10,7 +10,7 @@ endif()
 
 breakeven_layer(host
   SOURCES blas.cpp eigen_provider.cpp decompose.cpp executor.cpp fortran_call.cpp gram.cpp guards.cpp machine.cpp
-          launcher.cpp matrix.cpp module.cpp qr.cpp roster.cpp affinity.cpp
+          launcher.cpp marks.cpp matrix.cpp module.cpp qr.cpp roster.cpp affinity.cpp
           instruction_sets_${BREAKEVEN_PROCESSOR}.cpp
   USES breakeven_policy Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/launcher.hpp"
+#include "host/marks.hpp"
 
 #include <functional>
 #include <string>
@@ -9,16 +9,10 @@ namespace breakeven::host {
 
 /// Tells a job's ranks on one node which device each has taken. Indices cannot: every rank may see
 /// its own card as device 0.
-///
-/// An entry is a read lock on one byte of a folder, so nothing is written, and nothing is left
-/// behind however a rank ends. Where locks fail, every other rank seems not to have begun.
 class Roster {
  public:
   /// Says that this rank has begun to look for a device.
   explicit Roster(const Rank& rank);
-  Roster(const Roster&) = delete;
-  Roster& operator=(const Roster&) = delete;
-  ~Roster();
 
   /// Says which device it has taken, in place of any other; with an empty `uuid`, none.
   void settle(const std::string& uuid);
@@ -29,11 +23,8 @@ class Roster {
   [[nodiscard]] int sharers(const std::function<bool(int)>& is_expected) const;
 
  private:
-  void mark(const std::string& topic, bool on) const;
-  [[nodiscard]] bool has_mark(const std::string& topic, int local_number) const;
-
   Rank rank_;
-  int descriptor_;
+  Marks marks_;
   std::string uuid_;
 };
 

@@ -36,6 +36,10 @@ class Merge(CommandCase):
         self.assertEqual([row["gpu_seconds"] for row in summary["ranks"]], [1, 2])
         self.assertEqual(summary["total"]["redone_calls"], 1)
 
+    def test_it_says_how_a_job_gets_its_eigenvalues_routed(self):
+        self.write("eigh", record("dsyevd", "cpu", rank=0, vectors=True, reason="not_calibrated"))
+        self.assertIn("BREAKEVEN_PROFILE", self.breakeven("summary", "eigh").out)
+
     def test_a_rank_that_made_no_call_leaves_an_empty_file(self):
         self.write("empty", "")
         self.assertEqual(self.json("summary", "empty", "a"), self.json("summary", "a"))

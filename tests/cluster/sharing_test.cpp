@@ -20,6 +20,11 @@ Context rank_of(int local_number, int local_size, std::optional<std::vector<int>
   return Context(options);
 }
 
+host::Rank rank_on_node(int local_number, int local_size) {
+  const LaunchedAs launched(local_number, local_size);
+  return host::launched_rank().value();
+}
+
 dispatch::Engine& engine_of(const Context& ctx) { return detail::ContextAccess::engine(ctx); }
 
 std::string uuid_of(Context& ctx) {
@@ -81,7 +86,7 @@ TEST_F(Sharing, RanksThatEachSeeOneDeviceTellThemApartByUuid) {
 }
 
 TEST_F(Sharing, ARankWaitsForOneThatIsStillOpeningItsDevice) {
-  host::Roster other((LaunchedAs(1, 2), host::launched_rank().value()));
+  host::Roster other(rank_on_node(1, 2));
   const std::jthread opening([&] {
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
     other.settle("another");
@@ -109,15 +114,15 @@ TEST_F(Sharing, ARankSleepsThroughAnothersCalibrationAndTakesItsProfile) {
                     .memory_bytes = dials().memory_bytes}}};
   invent_fast_device(profile.hosts[0], profile.devices[0]);
 
-  std::promise<void> has_lock;
+  dispatch::Measurements other(ctx.options().profile, rank_on_node(0, 2));
+  std::promise<void> has_turn;
   const std::jthread other_rank([&] {
-    const calibration::Store store(ctx.options().profile);
-    const calibration::FileLock lock = store.lock(0);
-    has_lock.set_value();
+    const dispatch::Measurements::Turn turn(other, 0, false);
+    has_turn.set_value();
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
-    store.save(profile);
+    other.add(profile);
   });
-  has_lock.get_future().wait();
+  has_turn.get_future().wait();
   const Decision decision = large_gemm(ctx);
   EXPECT_TRUE(ran_on(Mode::gpu, decision));
   EXPECT_EQ(ctx.report().host.blas, profile.hosts[0].blas);
