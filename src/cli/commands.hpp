@@ -29,6 +29,7 @@ struct ExplainArguments {
   bool accumulates = false;
   bool pinned = false;
   bool from_right = false;
+  std::int64_t batch = 1;
   bool json = false;
 };
 

@@ -56,7 +56,8 @@ Query query_of(const ExplainArguments& arguments) {
   const Family family = family_named(arguments);
   const Description& routine = describe(family.routine);
   std::vector<Index> sizes = arguments.sizes;
-  if ((routine.does(solves) || routine.fits_least_squares()) &&
+  if ((routine.does(solves) || family.routine == Routine::solve_batch ||
+       routine.fits_least_squares()) &&
       sizes.size() + 1 == routine.sizes.size()) {
     sizes.push_back(1);
   }
@@ -75,7 +76,8 @@ Query query_of(const ExplainArguments& arguments) {
           call.k,
           arguments.accumulates,
           arguments.pinned,
-          arguments.from_right ? From::right : From::left};
+          arguments.from_right ? From::right : From::left,
+          arguments.batch};
 }
 
 Report local_report(const Query& query) {

@@ -60,6 +60,7 @@ int parse_and_run(std::vector<std::string> words) {
   command->add_flag("--positive-definite", explain.positive_definite, "Solve by Cholesky");
   command->add_flag("--accumulate", explain.accumulates, "beta is not 0");
   command->add_flag("--pinned", explain.pinned, "The operands are in pinned memory");
+  command->add_option("--batch", explain.batch, "The items of a batched routine");
   command->add_flag("--right", explain.from_right, "The square matrix is on the right");
   command->add_flag("--json", explain.json, "As JSON");
   command->callback([&] { code = cli::explain(explain); });

@@ -113,6 +113,14 @@ void Residence::transfer(const transfer::Block& block, bool is_upload) const {
   }
 }
 
+void Residence::download_twice() const {
+  try {
+    transfer(whole(), false);
+  } catch (const DeviceError&) {
+    transfer(whole(), false);
+  }
+}
+
 void Residence::fetch_locked() {
   if (is_blank_) {
     host::parallel_for(cols_, bytes(), host::usable_cores(), [&](Range cols) {
@@ -125,7 +133,7 @@ void Residence::fetch_locked() {
       if (!on_device_) {
         throw DeviceError(loss_);
       }
-      transfer(whole(), false);
+      download_twice();
     } catch (const DeviceError& error) {
       throw DataLost(
           fmt::format("the only copy of a {}x{} matrix was on the device, and is lost: {}", rows_,

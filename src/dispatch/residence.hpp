@@ -91,6 +91,8 @@ class Residence : public std::enable_shared_from_this<Residence> {
 
   bool try_to_hold();
   void release();
+  /// An error need not be the last word, and nothing else can save the matrix.
+  void download_twice() const;
   void fetch_locked();
   void drop_twin_locked();
   void transfer(const transfer::Block& block, bool is_upload) const;

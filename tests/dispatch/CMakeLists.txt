@@ -1,9 +1,10 @@
 breakeven_test(context GPU
-  SOURCES first_run_test.cpp threads_test.cpp transfer_api_test.cpp
+  SOURCES async_test.cpp devices_test.cpp first_run_test.cpp reusable_test.cpp
+          threads_test.cpp transfer_api_test.cpp
   USES breakeven_checks)
 breakeven_test(dispatch
   SOURCES bad_input_test.cpp device_trouble_test.cpp options_test.cpp report_test.cpp
-          routing_test.cpp trace_test.cpp
+          resident_routing_test.cpp routing_test.cpp trace_test.cpp
   USES breakeven_checks nlohmann_json::nlohmann_json)
 breakeven_test(process SOURCES process_test.cpp USES breakeven_checks)
 if(BREAKEVEN_SANITIZE)

@@ -5,6 +5,26 @@
 namespace breakeven::testing {
 namespace {
 
+template <class A>
+concept StartsSolve = requires(Context& ctx, A&& a, Eigen::VectorXd& b) {
+  solve_async(ctx, std::forward<A>(a), b, b);
+};
+
+static_assert(StartsSolve<const Eigen::MatrixXd&> && StartsSolve<Eigen::Block<Eigen::MatrixXd>>);
+static_assert(!StartsSolve<Eigen::MatrixXd> &&
+              !StartsSolve<Eigen::Product<Eigen::MatrixXd, Eigen::MatrixXd>>);
+
+TEST(EigenOperands, ServeGemvAndAsynchronousCalls) {
+  const auto a = random<Eigen::MatrixXd>(6, 6, 1);
+  const auto x = random<Eigen::VectorXd>(6, 1, 2);
+  Eigen::VectorXd b(6);
+  Eigen::MatrixXd found(6, 2);
+  gemv(tiny_context(), 1, a.transpose(), x, 0, b);
+  solve_async(tiny_context(), a.transpose(), b, found.col(1)).get();
+  EXPECT_TRUE(
+      solves<double>(transposed(dense(a)), dense(found.col(1)), transposed(dense(a)) * dense(x)));
+}
+
 using Complex = std::complex<double>;
 using Eigen::MatrixXcd;
 using Eigen::MatrixXd;

@@ -50,13 +50,12 @@ inline Profile fast_device_profile(double start_up_seconds) {
 }
 
 /// By those rates, 16 ms on the host and some microseconds on the device.
-inline Decision large_gemm(Context& ctx) {
-  constexpr Index n = 200;
+inline Decision large_gemm(Context& ctx, Index n = 200) {
   const std::vector<double> ones(n * n, 1);
   std::vector<double> product(n * n);
   const auto a = col_major(ones.data(), n, n);
   Decision decision = gemm(ctx, 1, a, a, 0, col_major(product.data(), n, n));
-  EXPECT_TRUE(product.front() == n && product.back() == n);
+  EXPECT_TRUE(std::ranges::count(product, static_cast<double>(n)) == n * n);
   return decision;
 }
 

@@ -27,7 +27,9 @@ struct Case {
   Diagonal diagonal = Diagonal::stored;
   Transpose transpose = Transpose::none;
   Structure structure = Structure::general;
-  bool full = false;  ///< Square orthogonal factors.
+  bool full = false;   ///< Square orthogonal factors.
+  bool padded = true;  ///< Whether the items of a batch are.
+  std::optional<bool> split{};
   Mode mode = Mode::gpu;
 };
 

@@ -10,6 +10,9 @@ namespace breakeven::testing {
 using Check = Decision (*)(Context& ctx, const Case& given);
 
 Decision check_gemm(Context& ctx, const Case& given);
+Decision check_gemv(Context& ctx, const Case& given);
+Decision check_gemm_batched(Context& ctx, const Case& given);
+Decision check_solve_batched(Context& ctx, const Case& given);
 Decision check_symm(Context& ctx, const Case& given);
 Decision check_hemm(Context& ctx, const Case& given);
 Decision check_syrk(Context& ctx, const Case& given);

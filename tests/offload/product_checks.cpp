@@ -147,9 +147,27 @@ Decision check_gemm(Context& ctx, const Case& given) {
     const auto a = operand<T>(a0, alpha, given.a);
     const auto b = operand<T>(b0, alpha, given.b);
     auto c = operand<T>(c0, beta, given.c);
-    Decision decision = gemm(ctx, alpha, a.view(), b.view(), beta, c.view(), {given.mode});
+    Decision decision =
+        gemm(ctx, alpha, a.view(), b.view(), beta, c.view(), {given.mode, given.split});
     EXPECT_TRUE(c.holds(alpha * (a0 * b0) + beta * c0, norm(a0) * norm(b0) + norm(c0)));
     EXPECT_TRUE(a.unchanged() && b.unchanged());
+    return decision;
+  });
+}
+
+Decision check_gemv(Context& ctx, const Case& given) {
+  return with_type(given.type, [&]<class T>(T /*type*/) {
+    const T alpha = narrow<T>(given.alpha);
+    const T beta = narrow<T>(given.beta);
+    const Dense a0 = random_matrix<T>(given.m, given.n, 1);
+    const Dense x0 = random_matrix<T>(given.n, 1, 2);
+    const Dense y0 = random_matrix<T>(given.m, 1, 3);
+    const auto a = operand<T>(a0, alpha, given.a);
+    const auto x = operand<T>(x0, alpha, given.b);
+    auto y = operand<T>(y0, beta, given.c);
+    Decision decision = gemv(ctx, alpha, a.view(), x.view(), beta, y.view(), {given.mode});
+    EXPECT_TRUE(y.holds(alpha * (a0 * x0) + beta * y0, norm(a0) * norm(x0) + norm(y0)));
+    EXPECT_TRUE(a.unchanged() && x.unchanged());
     return decision;
   });
 }

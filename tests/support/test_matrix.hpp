@@ -2,6 +2,9 @@
 
 #include "tests/support/reference.hpp"
 
+#include <breakeven/products.hpp>
+#include <breakeven/resident.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -57,10 +60,15 @@ Dense triangular_matrix(Index n, Triangle triangle, std::uint64_t seed) {
   });
 }
 
+/// Whether a matrix is resident. With `device_only`, the host's copy is NaN until it is read.
+enum class Home : std::uint8_t { plain, resident, written_through, device_only };
+
 /// How a matrix is stored. Row-major is what a transposed view shows; conjugated too, an adjoint.
 struct Layout {
   Order order = Order::col_major;
   bool conjugated = false;
+  Home home = Home::plain;
+  Context* context = nullptr;  ///< Whose device has it.
 };
 
 inline constexpr Layout by_columns{Order::col_major};
@@ -77,7 +85,8 @@ std::vector<Layout> input_layouts() {
 
 inline std::ostream& operator<<(std::ostream& out, Layout layout) {
   return out << (layout.conjugated ? "conjugated " : "")
-             << (layout.order == Order::col_major ? "column-major" : "row-major");
+             << (layout.order == Order::col_major ? "column-major" : "row-major")
+             << (layout.home == Home::plain ? "" : " resident");
 }
 
 /// A matrix with a padded stride. Canaries fill the padding, a margin at each end and the triangle
@@ -87,26 +96,33 @@ class TestMatrix {
  public:
   /// The view shows `values`: all of them, or only those in `triangle`.
   explicit TestMatrix(const Dense& values, Layout layout = by_columns,
-                      std::optional<Triangle> triangle = {})
+                      std::optional<Triangle> triangle = {}, Index padding = 3)
       : rows_(values.rows()),
         cols_(values.cols()),
-        ld_((layout.order == Order::col_major ? rows_ : cols_) + 3),
+        ld_((layout.order == Order::col_major ? rows_ : cols_) + padding),
         layout_(layout),
         triangle_(triangle),
         memory_(ld_ * (layout.order == Order::col_major ? cols_ : rows_) + 2 * margin,
                 narrow<T>({-7.25e15, 3.5e15})) {
-    const MatrixView<T> stored = view();
+    const MatrixView<T> stored = view_of(memory_.data());
     for_each_referenced([&](Index i, Index j) {
       stored(i, j) = narrow<T>(layout.conjugated ? std::conj(values(i, j)) : values(i, j));
     });
     original_ = memory_;
+    if (layout.home != Home::plain) {
+      make_resident(stored);
+    }
   }
 
-  [[nodiscard]] MatrixView<T> view() { return view_of(memory_.data()); }
-  [[nodiscard]] MatrixView<const T> view() const { return view_of(memory_.data()); }
+  [[nodiscard]] MatrixView<T> view() {
+    return resident_ ? MatrixView<T>(*resident_) : view_of(memory_.data());
+  }
+  [[nodiscard]] MatrixView<const T> view() const {
+    return resident_ ? MatrixView<const T>(*resident_) : on_host();
+  }
 
   /// What the view shows now, with zeros outside the triangle.
-  [[nodiscard]] Dense values() const { return triangular(Dense::of(view()), triangle_); }
+  [[nodiscard]] Dense values() const { return triangular(Dense::of(on_host()), triangle_); }
 
   /// Whether no bit has changed.
   [[nodiscard]] ::testing::AssertionResult unchanged() const { return same_bits(original_); }
@@ -114,7 +130,7 @@ class TestMatrix {
   [[nodiscard]] ::testing::AssertionResult canaries_intact() const {
     std::vector<T> expected = original_;
     const MatrixView<T> stored = view_of(expected.data());
-    const MatrixView<const T> now = view();
+    const MatrixView<const T> now = on_host();
     for_each_referenced([&](Index i, Index j) { stored(i, j) = now(i, j); });
     return same_bits(expected);
   }
@@ -132,6 +148,25 @@ class TestMatrix {
 
  private:
   static constexpr Index margin = 5;
+
+  void make_resident(MatrixView<T> stored) {
+    resident_ = std::make_shared<Resident<T>>(
+        Resident<T>::borrowing(stored, {layout_.home == Home::written_through}));
+    if (layout_.home != Home::device_only) {
+      return;
+    }
+    // Adding zero there leaves the device with the only valid copy.
+    const std::vector<T> zeros(std::max(rows_, cols_));
+    gemm(*layout_.context, 1, col_major(zeros.data(), rows_, 1), col_major(zeros.data(), 1, cols_),
+         1, layout_.conjugated ? resident_->conjugated() : MatrixView<T>(*resident_), {Mode::gpu});
+    if (!resident_->copies().host) {
+      for_each_referenced([&](Index i, Index j) { stored(i, j) = NAN; });
+    }
+  }
+
+  [[nodiscard]] MatrixView<const T> on_host() const {
+    return resident_ ? resident_->read() : view_of(memory_.data());
+  }
 
   template <class U>
   [[nodiscard]] MatrixView<U> view_of(U* memory) const {
@@ -151,6 +186,7 @@ class TestMatrix {
   }
 
   [[nodiscard]] ::testing::AssertionResult same_bits(const std::vector<T>& expected) const {
+    static_cast<void>(on_host());
     const auto* now = reinterpret_cast<const char*>(memory_.data());
     const auto* end = now + memory_.size() * sizeof(T);
     const auto* wanted = reinterpret_cast<const char*>(expected.data());
@@ -170,6 +206,7 @@ class TestMatrix {
   std::optional<Triangle> triangle_;
   std::vector<T> memory_;
   std::vector<T> original_;
+  std::shared_ptr<Resident<T>> resident_;
 };
 
 }  // namespace breakeven::testing
