@@ -78,6 +78,10 @@ struct Settings {
 
 void compare_gemm(const Settings& settings);
 void compare_solve(const Settings& settings);
+void compare_resident(const Settings& settings);
+void compare_async(const Settings& settings);
+void compare_split(const Settings& settings);
+void compare_batch(const Settings& settings);
 void compare_link(const Settings& settings);
 void follow_busy_device(const Settings& settings);
 

@@ -54,6 +54,10 @@ PinnedMemory pinned_matrix(Index n) {
   return allocate<PinnedMemory>(cudaMallocHost, n * n * sizeof(double));
 }
 
+DeviceMemory device_memory(std::size_t bytes) { return allocate<DeviceMemory>(cudaMalloc, bytes); }
+
+BlasHandle blas_handle() { return make<BlasHandle>("starting cuBLAS", cublasCreate); }
+
 PlainCopy::PlainCopy(Index n)
     : n_(static_cast<int>(n)),
       bytes_(n * n * sizeof(double)),

@@ -17,7 +17,11 @@ void host_solve(Index n, double* a, double* b, bool cholesky);
 using DeviceMemory = cuda::Owner<double*, cudaFree>;
 using PinnedMemory = cuda::Owner<double*, cudaFreeHost>;
 
+using BlasHandle = cuda::Owner<cublasHandle_t, cublasDestroy>;
+
 PinnedMemory pinned_matrix(Index n);
+DeviceMemory device_memory(std::size_t bytes);
+BlasHandle blas_handle();
 
 /// cudaMemcpy, cuBLAS or cuSOLVER, cudaMemcpy.
 class PlainCopy {

@@ -31,7 +31,8 @@ BREAKEVEN_API Copies copies_of(const Residence* residence);
 BREAKEVEN_API void copy(Context* ctx, Operand from, Operand to);
 }  // namespace detail
 
-/// Copies between any two views of one shape, by way of the host.
+/// Copies between any two views of one shape: within a device if the source is there, and both are
+/// resident or in its memory and have one order; otherwise on the host.
 template <Scalar T>
 void copy(Context& ctx, InputView<T> from, MatrixView<T> to) {
   detail::copy(&ctx, from, to);

@@ -1,11 +1,54 @@
 #include "dispatch/admission.hpp"
 #include "dispatch/context_access.hpp"
+#include "dispatch/exit_gate.hpp"
 #include "dispatch/queue.hpp"
+#include "host/guards.hpp"
 #include "host/machine.hpp"
 
 #include <breakeven/resident.hpp>
 
 namespace breakeven::detail {
+namespace {
+
+/// False if the host must do it.
+bool copy_on_device(Context& ctx, Operand from, Operand to) {
+  if (from.residence == nullptr || to.residence == nullptr || from.order != to.order ||
+      from.conjugated || to.residence->writes_through() || dispatch::is_empty(to)) {
+    return false;
+  }
+  if (to.order == Order::row_major) {
+    from = dispatch::transposed(from);
+    to = dispatch::transposed(to);
+  }
+  // A product with no b reads and writes what a copy does.
+  dispatch::ResidentCall residents({.scalar = to.scalar,
+                                    .m = to.rows,
+                                    .n = to.cols,
+                                    .k = to.cols,
+                                    .a = dispatch::storage_of(from),
+                                    .c = dispatch::storage_of(to)});
+  const dispatch::ExitPass pass;
+  const DevicePtr device = from.residence->status().device;
+  if (!pass || !device || device->retired()) {
+    return false;
+  }
+  try {
+    const host::QuietFloatingPoint quiet;
+    const Call call = residents.move_to(
+        device, ContextAccess::engine(ctx).limits(device->device().identity().memory_bytes));
+    if (call.a.twin != nullptr && call.c.twin != nullptr) {
+      transfer::Runtime& runtime = device->runtime();
+      runtime.wait(*runtime.upload({{call.a, call.c.on_device(), to.rows, to.cols, to.scalar}}));
+      residents.finish(true, true);
+      return true;
+    }
+  } catch (const DeviceError&) {
+    residents.move_to_host(true);
+  }
+  return false;
+}
+
+}  // namespace
 
 std::shared_ptr<Residence> make_residence(Operand& shape, bool borrows,
                                           const ResidentOptions& options) {
@@ -70,7 +113,9 @@ void copy(Context* ctx, Operand from, Operand to) {
     dispatch::wait_for_conflicts(std::span(&source, 1));
   }
   dispatch::check_same_shape("copy", {"from", from}, {"to", to});
-  dispatch::copy(from, to, Part::full, ctx != nullptr ? threads_of(*ctx) : host::usable_cores());
+  if (ctx == nullptr || !copy_on_device(*ctx, from, to)) {
+    dispatch::copy(from, to, Part::full, ctx != nullptr ? threads_of(*ctx) : host::usable_cores());
+  }
 }
 
 }  // namespace breakeven::detail

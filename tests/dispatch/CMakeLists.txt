@@ -13,3 +13,8 @@ endif()
 breakeven_test(eigen_api SOURCES eigen_decompositions_test.cpp eigen_test.cpp
   USES breakeven Eigen3::Eigen ${CMAKE_DL_LIBS})
 breakeven_test(bypass SOURCES bypass_test.cpp USES breakeven_dispatch)
+if(BREAKEVEN_HAS_CUDA)
+  breakeven_test(own_cuda GPU SOURCES cuda_streams_test.cpp
+    USES breakeven CUDA::cudart ${CMAKE_DL_LIBS})
+  set_tests_properties(own_cuda PROPERTIES DISABLED ON)  # It has no simulated form.
+endif()

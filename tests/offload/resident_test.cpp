@@ -71,12 +71,13 @@ TEST_F(Residents, AChainOfCallsMovesEachInputOnceAndOnlyTheResultBack) {
   const auto [up, down] = traffic(ctx_);
   gemm(ctx_, 1, a, a, 0, b);
   gemm(ctx_, 1, b, a.transposed(), 1, c);
+  copy(ctx_, c, b);
   gemm(ctx_, -1, a, b, 1, c);
   EXPECT_EQ(traffic(ctx_), std::pair(up + bytes, down));
   EXPECT_TRUE(c.copies().device && !c.copies().host);
   const Dense a0 = Dense::of(a.read());
-  EXPECT_TRUE(
-      is_close<double>(Dense::of(c.read()), a0 * a0 * transposed(a0) + -1.0 * a0 * a0 * a0, 1e3));
+  EXPECT_TRUE(is_close<double>(Dense::of(c.read()),
+                               (identity(n) + -1.0 * a0) * a0 * a0 * transposed(a0), 1e3));
   static_cast<void>(c.read());
   EXPECT_EQ(traffic(ctx_), std::pair(up + bytes, down + bytes));
 }
