@@ -32,7 +32,7 @@ void Router::plan_with_experience(const Model& model, const Call& call, Route& r
     route.plan = choose(model, call, state);
     return;
   }
-  route.key = learning_key(call) | std::uint64_t{route.device} << 48U;
+  route.key = key_for(call, route.device);
   std::unique_lock lock(mutex_);
   const Experience experience = experience_[route.key];
   lock.unlock();

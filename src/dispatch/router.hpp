@@ -68,6 +68,10 @@ class Router {
     std::optional<Split> split{};
   };
 
+  static std::uint64_t key_for(const Call& call, std::size_t device) {
+    return learning_key(call) | std::uint64_t{device} << 48U;
+  }
+
   const Snapshot& snapshot();
   Snapshot take_snapshot();
   [[nodiscard]] State state_for(const Snapshot& now, Family family, Mode mode,

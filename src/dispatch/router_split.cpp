@@ -4,6 +4,7 @@
 #include "dispatch/router.hpp"
 #include "host/guards.hpp"
 
+#include <cmath>
 #include <set>
 
 namespace breakeven::dispatch {
@@ -47,13 +48,21 @@ std::optional<Split> Router::plan_split(const Snapshot& now, const Call& call, c
     return forced ? std::optional(even_split(call, devices)) : std::nullopt;
   }
   std::unique_lock lock(mutex_);
+  std::vector<double> ratios{route.state.correction.cpu};
+  for (std::size_t number = 0; number < devices.size(); ++number) {
+    ratios.push_back(experience_[key_for(call, number)].correction().gpu);
+  }
+  split_experience_[learning_key(call)].presume(std::move(ratios));
   const SplitExperience experience = split_experience_[learning_key(call)];
   lock.unlock();
   if (!forced && !experience.allows()) {
     return std::nullopt;
   }
   Split split = balanced_split(call, now.model, devices, experience);
-  return forced || pays(split, whole_seconds) ? std::optional(std::move(split)) : std::nullopt;
+  if (forced) {
+    return pays(split, INFINITY) ? split : even_split(call, devices);
+  }
+  return pays(split, whole_seconds) ? std::optional(std::move(split)) : std::nullopt;
 }
 
 void Router::run_split(const Call& call, const Split& split, Decision& decision) {

@@ -1,5 +1,7 @@
 #include "tests/offload/route_test.hpp"
 
+#include <breakeven/transfer.hpp>
+
 #include <future>
 
 namespace breakeven::testing {
@@ -100,6 +102,13 @@ TEST_P(DeviceViews, AreOperandsOnEitherSide) {
   EXPECT_TRUE(host.holds(
       Dense::generate(side, side, [&](Index i, Index j) { return (i < 5 ? 2.0 : 1.0) * a0(i, j); }),
       norm(a0)));
+}
+
+TEST_P(DeviceViews, OfHostMemoryAreRefused) {
+  TestMatrix<double> a(identity(side));
+  EXPECT_THROW(potrf(context(), a.view().in(MemorySpace::device), {.mode = mode()}),
+               InvalidArgument);
+  EXPECT_TRUE(a.unchanged());
 }
 
 using ForeignStreams = SimulatorTest;

@@ -148,9 +148,7 @@ TEST_F(BadInput, InterleavedBlocksOfOneMatrixAreAccepted) {
   EXPECT_TRUE(is_close<double>(Dense::of(corner), expected, 10));
 }
 
-TEST_F(BadInput, DeviceMemoryAndConjugatedOutputsAreRefused) {
-  EXPECT_TRUE(refused([&] { syrk(ctx_, 1, a(3, 3).in(MemorySpace::device), 0, c(3, 3)); },
-                      {"a is in device memory"}));
+TEST_F(BadInput, ConjugatedOutputsAreRefused) {
   TestMatrix<std::complex<float>> matrix(identity(3));
   EXPECT_TRUE(refused([&] { potrf(ctx_, matrix.view().adjoint()); }, {"conjugated"}));
 }

@@ -59,6 +59,9 @@ class UnequalDevices : public SimulatorTest {
   void SetUp() override {
     Profile profile = fast_device_profile(0);
     SimulatorTest::SetUp();
+    for (Curves* curves : {&profile.hosts[0].blas, &profile.devices[0].calls}) {
+      std::erase_if(*curves, [](const auto& curve) { return curve.first.starts_with("dgemm/"); });
+    }
     profile.devices.push_back(profile.devices[0]);
     profile.devices[1].name = "Simulated device 1";
     for (const int i : {0, 1}) {

@@ -1,5 +1,7 @@
 #include "tests/offload/route_test.hpp"
 
+#include <breakeven/transfer.hpp>
+
 namespace breakeven::testing {
 namespace {
 

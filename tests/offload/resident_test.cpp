@@ -1,6 +1,8 @@
 #include "tests/offload/decomposition_checks.hpp"
 #include "tests/offload/route_test.hpp"
 
+#include <breakeven/transfer.hpp>
+
 namespace breakeven::testing {
 namespace {
 
@@ -68,6 +70,7 @@ TEST_F(Residents, AChainOfCallsMovesEachInputOnceAndOnlyTheResultBack) {
   const Resident<double> a = random(1);
   Resident<double> b(n, n);
   Resident<double> c(n, n);
+  ASSERT_TRUE(ctx_.start_device());
   const auto [up, down] = traffic(ctx_);
   gemm(ctx_, 1, a, a, 0, b);
   gemm(ctx_, 1, b, a.transposed(), 1, c);

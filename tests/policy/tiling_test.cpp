@@ -27,7 +27,7 @@ void expect_sound(const Call& call, const Limits& limits, const Tiling& t) {
   EXPECT_TRUE(t.lead_in > 0 && t.lead_in <= 1) << t.lead_in;
   EXPECT_TRUE(t.lead_out > 0 && t.lead_out <= 1) << t.lead_out;
   EXPECT_TRUE(t.staging.team >= 1 && t.staging.team <= limits.threads) << t.staging.team;
-  if (!describe(call.routine).is_lapack()) {
+  if (!describe(call.routine).is_lapack() && !t.direct) {
     EXPECT_TRUE(t.tile_rows >= 1 && t.tile_rows <= t.block_rows) << t.tile_rows;
     EXPECT_TRUE(t.tile_cols >= 1 && t.tile_cols <= t.block_cols) << t.tile_cols;
     EXPECT_LE(t.block_rows * element_bytes(call.scalar), static_cast<Index>(limits.column_bytes));

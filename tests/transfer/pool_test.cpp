@@ -9,6 +9,7 @@ using MemoryPool = TransferTest;
 /// An event that only says whether it was waited for, or fails.
 class Fence final : public device::Event {
  public:
+  void record_on(void* /*foreign_stream*/) override {}
   void wait() override {
     if (broken) {
       throw DeviceError("broken fence");
