@@ -66,7 +66,7 @@ TEST_F(Routing, ADeviceThatIsSlowerThanItsProfileLosesWork) {
   ASSERT_TRUE(ctx.start_device());
   dials().longest_delay_us = 200000;
   Side side = Side::gpu;
-  for (int call = 0; call < 100 && side == Side::gpu; ++call) {
+  for (int call = 0; call < 100 && side != Side::cpu; ++call) {
     side = large_gemm(ctx).side;
   }
   EXPECT_EQ(side, Side::cpu);
