@@ -70,7 +70,7 @@ class Bench:
     def decompositions(self) -> None:
         script = [sys.executable, str(Path(__file__).with_name("decomposition_script.py"))]
         n = "4096"
-        plain = self.run([*script, "numpy", n, "1"])
+        plain = self.run([*script, "numpy", n, "0"])
         calibrate = [self.breakeven, "calibrate", "--"]
         self.run([*calibrate, sys.executable, "-c", "import scipy.linalg"])
         routines = ["dgeqrf", "dorgqr", "dsyevd", "dsyevr", "dgesdd"]

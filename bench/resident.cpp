@@ -49,8 +49,9 @@ class HandWritten {
   BlasHandle blas_ = blas_handle();
 };
 
-void invert_resident(Context& ctx, MatrixView<const double> matrix, MatrixView<const double> guess,
-                     MatrixView<double> inverse) {
+/// Returns the time of the loop alone.
+double invert_resident(Context& ctx, MatrixView<const double> matrix,
+                       MatrixView<const double> guess, MatrixView<double> inverse) {
   const Index n = matrix.rows();
   const auto a = Resident<const double>::borrowing(matrix);
   const auto first = Resident<const double>::borrowing(guess);
@@ -59,13 +60,18 @@ void invert_resident(Context& ctx, MatrixView<const double> matrix, MatrixView<c
   std::array<Resident<double>, 2> results{Resident<double>(n, n),
                                           Resident<double>::borrowing(inverse)};
   MatrixView<const double> x = first;
-  for (int i = 0; i < iterations; ++i) {
-    Resident<double>& next = results.at(i % 2);
-    require_device(gemm(ctx, 1, a, x, 0, product));
-    copy(ctx, x, next);
-    require_device(gemm(ctx, -1, x, product, 2, next));
-    x = next;
-  }
+  // A product of their corners moves the two inputs, ahead of the loop.
+  require_device(gemm(ctx, 1, a.block(0, 0, 1, 1), x.block(0, 0, 1, 1), 0,
+                      product.block(0, 0, 1, 1), {Mode::gpu}));
+  return seconds_of([&] {
+    for (int i = 0; i < iterations; ++i) {
+      Resident<double>& next = results.at(i % 2);
+      require_device(gemm(ctx, 1, a, x, 0, product));
+      copy(ctx, x, next);
+      require_device(gemm(ctx, -1, x, product, 2, next));
+      x = next;
+    }
+  });
 }
 
 }  // namespace
@@ -74,8 +80,8 @@ void compare_resident(const Settings& settings) {
   Context ctx;
   ctx.start_device();
   fmt::print(
-      "{} Newton-Schulz iterations, ms\n\n| n | cuBLAS loop alone | With its copies | Resident, "
-      "with its copies | Over the loop alone |\n|--:|--:|--:|--:|--:|\n",
+      "{} Newton-Schulz iterations, ms\n\n| n | cuBLAS loop | Resident loop | Ratio | cuBLAS, with "
+      "copies | Resident, with copies |\n|--:|--:|--:|--:|--:|--:|\n",
       iterations);
   for (const Index n : settings.sizes) {
     const Matrix a(n, n);
@@ -95,6 +101,7 @@ void compare_resident(const Settings& settings) {
     };
     HandWritten by_hand(n);
     std::vector<double> loops;
+    std::vector<double> our_loops;
     std::vector<Contender> all{
         {"by hand",
          [&] {
@@ -102,12 +109,14 @@ void compare_resident(const Settings& settings) {
                [&] { loops.push_back(by_hand.invert(a.data(), guess.data(), inverse.data())); });
          }},
         {"resident", [&] {
-           return checked([&] { invert_resident(ctx, a.view(), guess.view(), inverse.view()); });
+           return checked([&] {
+             our_loops.push_back(invert_resident(ctx, a.view(), guess.view(), inverse.view()));
+           });
          }}};
     interleave(all, settings.rounds, settings.box_seconds);
-    fmt::print("| {} | {:.1f} | {:.1f} | {:.1f} | {:.2f} |\n", n, 1e3 * median(loops),
-               1e3 * result(all, "by hand"), 1e3 * result(all, "resident"),
-               result(all, "resident") / median(loops));
+    fmt::print("| {} | {:.1f} | {:.1f} | {:.2f} | {:.1f} | {:.1f} |\n", n, 1e3 * median(loops),
+               1e3 * median(our_loops), median(our_loops) / median(loops),
+               1e3 * result(all, "by hand"), 1e3 * result(all, "resident"));
   }
 }
 

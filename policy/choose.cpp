@@ -55,6 +55,9 @@ Plan choose(const Model& model, const Call& call, const State& state) {
     return decided(plan, Side::cpu, Reason::trivial);
   }
   const Family family = family_of(call);
+  // Only Eigen can give each thread items of its own.
+  plan.provider =
+      describe(call.routine).pipeline == Pipeline::batch ? Provider::eigen : Provider::blas;
   double spread = 0;
   if (model.knows_host(family)) {
     const HostCost host = model.host_cost(call);

@@ -136,7 +136,7 @@ Limits Router::limits_on(std::size_t device, Family family) {
 }
 
 double Router::try_device(std::size_t device, const Call& call, ResidentCall* residents,
-                          Result& result) {
+                          Result& result, bool has_company) {
   Decision& decision = result.decision;
   decision.side = Side::cpu;
   const ExitPass pass;
@@ -145,7 +145,13 @@ double Router::try_device(std::size_t device, const Call& call, ResidentCall* re
     decision.reason = Reason::no_device;
     return 0;
   }
-  const Limits limits = limits_on(device, family_of(call));
+  Limits limits = limits_on(device, family_of(call));
+  // Calls that run together overlap each other, and whole matrices cross the link faster than
+  // panels.
+  if (has_company && limits.tile == 0 && call.routine == Routine::gemm && call.a.pinned &&
+      call.b.pinned) {
+    limits.tile = std::max({call.m, call.n, call.k});
+  }
   Moves unused;
   if (!offload::can_run(*active,
                         residents != nullptr ? residents->priced(active, limits, unused) : call,
@@ -186,7 +192,8 @@ double Router::run_whole(const Call& call, const Route& route, ResidentCall* res
   double seconds = 0;
   // The device gets only what the host could finish.
   if (route.plan.side == Side::gpu && executor.supports(call)) {
-    seconds = try_device(route.device, call, residents, result);
+    seconds = try_device(route.device, call, residents, result,
+                         route.booking && route.booking->was_shared());
     if (decision.reason == Reason::no_device) {
       wait_out_exit();
     }

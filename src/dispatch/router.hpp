@@ -84,7 +84,8 @@ class Router {
   void plan_with_experience(const Model& model, const Call& call, Route& route);
   Limits limits_on(std::size_t device, Family family);
   /// Returns the time that the call took there, without the moves of resident matrices.
-  double try_device(std::size_t device, const Call& call, ResidentCall* residents, Result& result);
+  double try_device(std::size_t device, const Call& call, ResidentCall* residents, Result& result,
+                    bool has_company = false);
   double run_whole(const Call& call, const Route& route, ResidentCall* residents, HostCall on_host,
                    Result& result);
   void learn(const Call& call, const Route& route, double seconds);

@@ -10,7 +10,7 @@
 
 namespace breakeven::host {
 
-Index run_batch(const Executor& serial, const Call& call, int threads) {
+Index run_batch(const Executor& executor, const Call& call, int threads) {
   // A thread takes some tens of microseconds to start.
   constexpr double flops_per_thread = 2e6;
   const auto team = std::min<Index>(
@@ -24,7 +24,7 @@ Index run_batch(const Executor& serial, const Call& call, int threads) {
     try {
       for (Index begin = next.fetch_add(grain); begin < call.batch; begin = next.fetch_add(grain)) {
         for (Index item = begin; item < std::min(begin + grain, call.batch); ++item) {
-          if (const Index info = serial.run(item_of(call, item)); info != 0) {
+          if (const Index info = executor.run(item_of(call, item)); info != 0) {
             const std::lock_guard lock(mutex);
             infos[item] = info;
           }

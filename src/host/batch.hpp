@@ -4,8 +4,8 @@
 
 namespace breakeven::host {
 
-/// Runs a batch's items on `threads` threads, each with `serial`. The `info` of a solve is that of
-/// its first singular item, plus n for each item before it.
-Index run_batch(const Executor& serial, const Call& call, int threads);
+/// Runs a batch's items on `threads` threads, each with `executor`. The `info` of a solve is that
+/// of its first singular item, plus n for each item before it.
+Index run_batch(const Executor& executor, const Call& call, int threads);
 
 }  // namespace breakeven::host

@@ -22,6 +22,9 @@ class Blas final : public Kernels {
 
   [[nodiscard]] bool supports(const Call& call) const override;
   [[nodiscard]] bool is_doubtful(const Call& call) const override;
+  /// A library's thread count is the program's to set, and many callers of a threaded one stall
+  /// each other.
+  [[nodiscard]] const Kernels* serial() const override { return threads() == 1 ? this : nullptr; }
   Index run(const Call& call) const override;
 
   /// The product, version and kernel if the library tells them, else its file.

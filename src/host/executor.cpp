@@ -69,10 +69,9 @@ Index Executor::run(const Call& call) const {
                             family_of(call).name()));
   }
   if (is_batch(call.routine)) {
-    const auto serial = [](const Kernels* kernels) {
-      return kernels != nullptr ? kernels->serial() : nullptr;
-    };
-    return run_batch({serial(kernels_[0]), serial(kernels_[1]), 1}, call, threads_);
+    const Kernels* kernels = kernels_[0] != nullptr ? kernels_[0]->serial() : nullptr;
+    const Executor serial(kernels, nullptr, 1);
+    return serial.supports(call) ? run_batch(serial, call, threads_) : run_batch(*this, call, 1);
   }
   if (call.routine == Routine::gram) {
     gram(*this, call);

@@ -15,9 +15,8 @@ class Kernels {
   /// Whether it may get this call wrong, so that it should run it only if nothing else can.
   [[nodiscard]] virtual bool is_doubtful(const Call& /*call*/) const { return false; }
 
-  /// The same code on one thread, for a caller that has threads of its own; itself if it cannot be
-  /// told.
-  [[nodiscard]] virtual const Kernels* serial() const { return this; }
+  /// The same code on one thread, for a caller that has threads of its own. Null if there is none.
+  [[nodiscard]] virtual const Kernels* serial() const { return nullptr; }
 
   /// Runs a call that it supports, and returns LAPACK's `info` (0 for BLAS).
   virtual Index run(const Call& call) const = 0;
