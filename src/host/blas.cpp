@@ -66,7 +66,7 @@ void* library_with(const char* symbol, const char* candidates) {
 }  // namespace
 
 Blas::Blas(std::vector<void*> handles, Naming naming)
-    : handles_(std::move(handles)), naming_(naming) {
+    : handles_(std::move(handles)), naming_(naming), dropin_(loaded_dropin()) {
   std::erase(handles_, nullptr);
   void* isamax = find(naming_.fortran("isamax"));
   wide_ = !naming_.suffix.empty() || (isamax != nullptr && reads_wide_integers(isamax));
@@ -86,7 +86,7 @@ std::shared_ptr<const Blas> Blas::system() {
 }
 
 void* Blas::find(const std::string& symbol) const {
-  const link_map* dropin = object_of(loaded_dropin());
+  const link_map* dropin = object_of(dropin_);
   for (void* handle : handles_) {
     void* function = dlsym(handle, symbol.c_str());
     if (function != nullptr && (dropin == nullptr || object_at(function) != dropin)) {

@@ -38,6 +38,8 @@ class Blas final : public Kernels {
 
   std::vector<void*> handles_;
   Naming naming_;
+  /// Looking for it searches the whole library path, so that is done once.
+  void* dropin_;
   bool wide_ = false;
   std::array<void*, family_count> functions_{};
 };
