@@ -35,8 +35,8 @@ class BatchedCublas {
       addresses[item] = a_.get() + item * n * n;
       addresses[batch_count + item] = b_.get() + item * n;
     }
-    cuda::check(cudaMemcpy(addresses_.get(), addresses.data(), addresses.size() * sizeof(double*),
-                           cudaMemcpyDefault),
+    cuda::check(cudaMemcpy(addresses_.get(), static_cast<const void*>(addresses.data()),
+                           addresses.size() * sizeof(double*), cudaMemcpyDefault),
                 "copying");
   }
 

@@ -113,7 +113,7 @@ class PackedBatch {
     if (read) {
       const HostAccess access(item, false);
       each_item([](const Operand& theirs, const Operand& packed) {
-        copy(theirs, packed, Part::full, 1);
+        dispatch::copy(theirs, packed, Part::full, 1);
       });
     }
   }
@@ -125,7 +125,7 @@ class PackedBatch {
     if (copy_.storage().data != nullptr) {
       const HostAccess access(batch_.first, true);
       each_item([](const Operand& theirs, const Operand& packed) {
-        copy(packed, theirs, Part::full, 1);
+        dispatch::copy(packed, theirs, Part::full, 1);
       });
       access.commit();
     }

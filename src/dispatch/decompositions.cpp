@@ -133,7 +133,7 @@ Fit least_squares(Context& ctx, Operand a, Operand b, Operand x,
   if (!has_shape(b, rows, cols)) {
     std::fill_n(sides.storage().data, rows * cols * element_bytes(a.scalar), std::byte{0});
   }
-  copy(b, view_of(sides, b), Part::full, threads_of(ctx));
+  dispatch::copy(b, view_of(sides, b), Part::full, threads_of(ctx));
   const ColumnMajor given(a, threads_of(ctx));
   Fit fit{{}, std::min(a.rows, a.cols)};
   const host::Matrix values(fit.rank, 1, real_type(a.scalar));
@@ -150,7 +150,7 @@ Fit least_squares(Context& ctx, Operand a, Operand b, Operand x,
                             .cutoff = cutoff,
                             .keeps_a = true},
                            options.mode);
-  copy(view_of(sides, x), x, Part::full, threads_of(ctx));
+  dispatch::copy(view_of(sides, x), x, Part::full, threads_of(ctx));
   return fit;
 }
 
