@@ -1,7 +1,7 @@
 # The layers, from the bottom up. Each may include only those before it; tests/layers checks that.
 set(BREAKEVEN_LAYERS
     include/breakeven policy src/host src/device src/cuda src/transfer src/offload calibration
-    src/dispatch src/dropin src/cli)
+    src/dispatch src/diagnosis src/dropin src/cli)
 
 # Warnings for all of the project's own code.
 function(breakeven_warnings target)

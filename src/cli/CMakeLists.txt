@@ -1,9 +1,9 @@
 add_executable(breakeven_cli
-  calibrate.cpp explain.cpp launch.cpp main.cpp progress.cpp run.cpp summary.cpp
-  trace_reader.cpp)
+  calibrate.cpp explain.cpp launch.cpp main.cpp probe.cpp probe_table.cpp progress.cpp run.cpp
+  summary.cpp trace_reader.cpp)
 breakeven_internal(breakeven_cli)
 target_link_libraries(breakeven_cli PRIVATE
-  breakeven breakeven_policy CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+  breakeven breakeven_diagnosis CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_compile_definitions(breakeven_cli PRIVATE
   BREAKEVEN_DROPIN_SONAME="$<TARGET_SONAME_FILE_NAME:breakeven_blas>")
 file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

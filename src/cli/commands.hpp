@@ -2,6 +2,7 @@
 
 #include <breakeven/view.hpp>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,15 @@ using Command = std::vector<std::string>;
 struct ReportArguments {
   bool json = false;
   bool require_gpu = false;
+  std::string profile;
+  std::string html;
+  std::vector<std::string> traces;
+};
+
+struct ProbeArguments {
+  bool json = false;
+  std::optional<std::size_t> bytes;
+  std::string folder;
 };
 
 struct CalibrateArguments {
@@ -46,6 +56,7 @@ struct SummaryArguments {
 
 int report(const ReportArguments& arguments);
 int calibrate(const CalibrateArguments& arguments);
+int probe(const ProbeArguments& arguments);
 int explain(const ExplainArguments& arguments);
 int run(const RunArguments& arguments);
 int summary(const SummaryArguments& arguments);

@@ -29,6 +29,9 @@ cli::Command split_off_program(std::vector<std::string>& words) {
   return program;
 }
 
+/// An unset shell variable must not turn an option off.
+std::string is_named(const std::string& path) { return path.empty() ? "the name is empty" : ""; }
+
 int parse_and_run(std::vector<std::string> words) {
   const cli::Command program = split_off_program(words);
   CLI::App app("Runs dense linear algebra on whichever of the CPU and GPU finishes first.",
@@ -41,6 +44,16 @@ int parse_and_run(std::vector<std::string> words) {
   CLI::App* command = app.add_subcommand("report", "Print the calibration report");
   command->add_flag("--json", report.json, "As JSON, with every curve");
   command->add_flag("--require-gpu", report.require_gpu, "Fail if no GPU is in use");
+  command->add_option("--profile", report.profile, "A profile, which may be another machine's")
+      ->check(is_named)
+      ->type_name("FILE");
+  CLI::Option* html =
+      command->add_option("--html", report.html, "Also write it as a page with charts")
+          ->check(is_named)
+          ->type_name("FILE");
+  command->add_option("--trace", report.traces, "Add to the page where these traces' time went")
+      ->needs(html)
+      ->type_name("FILES");
   command->callback([&] { code = cli::report(report); });
 
   cli::CalibrateArguments calibrate{.program = program};
@@ -78,6 +91,17 @@ int parse_and_run(std::vector<std::string> words) {
   command->add_option("FILES", summary.files, "Files written through BREAKEVEN_TRACE")->required();
   command->add_flag("--json", summary.json, "As JSON");
   command->callback([&] { code = cli::summary(summary); });
+
+  cli::ProbeArguments probe;
+  command = app.add_subcommand("probe", "Measure each GPU's link and memory in detail");
+  command->add_flag("--json", probe.json, "As JSON");
+  command->add_option("--size", probe.bytes, "The largest copy, such as 32M; 128M by default")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE");
+  command->add_option("--folder", probe.folder, "Also time reading a scratch file there to the GPU")
+      ->check(is_named)
+      ->type_name("FOLDER");
+  command->callback([&] { code = cli::probe(probe); });
 
   try {
     std::ranges::reverse(words);

@@ -1,3 +1,4 @@
+#include "cuda/instruments.hpp"
 #include "cuda/kernels.hpp"
 #include "policy/routines.hpp"
 
@@ -123,6 +124,10 @@ class Device final : public device::Device {
 
   std::unique_ptr<device::Kernels> make_kernels(device::Stream& stream) override {
     return std::make_unique<Kernels>(static_cast<Stream&>(stream));
+  }
+
+  std::unique_ptr<device::Instruments> make_instruments() override {
+    return instruments_for(index_, context_);
   }
 
   void begin_range(const char* name) noexcept override { nvtxRangePushA(name); }

@@ -96,6 +96,8 @@ struct Identity {
   std::string uuid{};
 };
 
+class Instruments;
+
 /// Thread-safe. It must outlive everything that it makes.
 class Device {
  public:
@@ -111,6 +113,7 @@ class Device {
   [[nodiscard]] virtual std::unique_ptr<Stream> make_stream() = 0;
   [[nodiscard]] virtual std::unique_ptr<Event> make_event(bool timed) = 0;
   [[nodiscard]] virtual std::unique_ptr<Kernels> make_kernels(Stream& stream) = 0;
+  [[nodiscard]] virtual std::unique_ptr<Instruments> make_instruments() = 0;
   /// Ranges for a profiler. They nest on each thread.
   virtual void begin_range(const char* /*name*/) noexcept {}
   virtual void end_range() noexcept {}
@@ -140,5 +143,5 @@ class Backend {
 
 }  // namespace breakeven::device
 
-/// The one symbol of a back-end module. Its number changes whenever this header or Call does.
+/// The one symbol of a back-end module. Its number changes whenever the interface or Call does.
 extern "C" BREAKEVEN_API breakeven::device::Backend* breakeven_backend_2();

@@ -9,21 +9,24 @@
 namespace breakeven::host {
 namespace {
 
-std::filesystem::path own_folder() {
+std::filesystem::path folder_holding(const void* address) {
   Dl_info info{};
-  dladdr(reinterpret_cast<void*>(&own_folder), &info);
+  dladdr(address, &info);
   std::error_code ignored;
   return std::filesystem::canonical(info.dli_fname, ignored).parent_path();
 }
 
 // Found while loading: the name may be relative, and the program may change directory later.
-const auto* const library_folder = new std::filesystem::path(own_folder());
+auto* const library_folder =
+    new std::filesystem::path(folder_holding(reinterpret_cast<void*>(&folder_holding)));
 
 }  // namespace
 
 std::filesystem::path module_path(std::string_view name) {
   return *library_folder / "breakeven" / (std::string(name) + ".so");
 }
+
+void find_modules_beside(const void* address) { *library_folder = folder_holding(address); }
 
 void* load_symbol(const std::filesystem::path& file, const char* symbol) {
   void* handle = dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);

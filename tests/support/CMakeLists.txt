@@ -1,5 +1,6 @@
 # Built outside the library's own module folder, and never installed.
-add_library(breakeven_simulated MODULE simulated_backend.cpp simulated_stream.cpp)
+add_library(breakeven_simulated MODULE
+  simulated_backend.cpp simulated_instruments.cpp simulated_stream.cpp)
 breakeven_internal(breakeven_simulated)
 breakeven_exports(breakeven_simulated breakeven_backend_2 breakeven_simulation)
 target_link_libraries(breakeven_simulated PRIVATE breakeven_host)

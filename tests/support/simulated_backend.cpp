@@ -5,6 +5,7 @@
 #include "host/machine.hpp"
 #include "host/matrix.hpp"
 #include "policy/batch.hpp"
+#include "tests/support/simulated_instruments.hpp"
 #include "tests/support/simulated_stream.hpp"
 #include "tests/support/simulation.hpp"
 
@@ -195,6 +196,10 @@ class SimulatedDevice final : public device::Device {
     return std::make_unique<SimulatedKernels>(card_, static_cast<SimulatedStream&>(stream), *blas_);
   }
 
+  std::unique_ptr<device::Instruments> make_instruments() override {
+    return instruments_for(card_, identity_.memory_bytes);
+  }
+
  private:
   device::Identity identity_;
   std::shared_ptr<const host::Blas> blas_ = host::Blas::system();
@@ -222,6 +227,9 @@ Simulation* from_environment() {
   if (const std::string call = host::environment("BREAKEVEN_SIMULATED_LOSE_AT"); !call.empty()) {
     dials.fail_at = std::stoll(call);
     dials.fail_for_good = true;
+  }
+  if (const std::string count = host::environment("BREAKEVEN_SIMULATED_DEVICES"); !count.empty()) {
+    dials.device_count = std::stoi(count);
   }
   return &dials;
 }

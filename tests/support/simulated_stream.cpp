@@ -49,6 +49,17 @@ void Card::release(MemorySpace space, std::byte* data) {
   delete[] data;
 }
 
+void Card::pin(const std::byte* data, std::size_t bytes) {
+  enter("pinning memory in place", true);
+  const std::lock_guard lock(mutex_);
+  pinned_[data] = bytes;
+}
+
+void Card::unpin(const std::byte* data) {
+  const std::lock_guard lock(mutex_);
+  pinned_.erase(data);
+}
+
 Card::~Card() {
   // What was abandoned after a failure goes with its device, as on a real one.
   for (const MemorySpace space : {MemorySpace::pinned, MemorySpace::device}) {
@@ -177,6 +188,9 @@ void SimulatedStream::enqueue(std::function<void()> work) {
 }
 
 void SimulatedStream::copy_runs(const device::Copy& copy) {
+  if (Simulation& dials = *breakeven_simulation(); dials.copies++ == dials.dropped_copy) {
+    return;
+  }
   for (std::size_t run = 0; run < copy.height; ++run) {
     std::memcpy(copy.to + run * copy.to_pitch, copy.from + run * copy.from_pitch, copy.width);
   }

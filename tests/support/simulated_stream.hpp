@@ -31,6 +31,10 @@ class Card {
   std::byte* allocate(MemorySpace space, std::size_t bytes);
   void release(MemorySpace space, std::byte* data);
 
+  /// The caller's own memory counts as pinned meanwhile.
+  void pin(const std::byte* data, std::size_t bytes);
+  void unpin(const std::byte* data);
+
   /// Aborts unless the range lies in one device allocation, since no real device would survive it.
   void expect_device_memory(const std::byte* data, std::size_t bytes);
   [[nodiscard]] bool is_device(const std::byte* data) { return holds(device_, data, 1); }
@@ -91,8 +95,9 @@ class SimulatedStream final : public device::Stream {
   /// Queues work that is delayed, and dropped if the card is lost first.
   void enqueue(std::function<void()> work);
 
- private:
   static void copy_runs(const device::Copy& copy);
+
+ private:
   void transfer(const device::Copy& copy, bool is_upload);
   void push(std::function<void()> work);
   std::shared_ptr<Mark> push_mark();

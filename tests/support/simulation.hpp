@@ -19,7 +19,7 @@ using ForeignStream = std::shared_future<void>;
 ///
 /// For programs that cannot reach them, BREAKEVEN_SIMULATED_DELAY_US and
 /// BREAKEVEN_SIMULATED_LOSE_AT give the first values of `longest_delay_us` and, for good,
-/// `fail_at`.
+/// `fail_at`; and BREAKEVEN_SIMULATED_DEVICES that of `device_count`.
 struct Simulation {
   /// Each piece of stream work waits a seeded random time up to this.
   std::atomic<int> longest_delay_us{0};
@@ -36,6 +36,9 @@ struct Simulation {
   std::array<std::atomic<double>, 4> seconds_per_flop{};
   /// gemm returns twice its product, with no error.
   std::atomic<bool> wrong_results{false};
+  /// Copies so far, and the one that moves nothing, with no error; negative for none.
+  std::atomic<std::int64_t> copies{0};
+  std::atomic<std::int64_t> dropped_copy{-1};
   /// What is wrong with the kernel gesdd; and with syevd and gesvd.
   std::atomic<Flaw> fast_svd_flaw{Flaw::none};
   std::atomic<Flaw> eigensolver_flaw{Flaw::none};

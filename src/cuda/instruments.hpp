@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cuda/stream.hpp"
+#include "device/instruments.hpp"
+
+namespace breakeven::cuda {
+
+[[nodiscard]] std::unique_ptr<device::Instruments> instruments_for(int index, CUcontext context);
+
+}  // namespace breakeven::cuda
