@@ -29,6 +29,6 @@ function(breakeven_test name)
   endif()
 endfunction()
 
-foreach(folder support layers policy host transfer offload calibration dispatch dropin cli cluster)
+foreach(folder support layers policy host transfer offload calibration dispatch diagnosis dropin cli cluster)
   add_subdirectory(${folder})
 endforeach()

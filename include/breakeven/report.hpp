@@ -18,6 +18,15 @@ struct UnusedDevice {
   std::string reason{};
 };
 
+/// Something that slows this machine down.
+struct Advice {
+  /// "reference_blas", "openblas_kernel", "blas_threads", "link" or "noisy_calibration". Later
+  /// releases may add more.
+  std::string topic{};
+  std::string evidence{};
+  std::string remedy{};
+};
+
 /// The smallest square size from which the device is faster.
 struct Crossover {
   std::string routine{};
@@ -63,6 +72,7 @@ struct BREAKEVEN_API Report {
   std::filesystem::path profile_file{};
   std::string profile_problem{};
   std::vector<DeviceProfile> other_devices{};
+  std::vector<Advice> advice{};  ///< Empty for a healthy machine.
 
   /// The newest host in a profile, with its device. It may be another machine's.
   [[nodiscard]] static Report of(const Profile& profile);

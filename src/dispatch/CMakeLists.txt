@@ -1,5 +1,5 @@
 breakeven_layer(dispatch
-  SOURCES admission.cpp async.cpp batches.cpp calibrator.cpp context.cpp decision.cpp
+  SOURCES admission.cpp async.cpp batches.cpp calibrator.cpp circumstances.cpp context.cpp decision.cpp
           decompositions.cpp device_slot.cpp engine.cpp exit_gate.cpp fleet.cpp job_routes.cpp
           measurements.cpp operands.cpp options.cpp products.cpp queue.cpp report.cpp report_text.cpp
           residence.cpp resident_api.cpp resident_call.cpp reusable.cpp router.cpp router_profile.cpp

@@ -3,6 +3,7 @@
 #include "calibration/profile_json.hpp"
 #include "dispatch/engine.hpp"
 #include "host/guards.hpp"
+#include "policy/advice.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -71,6 +72,8 @@ Report Report::of(const Profile& profile) {
   } else {
     report.unused.push_back({device->name, device->failure});
   }
+  const host::QuietFloatingPoint quiet;
+  report.advice = advise(report, {});
   return report;
 }
 
@@ -117,7 +120,8 @@ std::string Report::to_json() const {
             {"host", calibration::json_of(host)},
             {"devices", Json::array()},
             {"unused", Json::array()},
-            {"crossovers", Json::object()}};
+            {"crossovers", Json::object()},
+            {"advice", Json::array()}};
   if (device) {
     json["devices"].push_back(calibration::json_of(*device));
   }
@@ -129,6 +133,10 @@ std::string Report::to_json() const {
   }
   for (const Crossover& entry : crossovers()) {
     json["crossovers"][entry.routine] = entry.size ? Json(*entry.size) : Json();
+  }
+  for (const Advice& entry : advice) {
+    json["advice"].push_back(
+        {{"topic", entry.topic}, {"evidence", entry.evidence}, {"remedy", entry.remedy}});
   }
   return calibration::dump(json, 2);
 }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cctype>
 #include <ostream>
+#include <sstream>
 #include <utility>
 
 namespace breakeven {
@@ -103,6 +104,19 @@ void print_crossovers(std::ostream& out, const std::vector<Crossover>& crossover
   line(out, text);
 }
 
+/// Breaks `text` between words, and indents the lines after the first to match `prefix`.
+void paragraph(std::ostream& out, const std::string& prefix, const std::string& text) {
+  std::string current = prefix;
+  std::istringstream words(text);
+  for (std::string word; words >> word;) {
+    if (current.size() > prefix.size() && current.size() + word.size() > 80) {
+      line(out, std::exchange(current, std::string(prefix.size(), ' ')));
+    }
+    current.append(word).append(" ");
+  }
+  line(out, current);
+}
+
 }  // namespace
 
 std::ostream& operator<<(std::ostream& out, const Report& report) {
@@ -116,6 +130,11 @@ std::ostream& operator<<(std::ostream& out, const Report& report) {
     print_crossovers(out, crossovers);
   } else if (!report.device) {
     out << "\nEvery call runs on the CPU.\n";
+  }
+  out << (report.advice.empty() ? "" : "\nAdvice\n");
+  for (const Advice& advice : report.advice) {
+    paragraph(out, "- ", advice.evidence);
+    paragraph(out, "  ", advice.remedy);
   }
   return out;
 }

@@ -2,6 +2,7 @@
 #include "calibration/entries.hpp"
 #include "calibration/problem.hpp"
 #include "calibration/timing.hpp"
+#include "dispatch/circumstances.hpp"
 #include "dispatch/router.hpp"
 #include "host/guards.hpp"
 
@@ -202,6 +203,8 @@ Report Router::report() {
       }
     }
   }
+  const host::QuietFloatingPoint quiet;
+  report.advice = advise(report, circumstances_of(engine_.fleet));
   return report;
 }
 

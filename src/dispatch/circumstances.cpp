@@ -1,0 +1,24 @@
+#include "dispatch/circumstances.hpp"
+
+#include "device/pci_link.hpp"
+#include "host/affinity.hpp"
+#include "host/eigen_provider.hpp"
+#include "host/machine.hpp"
+
+namespace breakeven::dispatch {
+
+Circumstances circumstances_of(Fleet& fleet) {
+  Circumstances found{.instruction_set = std::string(host::instruction_sets().front()),
+                      .forced_kernel = host::environment("OPENBLAS_CORETYPE"),
+                      .allowed_cpus = static_cast<int>(host::allowed_cpus().size()),
+                      .usable_cores = host::usable_cores()};
+  for (std::size_t number = 0; number < fleet.size(); ++number) {
+    if (const auto active = fleet[number].started()) {
+      const device::Identity& card = active->device().identity();
+      found.links.push_back({card.name, card.pci_address, device::link_status(card.pci_address)});
+    }
+  }
+  return found;
+}
+
+}  // namespace breakeven::dispatch
