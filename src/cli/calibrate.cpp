@@ -1,4 +1,3 @@
-// `breakeven report` and `breakeven calibrate`.
 #include "cli/commands.hpp"
 #include "cli/launch.hpp"
 #include "cli/progress.hpp"
@@ -57,25 +56,6 @@ void calibrate_libraries(const CalibrateArguments& arguments) {
 }
 
 }  // namespace
-
-int report(const ReportArguments& arguments) {
-  Context ctx(options_without_calibration());
-  // The report is of the device as it is now, not as it was when it was measured.
-  const bool has_device = ctx.start_device();
-  if (Options::from_environment().calibrate != Calibrate::never) {
-    calibrate_missing(ctx, {});
-  }
-  const Report report = ctx.report();
-  if (arguments.json) {
-    std::cout << report.to_json() << '\n';
-  } else {
-    std::cout << report;
-  }
-  if (arguments.require_gpu && !(has_device && report.device)) {
-    throw DeviceError("no GPU is in use: " + report.unused.at(0).reason);
-  }
-  return 0;
-}
 
 int calibrate(const CalibrateArguments& arguments) {
   const Options options = options_without_calibration();

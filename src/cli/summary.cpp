@@ -9,10 +9,8 @@
 #include <nlohmann/json.hpp>
 
 #include <array>
-#include <filesystem>
 #include <iostream>
 #include <map>
-#include <set>
 #include <tuple>
 
 namespace breakeven::cli {
@@ -225,22 +223,8 @@ void print_summary(std::ostream& out, std::istream& trace, const std::optional<R
 int summary(const SummaryArguments& arguments) {
   const std::optional<Report> here;
   Summary merged(here);
-  int torn_records = 0;
-  std::set<std::filesystem::path> seen;
-  for (const std::string& file : arguments.files) {
-    std::error_code error;
-    if (const auto path = std::filesystem::canonical(file, error);
-        !error && !seen.insert(path).second) {
-      continue;
-    }
-    const int torn = read_trace(file, [&](const Json& line) { merged.add(line); });
-    if (torn > 0) {
-      std::cerr << fmt::format(
-          "breakeven: {}: left out {} cut short\n", file,
-          torn == 1 ? "a record that was" : fmt::format("{} records that were", torn));
-    }
-    torn_records += torn;
-  }
+  const int torn_records =
+      read_traces(arguments.files, [&](const Json& line) { merged.add(line); });
   if (arguments.json) {
     merged.print_json(std::cout, torn_records);
   } else {

@@ -8,7 +8,10 @@
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
+#include <iostream>
+#include <set>
 #include <system_error>
 #include <vector>
 
@@ -59,8 +62,6 @@ std::string problem_with(const nlohmann::json& record) {
   return {};
 }
 
-}  // namespace
-
 int read_trace(const std::string& file, const std::function<void(const nlohmann::json&)>& take) {
   std::ifstream in(file);
   std::vector<char> buffer(longest_line);
@@ -102,6 +103,29 @@ int read_trace(const std::string& file, const std::function<void(const nlohmann:
     throw refusal("the line is too long for a BREAKEVEN_TRACE file");
   }
   return torn;
+}
+
+}  // namespace
+
+int read_traces(const std::vector<std::string>& files,
+                const std::function<void(const nlohmann::json&)>& take) {
+  int torn_records = 0;
+  std::set<std::filesystem::path> seen;
+  for (const std::string& file : files) {
+    std::error_code error;
+    if (const auto path = std::filesystem::canonical(file, error);
+        !error && !seen.insert(path).second) {
+      continue;
+    }
+    const int torn = read_trace(file, take);
+    if (torn > 0) {
+      std::cerr << fmt::format(
+          "breakeven: {}: left out {} cut short\n", file,
+          torn == 1 ? "a record that was" : fmt::format("{} records that were", torn));
+    }
+    torn_records += torn;
+  }
+  return torn_records;
 }
 
 }  // namespace breakeven::cli

@@ -1,6 +1,7 @@
 """`breakeven report`."""
 
 import json
+from pathlib import Path
 
 import case
 from command import NO_GPU, CommandCase
@@ -47,6 +48,15 @@ class Report(CommandCase):
         settings = {"BREAKEVEN_BACKEND": None, "CUDA_VISIBLE_DEVICES": ""}
         outcome = self.breakeven("report", "--require-gpu", settings=settings, code=1)
         self.assertRegex(outcome.err, r"no GPU is in use: \w+")
+
+    def test_it_advises_against_a_forced_kernel(self):
+        settings = {**NO_GPU, "BREAKEVEN_CALIBRATE": "never", "OPENBLAS_CORETYPE": "Prescott"}
+        report = self.json("report", settings=settings)
+        has_avx2 = "avx2" in Path("/proc/cpuinfo").read_text().split()
+        if "Prescott" not in report["host"]["library"] or not has_avx2:
+            self.skipTest("it takes an OpenBLAS that picks its kernel, on a CPU with AVX2")
+        self.assertIn("openblas_kernel", [advice["topic"] for advice in report["advice"]])
+        self.assertIn("Unset OPENBLAS_CORETYPE", self.breakeven("report", settings=settings).out)
 
     def test_a_named_profile_that_is_torn_is_an_error_and_is_kept(self):
         torn = self.write("torn.json", case.calibrated_profile()[:500])

@@ -4,7 +4,7 @@ import case
 from case import BUILD
 from command import CommandCase
 
-COMMANDS = ("report", "calibrate", "explain", "run", "summary")
+COMMANDS = ("report", "calibrate", "explain", "run", "summary", "probe")
 
 
 class Usage(CommandCase):
@@ -27,7 +27,7 @@ class Usage(CommandCase):
             self.assertIn(unknown, self.breakeven(*words, code=2).err)
 
     def test_a_bad_setting_is_refused(self):
-        for words in (["report"], ["calibrate"], ["explain", "potrf", 10]):
+        for words in (["report"], ["calibrate"], ["probe"], ["explain", "potrf", 10]):
             self.assert_refused(words, "BREAKEVEN_MODE=fast", 2, {"BREAKEVEN_MODE": "fast"})
 
     def test_output_that_cannot_be_written_is_an_error(self):

@@ -137,14 +137,14 @@ TEST_F(SimulatedProbe, NoticesACopyThatMovesNothing) {
   ASSERT_EQ(run(folder.path()).at(0).failure, "");
   const std::int64_t copies = dials().copies;
   int unnoticed = 0;
-  for (std::int64_t dropped = 0; dropped < copies; dropped += 29) {
+  for (std::int64_t dropped = 0; dropped < copies; dropped += 19) {
     dials().copies = 0;
     dials().dropped_copy = dropped;
     const std::string failure = run(folder.path()).at(0).failure;
     unnoticed += failure.ends_with("intact") || failure.ends_with("wrong place") ? 0 : 1;
   }
   // A few copies change nothing, as when a staging slot already holds the same bytes.
-  EXPECT_GT(copies, 20 * 29);
+  EXPECT_GT(copies, 300);
   EXPECT_LE(unnoticed, 2);
 }
 

@@ -55,6 +55,23 @@ TEST(Reports, TheJsonHasAVersionAndTheCrossovers) {
   }
 }
 
+TEST(Reports, AdviceIsWrappedInTheTextAndListedInTheJson) {
+  HostProfile host = invented_report().host;
+  EXPECT_EQ(text_of(Report::of({{host}})).find("Advice"), std::string::npos);
+  host.identity.blas = "blas/libblas.so.3";
+  const Report report = Report::of({{host}});
+  const std::string text = text_of(report);
+  EXPECT_TRUE(mentions(text, {"\nAdvice\n- The BLAS is", "\n  Install OpenBLAS"}));
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    EXPECT_LE(line.size(), 80U) << line;
+  }
+  const json advice = json::parse(report.to_json()).at("advice").at(0);
+  EXPECT_EQ(advice.at("topic"), "reference_blas");
+  EXPECT_EQ(advice.at("evidence"), report.advice.at(0).evidence);
+  EXPECT_EQ(advice.at("remedy"), report.advice.at(0).remedy);
+}
+
 TEST(Reports, AProfileWithNoHostHasNone) {
   EXPECT_THROW(static_cast<void>(Report::of({})), ProfileError);
 }

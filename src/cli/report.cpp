@@ -1,0 +1,60 @@
+#include "cli/commands.hpp"
+#include "cli/output_file.hpp"
+#include "cli/page/sections.hpp"
+#include "cli/progress.hpp"
+
+#include <iostream>
+
+namespace breakeven::cli {
+namespace {
+
+/// Of the device as it is now, not as it was when it was measured.
+Report report_of_this_machine(bool& has_device) {
+  Context ctx(options_without_calibration());
+  has_device = ctx.start_device();
+  if (Options::from_environment().calibrate != Calibrate::never) {
+    calibrate_missing(ctx, {});
+  }
+  return ctx.report();
+}
+
+Report report_of_profile(const std::string& file) {
+  Report report = Report::of(Profile::load(file));
+  report.profile_file = file;
+  return report;
+}
+
+void refuse_to_overwrite(const std::string& page, const std::filesystem::path& input) {
+  if (std::error_code error; std::filesystem::equivalent(page, input, error)) {
+    throw InvalidArgument("--html would overwrite " + input.string() +
+                          ", which the report is made from");
+  }
+}
+
+}  // namespace
+
+int report(const ReportArguments& arguments) {
+  // The traces come first, so that a bad one does not waste a calibration.
+  for (const std::string& trace : arguments.traces) {
+    refuse_to_overwrite(arguments.html, trace);
+  }
+  const Markup time = arguments.traces.empty() ? Markup() : time_section(arguments.traces);
+  bool has_device = true;
+  const Report report = arguments.profile.empty() ? report_of_this_machine(has_device)
+                                                  : report_of_profile(arguments.profile);
+  if (!arguments.html.empty()) {
+    refuse_to_overwrite(arguments.html, report.profile_file);
+    write_output(arguments.html, page_of(report, time));
+  }
+  if (arguments.json) {
+    std::cout << report.to_json() << '\n';
+  } else {
+    std::cout << report;
+  }
+  if (arguments.require_gpu && !(has_device && report.device)) {
+    throw DeviceError("no GPU is in use: " + report.unused.at(0).reason);
+  }
+  return 0;
+}
+
+}  // namespace breakeven::cli
