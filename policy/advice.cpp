@@ -34,7 +34,7 @@ std::optional<Advice> on_reference_blas(const HostProfile& host) {
   }
   std::string evidence = by_name ? "The BLAS is the unoptimized reference implementation."
                                  : "The BLAS is as slow as a reference or single-threaded build.";
-  if (is_measured) {
+  if (is_measured && eigen > blas) {
     evidence += fmt::format(" Its dgemm reaches {:.1f} GFLOP/s, and Eigen's {:.1f}.", blas / 1e9,
                             eigen / 1e9);
   }

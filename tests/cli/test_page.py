@@ -63,7 +63,7 @@ class Html(CommandCase):
         self.assertEqual(len(page.all("polyline")), 3 + 1 + 3 + 3)
         for circle in page.all("circle"):
             self.assertTrue(0 < float(circle["cx"]) < 400 and 0 < float(circle["cy"]) < 250, circle)
-        self.assertIn("CPU, BLAS, n = 1710: 100 GFLOP/s ± 1%", page.text)
+        self.assertIn("CPU BLAS, n = 1710: 100 GFLOP/s ± 1%", page.text)
         source = (self.folder / "page.html").read_text()
         self.assertNotRegex(source, r"<script|<link|src=|href=|url\(|@import|https?:")
 
@@ -85,7 +85,7 @@ class Html(CommandCase):
         outcome = self.breakeven("report", "--html", "page.html", settings=NO_GPU)
         self.assertIn("Every call runs on the CPU", outcome.out)
         page = Page(self.folder / "page.html")
-        for text in ("BREAKEVEN_DEVICES allows none", "every call runs on the CPU", "CPU, BLAS"):
+        for text in ("BREAKEVEN_DEVICES allows none", "every call runs on the CPU", "CPU BLAS"):
             self.assertIn(text, page.text)
         self.assertEqual(page.all("td"), [])
 
@@ -98,7 +98,7 @@ class Html(CommandCase):
             "3 traced calls took 8.00 s: 2.00 s on the CPU and 6.00 s with the GPU",
             "left out: 1",
             "dgemm m=8 n=9 k=10 2 calls, 6.00 s, 75%",
-            "start_up 1 call, 2.00 s, 25%",
+            "the gain would not repay starting the GPU 1 call, 2.00 s, 25%",
             "rank 1 1 call",
         ):
             self.assertIn(text, page.text)

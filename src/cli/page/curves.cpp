@@ -37,12 +37,12 @@ Markup routine_chart(const Report& report, Family family,
     chart.note = found->size ? fmt::format("the GPU is faster from n = {}", *found->size)
                              : "the GPU is never faster";
   }
-  chart.series = {{"CPU, BLAS", "cpu", rates_by_size(report.host.blas, family)},
-                  {"CPU, Eigen", "cpu dashed", rates_by_size(report.host.eigen, family)}};
+  chart.series = {{"CPU BLAS", "cpu", rates_by_size(report.host.blas, family)},
+                  {"CPU Eigen", "cpu dashed", rates_by_size(report.host.eigen, family)}};
   if (report.device) {
-    chart.series.push_back({"GPU, whole call", "gpu", rates_by_size(report.device->calls, family)});
+    chart.series.push_back({"GPU call", "gpu", rates_by_size(report.device->calls, family)});
     chart.series.push_back(
-        {"GPU, kernels alone", "gpu dashed", rates_by_size(report.device->kernels, family)});
+        {"GPU kernel", "gpu dashed", rates_by_size(report.device->kernels, family)});
   }
   return draw(std::move(chart));
 }
@@ -81,7 +81,7 @@ Markup rates_section(const Report& report) {
         "</section>\n");
   }
   section.add(R"(<p>Measured on square problems.{}</p><div class="figures">{}</div>)",
-              report.device ? " A whole call includes its transfers, from pageable memory." : "",
+              report.device ? " A GPU call includes its transfers, from pageable memory." : "",
               first);
   if (!others.empty()) {
     section.add(

@@ -39,8 +39,9 @@ summary { margin-top: 1.2rem; cursor: pointer; font-weight: 600; }
   grid-template-columns: repeat(auto-fill, minmax(min(22rem, 100%), 1fr));
 }
 figure { margin: 0; break-inside: avoid; }
+figure:has(.bars) + figure { margin-top: 1.6rem; }
 figcaption { margin-bottom: .4rem; font-weight: 600; }
-figcaption small { margin-left: .4rem; }
+figcaption small { display: inline-block; }
 svg { display: block; width: 100%; }
 svg text { font-size: 12px; fill: var(--faint); }
 svg .rule { stroke: var(--rule); }

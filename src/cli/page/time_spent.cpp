@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <map>
+#include <sstream>
 
 namespace breakeven::cli {
 namespace {
@@ -27,6 +28,19 @@ struct Spent {
 };
 
 using Ledger = std::map<std::string, Spent>;
+
+/// A trace's reason in a Decision's own words; or as it is, if a later release wrote it.
+std::string in_words(const std::string& reason) {
+  for (int value = 0; value <= static_cast<int>(Reason::resident); ++value) {
+    if (const Decision decision{.reason = static_cast<Reason>(value)};
+        to_string(decision.reason) == reason) {
+      std::ostringstream text;
+      text << decision;
+      return text.str().substr(text.str().find(' ') + 1);
+    }
+  }
+  return reason;
+}
 
 struct Accounts {
   Spent all;
@@ -112,13 +126,17 @@ Markup time_section(const std::vector<std::string>& trace_files) {
   if (torn > 0) {
     section.add(" Records that were cut short and left out: {}.", torn);
   }
-  return section.add(
-      R"(</p><ul class="legend"><li><i class="box cpu"></i>CPU</li>)"
-      R"(<li><i class="box gpu"></i>GPU</li></ul><div class="figures">{}{}{}{}</div></section>)",
-      bars_of("By routine", accounts.routines, all.seconds()),
-      bars_of("By shape", accounts.shapes, all.seconds()),
-      bars_of("Why calls ran on the CPU", accounts.reasons, all.seconds()),
-      bars_of("By rank", accounts.ranks, all.seconds()));
+  Ledger reasons;
+  for (const auto& [reason, spent] : accounts.reasons) {
+    reasons[in_words(reason)].add(spent);
+  }
+  section.add(R"(</p><ul class="legend"><li><i class="box cpu"></i>CPU</li>)"
+              R"(<li><i class="box gpu"></i>GPU</li></ul>)");
+  return section.add(R"(<div class="figures"><div>{}{}</div><div>{}{}</div></div></section>)",
+                     bars_of("By routine", accounts.routines, all.seconds()),
+                     bars_of("Why calls ran on the CPU", reasons, all.seconds()),
+                     bars_of("By shape", accounts.shapes, all.seconds()),
+                     bars_of("By rank", accounts.ranks, all.seconds()));
 }
 
 }  // namespace breakeven::cli
