@@ -83,7 +83,8 @@ class Resident : public MatrixView<T> {
   /// The same for changing them, until the next call that takes the matrix.
   [[nodiscard]] MatrixView<T> write() { return on_host(detail::Touch::write); }
 
-  /// Says that the program has set the host's memory, which now counts whatever the device has.
+  /// Says that the host's memory counts from now on, whatever the device has. If a call has written
+  /// the matrix, do this before you set that memory: until then an eviction may overwrite it.
   void invalidate() { detail::touch(owner_.get(), detail::Touch::invalidate); }
 
   /// Brings it to the host and frees its device memory. Throws DataLost.

@@ -24,6 +24,7 @@ detail::DevicePtr device_for(Context& ctx, std::string_view operation, std::stri
       return device;
     }
   }
+  pass.wait_out_exit();
   throw InvalidArgument(
       is_on_device
           ? fmt::format("{}: {} is in device memory, but no device in use has the address {}",
@@ -37,6 +38,7 @@ StreamMark::StreamMark(Context& ctx, std::string_view operation, std::string_vie
                        Operand& operand) {
   if (const auto stream = std::exchange(operand.stream, std::nullopt)) {
     const ExitPass pass;
+    pass.wait_out_exit();
     device_ = device_for(ctx, operation, name, operand);
     event_ = device_->device().make_event(false);
     event_->record_on(*stream);
@@ -72,6 +74,23 @@ Admission::Admission(Context& ctx, std::string_view operation,
     }
     if (parameter.operand.space == MemorySpace::device) {
       adopt(ctx, operation, parameter);
+    }
+    if (detail::Residence* residence = parameter.operand.residence) {
+      watched_.push_back({residence, parameter.written, residence->failed_fetches()});
+      exceptions_ = std::uncaught_exceptions();
+    }
+  }
+}
+
+Admission::~Admission() {
+  const bool met_loss = std::ranges::any_of(watched_, [](const Watched& operand) {
+    return operand.residence->failed_fetches() != operand.failed_fetches;
+  });
+  if (met_loss && std::uncaught_exceptions() > exceptions_) {
+    for (const Watched& operand : watched_) {
+      if (operand.written) {
+        operand.residence->lose_with_input();
+      }
     }
   }
 }

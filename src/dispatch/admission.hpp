@@ -25,7 +25,8 @@ class StreamMark {
 
 /// The first step of every operation. It checks the views, and waits for the asynchronous calls and
 /// the streams that they depend on. While it lives, a view of the program's device memory is
-/// replaced by one of a resident matrix that stands for it.
+/// replaced by one of a resident matrix that stands for it. If the operation ends because an
+/// operand is lost, its resident outputs are lost too, and never left stale.
 class Admission {
  public:
   struct Parameter {
@@ -36,11 +37,22 @@ class Admission {
 
   /// At most four.
   Admission(Context& ctx, std::string_view operation, std::initializer_list<Parameter> parameters);
+  Admission(const Admission&) = delete;
+  Admission& operator=(const Admission&) = delete;
+  ~Admission();
 
  private:
+  struct Watched {
+    detail::Residence* residence;
+    bool written;
+    unsigned failed_fetches;
+  };
+
   void adopt(Context& ctx, std::string_view operation, const Parameter& parameter);
 
   std::vector<std::shared_ptr<detail::Residence>> adopted_;
+  std::vector<Watched> watched_;
+  int exceptions_ = 0;
 };
 
 }  // namespace breakeven::dispatch

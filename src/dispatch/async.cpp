@@ -13,6 +13,15 @@ namespace {
 
 using Operands = std::array<dispatch::Argument, 3>;
 
+bool is_real_output(const dispatch::Argument& argument) {
+  try {
+    dispatch::check_extent("", argument);
+    return argument.written;
+  } catch (const InvalidArgument&) {
+    return false;
+  }
+}
+
 Future start_task(Context& ctx, std::string_view operation, Operands operands,
                   std::function<Decision(Context&, const Operands&)> run) {
   // One call uploads, one computes, one downloads, and one has its upload queued.
@@ -34,7 +43,9 @@ Future start_task(Context& ctx, std::string_view operation, Operands operands,
   } catch (const std::exception&) {
     task->work = {};
     task->failure = std::current_exception();
-    task->has_ended = true;
+    task->arguments.clear();
+    std::ranges::copy_if(operands, std::back_inserter(task->arguments), is_real_output);
+    dispatch::submit_failed(task);
   }
   return Future(std::move(task));
 }

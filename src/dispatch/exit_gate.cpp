@@ -34,15 +34,28 @@ void wait_for_passes() {
 
 }  // namespace
 
+// It is counted before `closed` is read, so that either it is refused or exit() sees it.
 ExitPass::ExitPass() {
   ++passes;
-  ++own_passes;
-  granted_ = !closed;
+  granted_ = !closed || own_passes > 0;
+  if (granted_) {
+    ++own_passes;
+  } else {
+    --passes;
+  }
 }
 
 ExitPass::~ExitPass() {
-  --own_passes;
-  --passes;
+  if (granted_) {
+    --own_passes;
+    --passes;
+  }
+}
+
+void ExitPass::wait_out_exit() const {
+  if (!granted_) {
+    dispatch::wait_out_exit();
+  }
 }
 
 void close_gate_at_exit() {

@@ -5,7 +5,7 @@
 namespace breakeven::dispatch {
 
 /// Permission to use a back end. Its libraries tear themselves down in exit(), so exit() first
-/// waits for the passes that are out, and no more are given after that.
+/// waits for the passes that are out, and after that gives one only to a thread that has one.
 class ExitPass {
  public:
   ExitPass();
@@ -14,6 +14,9 @@ class ExitPass {
   ~ExitPass();
 
   explicit operator bool() const { return granted_; }
+
+  /// If it was refused, does what the function of this name does.
+  void wait_out_exit() const;
 
  private:
   bool granted_;
@@ -24,7 +27,7 @@ void close_gate_at_exit();
 
 /// For a call that was refused a pass. The BLAS that it would turn to is about to shut down too, so
 /// a thread other than the exiting one waits for the process to end. It gives up two seconds into
-/// the exit, since a handler may be joining it. It must hold no pass.
+/// the exit, since a handler may be joining it. It must hold no granted pass.
 void wait_out_exit();
 
 /// Libraries that another thread is loading register their handlers at any moment. A thread's own

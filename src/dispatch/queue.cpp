@@ -47,6 +47,31 @@ Conflict conflict(const Task& earlier, std::span<const Argument> later) {
   return result;
 }
 
+/// What a later call writes over no longer depends on the earlier one, nor on its failure.
+void supersede(Task& earlier, std::span<const Argument> later) {
+  const auto place = [](const Operand& x) {
+    return std::tie(x.data, x.rows, x.cols, x.ld, x.order);
+  };
+  std::erase_if(earlier.arguments, [&](const Argument& first) {
+    return first.written && std::ranges::any_of(later, [&](const Argument& second) {
+             return second.written && place(first.operand) == place(second.operand);
+           });
+  });
+}
+
+/// For a task that an earlier one's failure keeps from running.
+void pass_on_loss(const std::exception_ptr& failure, std::span<const Argument> arguments) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const DataLost&) {
+    for (const Argument& argument : arguments) {
+      if (argument.written && argument.operand.residence != nullptr) {
+        argument.operand.residence->lose_with_input();
+      }
+    }
+  }
+}
+
 bool can_start(const TaskPtr& task) {
   return !task->has_started &&
          std::ranges::all_of(task->after, [](const auto& other) { return other.first->has_ended; });
@@ -59,10 +84,15 @@ void run_task(Queue& all, std::unique_lock<std::mutex>& lock, const TaskPtr& tas
     failure = !failure && feeds ? earlier->failure : failure;
   }
   std::function<Decision()> work = std::exchange(task->work, {});
+  const std::vector<Argument> skipped = failure ? task->arguments : std::vector<Argument>{};
   lock.unlock();
   Decision decision;
   try {
-    decision = failure ? decision : work();
+    if (failure) {
+      pass_on_loss(failure, skipped);
+    } else {
+      decision = work();
+    }
   } catch (...) {
     failure = std::current_exception();
   }
@@ -117,8 +147,17 @@ void submit(const TaskPtr& task, std::size_t workers) {
       }
     }
   }
+  for (const auto& [earlier, feeds] : task->after) {
+    supersede(*earlier, task->arguments);
+  }
   all.tasks.push_back(task);
   all.changed.notify_all();
+}
+
+void submit_failed(const TaskPtr& task) {
+  const std::lock_guard lock(queue().mutex);
+  task->has_started = task->has_ended = true;
+  queue().tasks.push_back(task);
 }
 
 // In the child of a fork, a task that had not ended never will.
@@ -148,6 +187,9 @@ void wait_for_conflicts(std::span<const Argument> arguments) {
   std::ranges::copy_if(all.tasks, std::back_inserter(earlier),
                        [&](const TaskPtr& task) { return conflict(*task, arguments).exists; });
   all.changed.wait(lock, [&] { return std::ranges::all_of(earlier, &Task::has_ended); });
+  for (const TaskPtr& task : earlier) {
+    supersede(*task, arguments);
+  }
 }
 
 }  // namespace breakeven::dispatch

@@ -33,6 +33,9 @@ namespace breakeven::dispatch {
 /// pending.
 void submit(const std::shared_ptr<detail::Task>& task, std::size_t workers);
 
+/// Queues a task that has failed before it could start, so that what reads its outputs fails too.
+void submit_failed(const std::shared_ptr<detail::Task>& task);
+
 bool has_ended(const detail::Task& task);
 void wait_for(const detail::Task& task);
 

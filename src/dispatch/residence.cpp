@@ -1,7 +1,6 @@
 #include "dispatch/residence.hpp"
 
 #include "dispatch/exit_gate.hpp"
-#include "dispatch/per_process.hpp"
 #include "host/machine.hpp"
 
 #include <fmt/core.h>
@@ -28,28 +27,38 @@ std::atomic<std::uint64_t> holds_so_far{0};
 }  // namespace
 
 Residence::Hold::Hold(Residence& residence, bool writes) : residence_(residence) {
-  std::unique_lock lock(residence.gate_);
-  residence.released_.wait(
-      lock, [&] { return writes ? residence.holders_ == 0 : residence.holders_ >= 0; });
-  residence.holders_ += writes ? -1 : 1;
+  Locks& locks = residence.locks();
+  std::unique_lock lock(locks.gate);
+  locks.released.wait(lock, [&] { return writes ? locks.holders == 0 : locks.holders >= 0; });
+  locks.holders += writes ? -1 : 1;
+  residence.is_being_written_ = writes;
   residence.last_held_ = ++holds_so_far;
 }
 
 Residence::Hold::~Hold() { residence_.release(); }
 
 bool Residence::try_to_hold() {
-  const std::lock_guard lock(gate_);
-  if (holders_ != 0) {
+  const std::lock_guard lock(locks().gate);
+  if (locks().holders != 0) {
     return false;
   }
-  holders_ = -1;
+  locks().holders = -1;
   return true;
 }
 
 void Residence::release() {
-  const std::lock_guard lock(gate_);
-  holders_ = std::max(holders_ - 1, 0);
-  released_.notify_all();
+  const std::lock_guard lock(locks().gate);
+  is_being_written_ = false;
+  locks().holders = std::max(locks().holders - 1, 0);
+  locks().released.notify_all();
+}
+
+std::unique_ptr<Residence::Locks> Residence::make_locks() {
+  if (is_being_written_.exchange(false)) {
+    on_device_ = on_host_ = is_blank_ = false;
+    loss_ = "a call was writing it when this process was forked";
+  }
+  return std::make_unique<Locks>();
 }
 
 Residence::Residence(Storage host, Index rows, Index cols, ScalarType scalar, bool write_through)
@@ -85,7 +94,7 @@ double Residence::bytes() const {
 }
 
 Residence::Status Residence::status() const {
-  const std::lock_guard lock(state_);
+  const std::lock_guard lock(locks().state);
   const bool has_twin = on_device_ && generation_ == host::fork_generation();
   return {on_host_ || is_blank_, has_twin ? device_ : nullptr, reuse_};
 }
@@ -93,6 +102,7 @@ Residence::Status Residence::status() const {
 void Residence::transfer(const transfer::Block& block, bool is_upload) const {
   const dispatch::ExitPass pass;
   if (!pass || generation_ != host::fork_generation()) {
+    pass.wait_out_exit();
     throw DeviceError("the device cannot be used during exit, or after a fork");
   }
   const host::QuietFloatingPoint quiet;
@@ -113,11 +123,11 @@ void Residence::transfer(const transfer::Block& block, bool is_upload) const {
   }
 }
 
-void Residence::download_twice() const {
+void Residence::transfer_twice(bool is_upload) const {
   try {
-    transfer(whole(), false);
+    transfer(whole(), is_upload);
   } catch (const DeviceError&) {
-    transfer(whole(), false);
+    transfer(whole(), is_upload);
   }
 }
 
@@ -133,8 +143,9 @@ void Residence::fetch_locked() {
       if (!on_device_) {
         throw DeviceError(loss_);
       }
-      download_twice();
+      transfer_twice(false);
     } catch (const DeviceError& error) {
+      ++failed_fetches_;
       throw DataLost(
           fmt::format("the only copy of a {}x{} matrix was on the device, and is lost: {}", rows_,
                       cols_, error.what()));
@@ -144,12 +155,12 @@ void Residence::fetch_locked() {
 }
 
 void Residence::fetch() {
-  const std::lock_guard lock(state_);
+  const std::lock_guard lock(locks().state);
   fetch_locked();
 }
 
 void Residence::fetch_diagonal(Storage part, Index order) {
-  const std::lock_guard lock(state_);
+  const std::lock_guard lock(locks().state);
   if (is_blank_) {
     fetch_locked();
   } else if (!on_host_) {
@@ -167,9 +178,12 @@ void Residence::drop_twin_locked() {
   on_device_ = false;
 }
 
-void Residence::place(const DevicePtr& device, const Limits& limits, bool filled) {
-  const std::lock_guard lock(state_);
+bool Residence::place(const DevicePtr& device, const Limits& limits, bool filled) {
+  const std::lock_guard lock(locks().state);
   if (device_ != device) {
+    if (locks().twin_users > 0) {
+      return false;
+    }
     if (on_device_) {
       fetch_locked();
     }
@@ -189,21 +203,27 @@ void Residence::place(const DevicePtr& device, const Limits& limits, bool filled
     tenants().list.push_back(weak_from_this());
   }
   limits_ = limits;
-  if (!filled || on_device_) {
-    return;
+  if (filled && !on_device_) {
+    if (is_blank_) {
+      device->runtime().zero(twin_.data, static_cast<std::size_t>(bytes()));
+      device->runtime().drain();
+    } else {
+      fetch_locked();
+      transfer(whole(), true);
+    }
+    on_device_ = true;
   }
-  if (is_blank_) {
-    device->runtime().zero(twin_.data, static_cast<std::size_t>(bytes()));
-    device->runtime().drain();
-  } else {
-    fetch_locked();
-    transfer(whole(), true);
-  }
-  on_device_ = true;
+  ++locks().twin_users;
+  return true;
+}
+
+void Residence::leave_twin() {
+  const std::lock_guard lock(locks().state);
+  --locks().twin_users;
 }
 
 Storage Residence::with_twin(Storage part) const {
-  const std::lock_guard lock(state_);
+  const std::lock_guard lock(locks().state);
   const Index offset = (part.data - host_.data) / element_bytes(scalar_);
   part.twin = twin_.at(offset % host_.ld, offset / host_.ld, scalar_).data;
   // A part has a pitch of its own only where both copies are laid out alike.
@@ -212,47 +232,48 @@ Storage Residence::with_twin(Storage part) const {
 }
 
 void Residence::host_wrote() {
-  const std::lock_guard lock(state_);
+  const std::lock_guard lock(locks().state);
   on_host_ = true;
   on_device_ = is_blank_ = false;
   reuse_.note_write();
   if (is_foreign_) {
-    transfer(whole(), true);
+    transfer_twice(true);
     on_device_ = true;
   }
 }
 
 void Residence::device_wrote() {
-  const std::lock_guard lock(state_);
+  const std::lock_guard lock(locks().state);
   on_device_ = true;
   on_host_ = is_blank_ = false;
   reuse_.note_write();
 }
 
 void Residence::spoil_twin(const std::string& cause) {
-  const std::lock_guard lock(state_);
+  const std::lock_guard lock(locks().state);
   on_device_ = false;
   loss_ = cause;
 }
 
-void Residence::lose(const std::string& cause) {
-  const std::lock_guard lock(state_);
+void Residence::lose_with_input() {
+  const Hold hold(*this, true);
+  const std::lock_guard lock(locks().state);
   on_device_ = on_host_ = is_blank_ = false;
-  loss_ = cause;
+  loss_ = "an input of the call that was to write it was lost";
 }
 
 void Residence::note_use(bool on_device) {
-  const std::lock_guard lock(state_);
+  const std::lock_guard lock(locks().state);
   reuse_.note_use(on_device);
 }
 
 void Residence::note_read_by_program() {
-  const std::lock_guard lock(state_);
+  const std::lock_guard lock(locks().state);
   reuse_.note_read_by_program();
 }
 
 void Residence::evict() {
-  const std::lock_guard lock(state_);
+  const std::lock_guard lock(locks().state);
   if (on_device_ && !is_blank_) {
     fetch_locked();
   }
@@ -260,7 +281,7 @@ void Residence::evict() {
 }
 
 void Residence::give_back() noexcept {
-  const std::lock_guard lock(state_);
+  const std::lock_guard lock(locks().state);
   try {
     if (owned_.storage().data == nullptr) {
       fetch_locked();

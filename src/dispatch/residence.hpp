@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dispatch/per_process.hpp"
 #include "host/matrix.hpp"
 #include "offload/active_device.hpp"
 #include "policy/reuse.hpp"
@@ -62,8 +63,10 @@ class Residence : public std::enable_shared_from_this<Residence> {
   /// The same for the diagonal of a square part alone, which has its twin filled in.
   void fetch_diagonal(Storage part, Index order);
 
-  /// Gives it a twin on `device`, which with `filled` is made valid. Throws DeviceError.
-  void place(const DevicePtr& device, const Limits& limits, bool filled);
+  /// Gives it a twin on `device`, which with `filled` is made valid, and which stays there until
+  /// leave_twin(). False if another reader is using one elsewhere. Throws DeviceError.
+  [[nodiscard]] bool place(const DevicePtr& device, const Limits& limits, bool filled);
+  void leave_twin();
 
   /// A part of the host's copy, with its twin filled in. Needs place().
   [[nodiscard]] Storage with_twin(Storage part) const;
@@ -72,9 +75,14 @@ class Residence : public std::enable_shared_from_this<Residence> {
   void host_wrote();
   void device_wrote();
 
-  /// The twin, or every copy, no longer holds the matrix.
+  /// The twin no longer holds the matrix.
   void spoil_twin(const std::string& cause);
-  void lose(const std::string& cause);
+
+  /// No copy does, because the call that was to write it had lost an input. Takes its own Hold.
+  void lose_with_input();
+
+  /// How often it has thrown DataLost.
+  [[nodiscard]] unsigned failed_fetches() const { return failed_fetches_; }
 
   void note_use(bool on_device);
   void note_read_by_program();
@@ -86,13 +94,25 @@ class Residence : public std::enable_shared_from_this<Residence> {
   void give_back() noexcept;
 
  private:
+  struct Locks {
+    std::mutex gate;
+    std::condition_variable released;
+    int holders = 0;  ///< -1 for a writer.
+    /// Held through transfers.
+    std::mutex state;
+    int twin_users = 0;
+  };
+
+  std::unique_ptr<Locks> make_locks();
+  [[nodiscard]] Locks& locks() const { return locks_.get(); }
+
   /// Evicts the least recently used matrix in `pool` that nobody holds.
   static bool reclaim(const transfer::Pool& pool);
 
   bool try_to_hold();
   void release();
   /// An error need not be the last word, and nothing else can save the matrix.
-  void download_twice() const;
+  void transfer_twice(bool is_upload) const;
   void fetch_locked();
   void drop_twin_locked();
   void transfer(const transfer::Block& block, bool is_upload) const;
@@ -106,14 +126,11 @@ class Residence : public std::enable_shared_from_this<Residence> {
   host::Matrix owned_;
   Storage host_;
 
-  std::mutex gate_;
-  std::condition_variable released_;
-  int holders_ = 0;  ///< -1 for a writer.
+  std::atomic<bool> is_being_written_{false};
+  std::atomic<unsigned> failed_fetches_{0};
   std::atomic<const transfer::Pool*> pool_{nullptr};
   std::atomic<std::uint64_t> last_held_{0};
 
-  /// Held through transfers.
-  mutable std::mutex state_;
   DevicePtr device_;
   transfer::Pool::Lease lease_;
   Storage twin_;
@@ -125,6 +142,7 @@ class Residence : public std::enable_shared_from_this<Residence> {
   bool on_device_ = false;
   std::string loss_;
   Reuse reuse_;
+  mutable dispatch::PerProcess<Locks> locks_{[this] { return make_locks(); }};
 };
 
 }  // namespace breakeven::detail

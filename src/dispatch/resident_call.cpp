@@ -17,6 +17,11 @@ ResidentCall::ResidentCall(const Call& call) : call_(call) {
     Member& member = found != members_.end() ? *found : members_.emplace_back(Member{residence});
     member.read = member.read || access[i].read;
     member.written = member.written || access[i].written;
+    for (std::size_t j = 0; j < access.size(); ++j) {
+      member.is_updated =
+          member.is_updated || (access[i].written && access[j].read &&
+                                (call.*operand_members[i]).data == (call.*operand_members[j]).data);
+    }
     member.is_replaced =
         !member.read &&
         access[i].elements() == Access{residence->rows(), residence->cols()}.elements();
@@ -25,6 +30,14 @@ ResidentCall::ResidentCall(const Call& call) : call_(call) {
   std::ranges::sort(members_, {}, &Member::residence);
   for (const Member& member : members_) {
     holds_.emplace_back(*member.residence, member.written);
+  }
+}
+
+ResidentCall::~ResidentCall() {
+  for (const Member& member : members_) {
+    if (member.has_twin) {
+      member.residence->leave_twin();
+    }
   }
 }
 
@@ -97,10 +110,8 @@ Call ResidentCall::move_to(const detail::DevicePtr& device, const Limits& limits
   Call call = call_;
   for (Member& member : members_) {
     try {
-      if (may_have_twin(member, device, limits)) {
-        member.residence->place(device, limits, !member.is_replaced);
-        member.has_twin = true;
-      }
+      member.has_twin = may_have_twin(member, device, limits) &&
+                        member.residence->place(device, limits, !member.is_replaced);
     } catch (const OutOfMemory&) {
       // It streams through the pipeline, as any other operand does.
     }
@@ -123,24 +134,18 @@ Call ResidentCall::move_to(const detail::DevicePtr& device, const Limits& limits
 
 void ResidentCall::move_to_host(bool wrote_twin) {
   for (Member& member : members_) {
-    if (std::exchange(member.has_twin, false) && wrote_twin && member.written &&
-        (member.read || member.residence->status().on_host)) {
+    if (!std::exchange(member.has_twin, false)) {
+      continue;
+    }
+    member.residence->leave_twin();
+    if (wrote_twin && member.written && (member.is_updated || member.residence->status().on_host)) {
       member.residence->spoil_twin("the device failed while it was overwriting it");
     }
   }
-  try {
-    for (const Member& member : members_) {
-      if (!member.is_replaced) {
-        member.residence->fetch();
-      }
+  for (const Member& member : members_) {
+    if (!member.is_replaced) {
+      member.residence->fetch();
     }
-  } catch (const DataLost&) {
-    for (const Member& member : members_) {
-      if (member.written) {
-        member.residence->lose("an input of the call that was to write it was lost");
-      }
-    }
-    throw;
   }
 }
 

@@ -11,6 +11,9 @@ namespace breakeven::dispatch {
 class ResidentCall {
  public:
   explicit ResidentCall(const Call& call);
+  ResidentCall(const ResidentCall&) = delete;
+  ResidentCall& operator=(const ResidentCall&) = delete;
+  ~ResidentCall();
 
   [[nodiscard]] static bool applies_to(const Call& call) {
     return call.a.residence != nullptr || call.b.residence != nullptr ||
@@ -31,8 +34,7 @@ class ResidentCall {
   /// Returns the call with twins for the operands that can have them. Throws DeviceError.
   Call move_to(const detail::DevicePtr& device, const Limits& limits);
 
-  /// After a failure on the device, or instead of it. Throws DataLost, and then the outputs are
-  /// lost too.
+  /// After a failure on the device, or instead of it. Throws DataLost.
   void move_to_host(bool wrote_twin);
 
   /// Records where the results are. `succeeded` is false if the outputs were not all written.
@@ -43,6 +45,8 @@ class ResidentCall {
     detail::Residence* residence;
     bool read = false;
     bool written = false;
+    /// The call reads some of the very elements that it writes.
+    bool is_updated = false;
     /// Its old contents do not matter.
     bool is_replaced = false;
     bool has_twin = false;
