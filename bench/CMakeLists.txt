@@ -17,13 +17,15 @@ add_executable(bench_decompositions decomposition_program.cpp)
 breakeven_internal(bench_decompositions)
 target_link_libraries(bench_decompositions PRIVATE breakeven bench_harness)
 
-# It drives the router directly, so it holds the layers itself and sits beside their modules.
-add_executable(bench_routing routing.cpp)
-breakeven_internal(bench_routing)
-target_link_libraries(bench_routing PRIVATE bench_harness breakeven_dispatch CLI11::CLI11)
-set_target_properties(bench_routing PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-add_dependencies(bench_routing breakeven_modules)
+# These drive the router directly, so they hold the layers themselves and sit beside their modules.
+foreach(name routing soak)
+  add_executable(bench_${name} ${name}.cpp)
+  breakeven_internal(bench_${name})
+  target_link_libraries(bench_${name} PRIVATE bench_harness breakeven_dispatch CLI11::CLI11)
+  set_target_properties(bench_${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  add_dependencies(bench_${name} breakeven_modules)
+endforeach()
 
 # An ordinary BLAS program, for running under the drop-in and under NVBLAS.
 add_executable(bench_blas_program blas_program.cpp)

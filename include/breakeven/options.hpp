@@ -59,6 +59,8 @@ struct BREAKEVEN_API Options {
   std::int64_t tile = 0;
   /// The size of a staged chunk, in bytes. 0: chosen for each call.
   std::size_t chunk = 0;
+  /// Pooled device memory that no call has used for this long is freed. Infinity: never.
+  double idle_seconds = 10;
 
   /// The defaults, changed by the BREAKEVEN_ variables. A bad value throws InvalidArgument.
   [[nodiscard]] static Options from_environment();

@@ -123,6 +123,7 @@ void DeviceSlot::open_first_device() {
       std::unique_ptr<device::Device> device = backend.open(index);
       count_sharers(device->identity().uuid, tried, count);
       device_ = activate(std::move(device), options_, threads_, sharers_);
+      idle_watch_.emplace(device_->runtime().pool(MemorySpace::device), options_.idle_seconds);
     } catch (const DeviceError& error) {
       unused_.push_back({names[index], error.what()});
     }

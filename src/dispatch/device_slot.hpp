@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dispatch/idle_watch.hpp"
 #include "host/roster.hpp"
 #include "offload/active_device.hpp"
 #include "policy/choose.hpp"
@@ -79,6 +80,7 @@ class DeviceSlot {
   std::atomic<DeviceState> state_{DeviceState::stopped};
   // Written before the state becomes ready or absent, and never after.
   std::shared_ptr<offload::ActiveDevice> device_;
+  std::optional<IdleWatch> idle_watch_;
   std::vector<UnusedDevice> unused_;
   std::vector<Spare> spares_;
   double start_up_seconds_ = 0;

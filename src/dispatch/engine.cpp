@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace breakeven::dispatch {
 namespace {
@@ -21,6 +22,10 @@ Options checked(Options options) {
     if (!(share >= 0 && share <= 1)) {
       throw InvalidArgument(fmt::format("options: a memory share is {}, not from 0 to 1", share));
     }
+  }
+  if (!std::isgreaterequal(options.idle_seconds, 0)) {
+    throw InvalidArgument(
+        fmt::format("options: idle_seconds is {}, not 0 or more", options.idle_seconds));
   }
   return options;
 }

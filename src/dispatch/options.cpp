@@ -76,6 +76,20 @@ MemoryBudget amount(std::string_view text) {
   return {.bytes = static_cast<std::size_t>(number * static_cast<double>(scale))};
 }
 
+double seconds_or_never(std::string_view text) {
+  if (const std::string word = normalized(text); word == "never" || word == "off") {
+    return INFINITY;
+  }
+  text = trimmed(text);
+  double number = -1;
+  const char* end = std::from_chars(text.begin(), text.end(), number).ptr;
+  const std::string unit = normalized({end, text.end()});
+  if (!std::isgreaterequal(number, 0) || !(unit.empty() || unit == "s")) {
+    throw InvalidArgument("expected seconds, such as 30 or 0.5, or never");
+  }
+  return number;
+}
+
 std::optional<std::vector<int>> device_list(std::string_view text) {
   if (normalized(text) == "all") {
     return std::nullopt;
@@ -101,7 +115,7 @@ struct Variable {
 using Text = std::string_view;
 
 // clang-format off
-constexpr std::array<Variable, 13> variables{{
+constexpr std::array<Variable, 14> variables{{
   {"BREAKEVEN_MODE", [](Options& o, Text v) {
      o.mode = one_of<Mode>(v, {{"auto", Mode::automatic}, {"automatic", Mode::automatic},
                                {"cpu", Mode::cpu}, {"gpu", Mode::gpu}}, "auto, cpu or gpu");
@@ -127,6 +141,7 @@ constexpr std::array<Variable, 13> variables{{
   {"BREAKEVEN_ROUTINES", [](Options& o, Text v) { parse_family_set(v); o.routines = v; }},
   {"BREAKEVEN_TILE", [](Options& o, Text v) { o.tile = count(v); }},
   {"BREAKEVEN_CHUNK", [](Options& o, Text v) { o.chunk = amount(v).of(std::size_t{2} << 20); }},
+  {"BREAKEVEN_IDLE_SECONDS", [](Options& o, Text v) { o.idle_seconds = seconds_or_never(v); }},
 }};
 // clang-format on
 

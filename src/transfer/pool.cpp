@@ -42,6 +42,7 @@ void Pool::GiveBack::operator()(Allocation* allocation) const noexcept {
     return;
   }
   const std::lock_guard lock(pool->mutex_);
+  allocation->returned = std::chrono::steady_clock::now();
   pool->statistics_.in_use_bytes -= allocation->bytes;
   pool->statistics_.cached_bytes += allocation->bytes;
   pool->cache_.push_back(std::move(*allocation));
@@ -138,9 +139,10 @@ Pool::Lease Pool::take_at_once(std::size_t bytes, std::string_view tag) {
   return lease;
 }
 
-void Pool::trim() {
+void Pool::trim(std::chrono::duration<double> unused_for) {
   const std::lock_guard lock(mutex_);
-  evict_if([](const Allocation&) { return true; });
+  const auto now = std::chrono::steady_clock::now();
+  evict_if([&](const Allocation& block) { return now - block.returned >= unused_for; });
 }
 
 PoolStatistics Pool::statistics() const {

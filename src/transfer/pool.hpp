@@ -5,6 +5,7 @@
 #include <breakeven/statistics.hpp>
 
 #include <atomic>
+#include <chrono>
 #include <string_view>
 
 namespace breakeven::transfer {
@@ -16,6 +17,7 @@ class Pool {
     std::byte* data = nullptr;
     std::size_t bytes = 0;
     std::vector<EventPtr> fences;
+    std::chrono::steady_clock::time_point returned{};
   };
 
   struct GiveBack {
@@ -61,8 +63,8 @@ class Pool {
   /// take() asks it for room before giving up.
   void set_reclaimer(Reclaimer reclaimer) { reclaimer_ = reclaimer; }
 
-  /// Frees the cache.
-  void trim();
+  /// Frees what has been in the cache for this long.
+  void trim(std::chrono::duration<double> unused_for = {});
 
   [[nodiscard]] std::size_t budget_bytes() const { return statistics_.budget_bytes; }
   [[nodiscard]] PoolStatistics statistics() const;

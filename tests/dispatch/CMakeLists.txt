@@ -14,7 +14,10 @@ breakeven_test(eigen_api SOURCES eigen_decompositions_test.cpp eigen_test.cpp
   USES breakeven Eigen3::Eigen ${CMAKE_DL_LIBS})
 breakeven_test(bypass SOURCES bypass_test.cpp USES breakeven_dispatch)
 if(BREAKEVEN_HAS_CUDA)
-  breakeven_test(own_cuda GPU SOURCES cuda_streams_test.cpp
-    USES breakeven CUDA::cudart ${CMAKE_DL_LIBS})
-  set_tests_properties(own_cuda PROPERTIES DISABLED ON)  # It has no simulated form.
+  breakeven_test(own_cuda GPU SOURCES cuda_neighbour_test.cpp cuda_streams_test.cpp
+    USES breakeven_checks CUDA::cudart CUDA::cuda_driver)
+  breakeven_test(sticky_error GPU SOURCES cuda_sticky_error_test.cpp
+    USES breakeven CUDA::cuda_driver ${CMAKE_DL_LIBS})
+  set_tests_properties(own_cuda sticky_error PROPERTIES DISABLED ON)  # They have no simulated form.
+  set_tests_properties(own_cuda_on_cuda PROPERTIES RUN_SERIAL ON)  # It fills the card.
 endif()

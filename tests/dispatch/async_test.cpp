@@ -70,6 +70,19 @@ TEST_P(Async, ErrorsArriveThroughTheFutureAndReachWhatDependsOnIt) {
   EXPECT_THROW(Future().get(), InvalidArgument);
 }
 
+TEST_P(Async, AnInvalidCallFailsItsReadersUntilItsOutputIsOverwritten) {
+  const TestMatrix<double> ones(Dense(side, side, 1));
+  TestMatrix<double> x(Dense(side, side, 7));
+  TestMatrix<double> y(Dense(side, side, 7));
+  const auto read_x = [&] { gemm_async(context(), 1, x.view(), ones.view(), 0, y.view()).get(); };
+  const Future invalid = gemm_async(context(), 1, x.view(), ones.view(), 0, x.view());
+  EXPECT_THROW(read_x(), InvalidArgument);
+  EXPECT_TRUE(y.unchanged());
+  gemm(context(), 1, ones.view(), ones.view(), 0, x.view(), {mode()});
+  read_x();
+  EXPECT_TRUE(y.holds(Dense(side, side, side * side), 0));
+}
+
 TEST(AsyncCalls, MayOutliveTheirContext) {
   const TestMatrix<double> ones(Dense(side, side, 1));
   TestMatrix<double> c(Dense(side, side));

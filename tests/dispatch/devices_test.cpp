@@ -33,6 +33,20 @@ TEST_F(TwoDevices, AForcedSplitIsRightInEveryShapeAndView) {
   EXPECT_EQ(context().report().other_devices.size(), 1U);
 }
 
+TEST_F(TwoDevices, ReadersOnBothShareOneResidentMatrix) {
+  const TestMatrix<double> ones(Dense(40, 40, 1));
+  const auto shared = Resident<double>::copy_of(ones.view());
+  const auto read_often = [&](Context& ctx) {
+    for (int round = 0; round < 30; ++round) {
+      TestMatrix<double> c(Dense(40, 40));
+      EXPECT_TRUE(ran_on(Mode::gpu, gemm(ctx, 1, shared, shared, 0, c.view())));
+      EXPECT_TRUE(c.holds(Dense(40, 40, 40), 0));
+    }
+  };
+  const std::jthread other(read_often, std::ref(forced_context()));
+  read_often(context());
+}
+
 TEST_F(TwoDevices, IndependentCallsAndResidentMatricesAreRight) {
   ASSERT_TRUE(context().start_device());
   const Dense a0 = random_matrix<double>(40, 40, 1);

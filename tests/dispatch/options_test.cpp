@@ -28,11 +28,19 @@ TEST(OptionParsing, BudgetsAreSizesOrShares) {
   };
   EXPECT_EQ(bytes("512M"), std::size_t{512} << 20);
   EXPECT_EQ(bytes("2GiB"), std::size_t{2} << 30);
+  EXPECT_EQ(bytes("2 GiB"), std::size_t{2} << 30);
+  EXPECT_EQ(bytes("2g"), std::size_t{2} << 30);
   EXPECT_EQ(bytes("1.5 kb"), 1536U);
   EXPECT_EQ(bytes("4097"), 4097U);
   EXPECT_EQ(bytes("0"), 0U);
   EXPECT_EQ(bytes("40%"), 400U);
   EXPECT_EQ(with("BREAKEVEN_PINNED_MEMORY", "100%").pinned_memory.of(1000), 1000U);
+}
+
+TEST(OptionParsing, TheIdleTimeIsSecondsOrNever) {
+  EXPECT_EQ(with("BREAKEVEN_IDLE_SECONDS", "0.5").idle_seconds, 0.5);
+  EXPECT_EQ(with("BREAKEVEN_IDLE_SECONDS", "30 s").idle_seconds, 30);
+  EXPECT_EQ(with("BREAKEVEN_IDLE_SECONDS", "Never").idle_seconds, INFINITY);
 }
 
 TEST(OptionParsing, DevicesAreAllNoneOrAnOrderedList) {
@@ -48,6 +56,7 @@ TEST(OptionParsing, ABadValueIsNamedWithItsVariable) {
       {"BREAKEVEN_DEVICE_MEMORY", {"lots", "-1G", "101%", "-5%", "nan", "inf", "1e30", "2X", "G"}},
       {"BREAKEVEN_THREADS", {"-1", "1.5", "two", "99999999999999999999"}},
       {"BREAKEVEN_REPRODUCIBLE", {"maybe"}},
+      {"BREAKEVEN_IDLE_SECONDS", {"-1", "nan", "5m", "s"}},
       {"BREAKEVEN_ROUTINES", {"gemm,frobnicate", "-"}},
       {"BREAKEVEN_TILE", {"8x8"}}};
   for (const auto& entry : bad) {

@@ -16,8 +16,7 @@
 namespace breakeven::testing {
 namespace {
 
-/// The child's exit code, which is 1 if an expectation failed, or the negated signal that ended it.
-int in_child(const std::function<void()>& body) {
+pid_t start_child(const std::function<void()>& body) {
   static_cast<void>(std::fflush(nullptr));
   const pid_t child = fork();
   if (child == 0) {
@@ -26,10 +25,17 @@ int in_child(const std::function<void()>& body) {
     static_cast<void>(std::fflush(nullptr));
     _exit(::testing::Test::HasFailure() ? 1 : 0);
   }
+  return child;
+}
+
+/// The child's exit code, which is 1 if an expectation failed, or the negated signal that ended it.
+int end_of(pid_t child) {
   int status = 0;
   EXPECT_EQ(waitpid(child, &status, 0), child);
   return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
 }
+
+int in_child(const std::function<void()>& body) { return end_of(start_child(body)); }
 
 /// With no profile folder of its own, which a child's exit would remove.
 Options options() {
@@ -55,7 +61,7 @@ Context& lasting_context() {
 ///
 /// It goes on through the library's and the back end's exit handlers, and is stopped by the last
 /// handler of all: OpenBLAS unloads after that, and then crashes any caller.
-void keep_busy() {
+void keep_busy(void (*call)() = [] { check_syrk(lasting_context(), {}); }) {
   static std::atomic<bool> stop{false};
   static std::atomic<bool> running{false};
   static std::thread* caller = nullptr;
@@ -64,14 +70,25 @@ void keep_busy() {
               caller->join();
             }),
             0);
-  caller = new std::thread([] {
+  caller = new std::thread([call] {
     for (; !stop; running = true) {
-      check_syrk(lasting_context(), {});
+      call();
     }
   });
   while (!running) {
     std::this_thread::yield();
   }
+}
+
+Resident<double>& lasting_matrix() {
+  static auto* const matrix = new Resident<double>(20, 20);
+  return *matrix;
+}
+
+/// Leaves 20 in each element, by way of a copy that only the device has.
+void rewrite_lasting_matrix() {
+  const TestMatrix<double> ones(Dense(20, 20, 1));
+  gemm(lasting_context(), 1, ones.view(), ones.view(), 0, lasting_matrix());
 }
 
 TEST(Fork, BeforeTheDeviceStartsTheChildMayUseIt) {
@@ -109,7 +126,62 @@ TEST(Fork, DuringAnotherThreadsCallTheChildDoesNotHang) {
   };
   EXPECT_EQ(in_child(parent), 0);
 }
+
+TEST(Fork, AResidentMatrixThatWasBeingWrittenIsLostButUsableInTheChild) {
+  const auto child = [] {
+    EXPECT_THROW(static_cast<void>(lasting_matrix().read()), DataLost);
+    rewrite_lasting_matrix();
+    EXPECT_EQ(lasting_matrix().read()(19, 19), 20);
+  };
+  const auto parent = [&] {
+    keep_busy(rewrite_lasting_matrix);
+    for (int round = 0; round < 20 && !HasFailure(); ++round) {
+      EXPECT_EQ(in_child(child), 0);
+    }
+  };
+  EXPECT_EQ(in_child(parent), 0);
+}
+
+TEST(Crowd, OfThirtyTwoProcessesThatStartAtOnceOneCalibrates) {
+  constexpr int has_calibrated = 9;
+  const TemporaryFolder folder;
+  std::array<pid_t, 32> children{};
+  for (pid_t& child : children) {
+    child = start_child([&] {
+      Context ctx({.profile = folder.path(), .backend = BREAKEVEN_SIMULATED_BACKEND});
+      check_gemm(ctx, {.mode = Mode::automatic});
+      _exit(HasFailure() ? 1 : dials().opened_devices > 0 ? has_calibrated : 0);
+    });
+  }
+  std::map<int, int> codes;
+  for (const pid_t child : children) {
+    ++codes[end_of(child)];
+  }
+  EXPECT_EQ(codes, (std::map<int, int>{{0, 31}, {has_calibrated, 1}}));
+  EXPECT_EQ(Profile::load(folder.path() / "profile.json").devices.size(), 1U);
+}
 #endif
+
+TEST(Exit, WhileAnotherThreadReadsAResidentMatrixKeepsTheProgramsCode) {
+  const auto program = [] {
+    ASSERT_EQ(std::atexit([] {
+                std::this_thread::sleep_for(std::chrono::milliseconds(50));
+                _exit(7);
+              }),
+              0);
+    rewrite_lasting_matrix();
+    std::thread([] {
+      for (;; rewrite_lasting_matrix()) {
+        static_cast<void>(lasting_matrix().read());
+      }
+    }).detach();
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    std::exit(0);
+  };
+  for (int round = 0; round < 5; ++round) {
+    EXPECT_EQ(in_child(program), 7);
+  }
+}
 
 TEST(Exit, DuringAnotherThreadsCallKeepsTheProgramsCode) {
   const auto program = [] {

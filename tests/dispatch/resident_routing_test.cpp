@@ -81,6 +81,41 @@ TEST_F(ResidentRouting, LosingTheOnlyCopyIsAnErrorUntilItIsWrittenAgain) {
   EXPECT_EQ(lost.read()(1, 2), n);
 }
 
+TEST_F(ResidentRouting, ALossReachesTheOutputsOfEveryKindOfCall) {
+  Context ctx(forced_options());
+  Resident<double> lost(n, n);
+  gemm(ctx, 1, ones_.view(), ones_.view(), 0, lost);
+  fail_after(0, true);
+  const std::array<std::function<void(MatrixView<double>)>, 4> writers{
+      [&](auto out) { copy(ctx, lost.transposed(), out); },
+      [&](auto out) { least_squares(ctx, ones_.view(), lost, out); },
+      [&](auto out) { qr(ctx, lost.transposed(), out); },
+      [&](auto out) {
+        Resident<double> between(n, n);
+        const Future first = gemm_async(ctx, 1, lost, ones_.view(), 0, between);
+        gemm_async(ctx, 1, between, ones_.view(), 0, out).get();
+      }};
+  for (const auto& write : writers) {
+    Resident<double> out = Resident<double>::copy_of(ones_.view());
+    EXPECT_THROW(gemm(ctx, 1, lost, lost, 0, out.block(0, 0, 1, 1)), InvalidArgument);
+    EXPECT_EQ(out.read()(0, 0), 1);
+    EXPECT_THROW(write(out), DataLost);
+    EXPECT_THROW(static_cast<void>(out.read()), DataLost);
+  }
+}
+
+TEST_F(ResidentRouting, OneFailureLosesNothingOfAMatrixWhoseOtherBlocksAreTheInputs) {
+  Context ctx(forced_options());
+  for (std::int64_t skipped = 0, left = -1; left < 0; ++skipped) {
+    Resident<double> a(4, 4);
+    gemm(ctx, 1, ones_.view().block(0, 0, 4, 1), ones_.view().block(0, 0, 1, 4), 0, a);
+    fail_after(skipped, false);
+    gemm(ctx, 1, a.block(0, 0, 2, 2), a.block(2, 0, 2, 2), 0, a.block(0, 2, 2, 2));
+    left = dials().fail_at.exchange(-1) - dials().calls;
+    EXPECT_EQ(a.read()(1, 3) + a.read()(3, 3), 3) << skipped;
+  }
+}
+
 /// Fails each device call in turn. A check fails the test by itself if it gets a wrong result.
 int losses_in_sweep(Check check, Home home, bool for_good) {
   int losses = 0;

@@ -51,5 +51,22 @@ TEST_F(Threads, AThousandShortLivedOnesLeaveNothingBehind) {
   EXPECT_EQ(transfer_statistics(ctx).device.peak_bytes, peak_bytes);
 }
 
+TEST_F(Threads, AnIdleProcessGivesBackItsPooledMemoryButKeepsResidentMatrices) {
+  Options options = forced_options();
+  options.idle_seconds = 0.05;
+  Context ctx(options);
+  const TestMatrix<double> ones(Dense(30, 30, 1));
+  Resident<double> kept(30, 30);
+  gemm(ctx, 1, ones.view(), ones.view(), 0, kept);
+  EXPECT_TRUE(ran_on(Mode::gpu, check_gesv(ctx, {})));
+  for (int look = 0; look < 3000 && transfer_statistics(ctx).device.cached_bytes > 0; ++look) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  EXPECT_EQ(transfer_statistics(ctx).device.cached_bytes, 0U);
+  EXPECT_FALSE(kept.copies().host);
+  EXPECT_EQ(kept.read()(29, 29), 30);
+  EXPECT_TRUE(ran_on(Mode::gpu, check_gesv(ctx, {})));
+}
+
 }  // namespace
 }  // namespace breakeven::testing

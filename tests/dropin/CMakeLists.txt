@@ -53,6 +53,11 @@ find_file(BREAKEVEN_REFERENCE_LAPACK liblapack.so.3
 
 breakeven_script_test(dropin_process test_process.py GPU)
 breakeven_script_test(dropin_settings test_settings.py)
+breakeven_script_test(dropin_machines test_machines.py CLASS Surroundings)
+if(BREAKEVEN_HAS_CUDA)
+  breakeven_script_test(dropin_broken_cuda test_machines.py CLASS BrokenCuda
+                        NEEDS CUDA_cuda_driver_LIBRARY)
+endif()
 breakeven_script_test(dropin_footprint test_footprint.py NEEDS CMAKE_NM)
 breakeven_script_test(dropin_reference test_reference.py
                       NEEDS BREAKEVEN_REFERENCE_BLAS BREAKEVEN_REFERENCE_LAPACK)

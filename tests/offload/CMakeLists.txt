@@ -11,4 +11,5 @@ breakeven_test(resident GPU SOURCES batches_test.cpp resident_test.cpp USES brea
 breakeven_test(operands GPU
   SOURCES blocked_test.cpp large_test.cpp numerics_test.cpp traffic_test.cpp
   USES breakeven_checks)
-breakeven_test(recovery SOURCES recovery_test.cpp USES breakeven_checks)
+breakeven_test(recovery SOURCES property_test.cpp recovery_test.cpp USES breakeven_checks)
+breakeven_test(every_family SOURCES every_family_test.cpp USES breakeven_dispatch)

@@ -15,7 +15,8 @@ class TestBatch {
         by_rows_(layout.order == Order::row_major),
         before_(random_matrix<T>(by_rows_ ? rows * item_count : rows,
                                  by_rows_ ? cols : cols * item_count, seed)),
-        matrix_(before_, layout, std::nullopt, padded ? 3 : 0) {}
+        matrix_(before_, {layout.order, layout.conjugated, layout.home, layout.context,
+                          padded ? layout.padding : 0}) {}
 
   [[nodiscard]] BatchView<T> view() {
     return {matrix_.view().block(0, 0, rows_, cols_), item_count};

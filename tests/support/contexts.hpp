@@ -15,7 +15,8 @@ inline Options forced_options() {
   return {.mode = Mode::gpu,
           .profile = no_profiles.path(),
           .backend = backend_under_test(),
-          .calibrate = Calibrate::never};
+          .calibrate = Calibrate::never,
+          .idle_seconds = INFINITY};  // Or it would take the failure that a test has planned.
 }
 
 /// The same, with tiles and chunks so small that a matrix of 20 rows has many of each.

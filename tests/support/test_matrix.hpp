@@ -69,6 +69,7 @@ struct Layout {
   bool conjugated = false;
   Home home = Home::plain;
   Context* context = nullptr;  ///< Whose device has it.
+  Index padding = 3;
 };
 
 inline constexpr Layout by_columns{Order::col_major};
@@ -86,7 +87,7 @@ std::vector<Layout> input_layouts() {
 inline std::ostream& operator<<(std::ostream& out, Layout layout) {
   return out << (layout.conjugated ? "conjugated " : "")
              << (layout.order == Order::col_major ? "column-major" : "row-major")
-             << (layout.home == Home::plain ? "" : " resident");
+             << (layout.home == Home::plain ? "" : " resident") << " padded by " << layout.padding;
 }
 
 /// A matrix with a padded stride. Canaries fill the padding, a margin at each end and the triangle
@@ -96,10 +97,10 @@ class TestMatrix {
  public:
   /// The view shows `values`: all of them, or only those in `triangle`.
   explicit TestMatrix(const Dense& values, Layout layout = by_columns,
-                      std::optional<Triangle> triangle = {}, Index padding = 3)
+                      std::optional<Triangle> triangle = {})
       : rows_(values.rows()),
         cols_(values.cols()),
-        ld_((layout.order == Order::col_major ? rows_ : cols_) + padding),
+        ld_((layout.order == Order::col_major ? rows_ : cols_) + layout.padding),
         layout_(layout),
         triangle_(triangle),
         memory_(ld_ * (layout.order == Order::col_major ? cols_ : rows_) + 2 * margin,

@@ -1,0 +1,82 @@
+"""Machines on which something is missing or broken: the program runs, and the report says why."""
+
+import json
+import os
+import unittest
+
+import case
+from case import BUILD, CALLER, FORCED, ROUTINES
+
+
+class BrokenCuda(case.Case):
+    def assert_uses_the_cpu(self, reason):
+        settings = {"BREAKEVEN_BACKEND": None, "LD_LIBRARY_PATH": self.folder}
+        outcome = self.execute([CALLER, 50, *ROUTINES], {**FORCED, **settings})
+        self.assertEqual(outcome.err, "")
+        self.assert_calls(outcome, ROUTINES, "cpu")
+        report = self.execute(
+            [BUILD.command, "report"], {**settings, "BREAKEVEN_CALIBRATE": "never"}
+        )
+        self.assertIn(reason, report.out)
+
+    def test_a_stub_driver(self):
+        (self.folder / "libcuda.so.1").symlink_to(os.environ["CUDA_cuda_driver_LIBRARY"])
+        if "stubs" not in os.environ["CUDA_cuda_driver_LIBRARY"]:
+            self.skipTest("the toolkit has no stub")
+        self.assert_uses_the_cpu("stub")
+
+    def test_a_driver_that_lacks_its_functions(self):
+        (self.folder / "libcuda.so.1").symlink_to(BUILD.folder / "tests/simulated.so")
+        self.assert_uses_the_cpu("driver")
+
+    def test_no_usable_cublas(self):
+        for version in (12, 13):
+            self.write(f"libcublas.so.{version}", "")
+        self.assert_uses_the_cpu("libcublas")
+
+
+class Surroundings(case.Case):
+    def report(self, settings, before=()):
+        command = [*before, BUILD.command, "report", "--json"]
+        return json.loads(self.execute(command, {**BUILD.backend, **settings}).out)
+
+    def assert_works_unsaved(self, settings, cause, before=()):
+        report = self.report({"BREAKEVEN_DEVICES": "none", **settings}, before)
+        self.assertIn("dgemm", report["host"]["blas"])
+        self.assertIn(cause, json.dumps(report))
+        self.assertEqual(list(self.folder.rglob("profile.json*[!k]")), [])
+
+    def test_a_cache_that_cannot_be_written(self):
+        self.assert_works_unsaved({"XDG_CACHE_HOME": self.write("file", "")}, "Not a directory")
+
+    def test_a_cache_with_no_room(self):
+        limited = ["sh", "-c", 'trap "" XFSZ; ulimit -f 1; exec "$@"', "sh"]
+        self.assert_works_unsaved({"BREAKEVEN_TRACE": None}, "File too large", limited)
+
+    @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs two CPUs")
+    def test_a_narrower_mask_has_an_entry_of_its_own(self):
+        self.write(self.cached_profile, case.calibrated_profile())
+        one_cpu = ["taskset", "--cpu-list", min(os.sched_getaffinity(0))]
+        self.report({"BREAKEVEN_DEVICES": "none"}, one_cpu)
+        hosts = json.loads(self.cached_profile.read_text())["hosts"]
+        self.assertEqual(hosts[1:], json.loads(case.calibrated_profile())["hosts"])
+        self.assertEqual(hosts[0]["cores"], 1)
+
+    def test_another_machines_profile_is_not_used(self):
+        profile = case.profile_with_slow_host()
+        profile["hosts"][0]["cpu"] = "Distant CPU"
+        profile["devices"][0]["signature"] = "cuda [] Distant CPU"
+        self.write(self.cached_profile, json.dumps(profile))
+        outcome = self.execute(
+            [CALLER, 200, "dgemm"], {**BUILD.preloaded, "BREAKEVEN_REPRODUCIBLE": 1}
+        )
+        self.assert_calls(outcome, ["dgemm"], "cpu")
+        self.assertIsNone(outcome.trace[0]["predicted_gpu"])
+
+    def test_a_card_that_was_busy_is_tried_again_by_the_next_process(self):
+        self.assertEqual(self.report({"BREAKEVEN_SIMULATED_LOSE_AT": 0})["devices"], [])
+        self.assertEqual(json.loads(self.cached_profile.read_text())["devices"], [])
+
+
+if __name__ == "__main__":
+    case.main()

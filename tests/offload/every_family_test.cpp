@@ -1,0 +1,86 @@
+// Fails each device call in turn for every family in the table of routines, so also for the forms
+// that only the drop-in makes, which overwrite their input as LAPACK does.
+#include "calibration/problem.hpp"
+#include "dispatch/context_access.hpp"
+#include "tests/support/contexts.hpp"
+
+namespace breakeven::testing {
+namespace {
+
+using calibration::Problem;
+
+/// Whether every operand that the call writes, eigenvectors included, is that of `other`.
+bool has_outputs_of(const Problem& problem, const Problem& other) {
+  const Accesses access = accesses(problem.call());
+  bool is_same = problem.agrees_with(other);
+  for (std::size_t i = 0; i < access.size(); ++i) {
+    const Storage mine = problem.call().*operand_members[i];
+    const Storage theirs = other.call().*operand_members[i];
+    for (Index col = 0; access[i].written && col < access[i].cols; ++col) {
+      const Range rows = rows_in(access[i].part, access[i].rows, col);
+      for (Index e = col * mine.ld + rows.begin; e < col * mine.ld + rows.end; ++e) {
+        is_same = is_same &&
+                  std::abs(mine.as<detail::Number>()[e] - theirs.as<detail::Number>()[e]) < 1e-10;
+      }
+    }
+  }
+  return is_same;
+}
+
+dispatch::Result run_on(Mode mode, Context& ctx, const Problem& problem) {
+  return detail::ContextAccess::router(ctx).run(problem.call(), mode);
+}
+
+class EveryFamily : public SimulatorTest, public ::testing::WithParamInterface<std::string> {
+ protected:
+  static void sweep(bool for_good) {
+    Options options = forced_options();
+    options.tile = 2;
+    options.chunk = 64;
+    options.pinned_memory = {.bytes = std::size_t{256} << 10};
+    Call shape = square_call(find_family(GetParam()), 3);
+    shape.batch = std::min<Index>(shape.batch, 2);
+    std::optional<Context> ctx(options);
+    const Problem from_host(shape, 1);
+    const Problem from_device(shape, 1);
+    ASSERT_EQ(run_on(Mode::cpu, *ctx, from_host).info, 0);
+    ASSERT_TRUE(ran_on(Mode::gpu, run_on(Mode::gpu, *ctx, from_device).decision));
+    ASSERT_TRUE(from_device.agrees_with(from_host));
+
+    int redone = 0;
+    for (std::int64_t skipped = 0, left = -1; left < 0 && !HasFailure(); ++skipped) {
+      if (for_good || !ctx->start_device()) {
+        ASSERT_TRUE(ctx.emplace(options).start_device());
+      }
+      const Problem problem(shape, 1);
+      fail_after(skipped, for_good);
+      const auto [decision, info] = run_on(Mode::gpu, *ctx, problem);
+      left = dials().fail_at.exchange(-1) - dials().calls;
+      redone += decision.redone() ? 1 : 0;
+      EXPECT_TRUE(info == 0 &&
+                  has_outputs_of(problem, decision.side == Side::gpu ? from_device : from_host))
+          << "device call " << skipped << " fails: " << decision;
+    }
+    EXPECT_GT(redone, 0);
+  }
+};
+
+std::vector<std::string> complex_families() {
+  std::vector<std::string> names;
+  for (const Family family : all_families()) {
+    if (family.scalar == ScalarType::z) {
+      names.push_back(family.name());
+    }
+  }
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(, EveryFamily, ::testing::ValuesIn(complex_families()),
+                         [](const auto& instance) { return instance.param; });
+
+TEST_P(EveryFamily, IsRightAfterAnyOneCallFails) { sweep(false); }
+
+TEST_P(EveryFamily, IsRightWheneverTheDeviceIsLost) { sweep(true); }
+
+}  // namespace
+}  // namespace breakeven::testing
