@@ -3,6 +3,8 @@
 #include "tests/offload/checks.hpp"
 #include "tests/support/contexts.hpp"
 
+#include <thread>
+
 namespace breakeven::testing {
 namespace {
 
