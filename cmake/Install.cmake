@@ -1,9 +1,54 @@
+# The install rules. No installed file names the prefix, so the tree can be moved.
 include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+# breakeven_path_between(<result> <from> <to>), for two folders of the installation.
+function(breakeven_path_between result from to)
+  cmake_path(ABSOLUTE_PATH from BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
+  cmake_path(ABSOLUTE_PATH to BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
+  cmake_path(RELATIVE_PATH to BASE_DIRECTORY ${from} OUTPUT_VARIABLE path)
+  set(${result} ${path} PARENT_SCOPE)
+endfunction()
+
+breakeven_path_between(libraries ${CMAKE_INSTALL_BINDIR} ${CMAKE_INSTALL_LIBDIR})
+set_property(TARGET breakeven_cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/${libraries})
+# For an fmt that is not the system's.
+set_target_properties(breakeven breakeven_cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+if(BREAKEVEN_HAS_CUDA)
+  # cuBLAS and cuSOLVER: in the same prefix, as under conda; where the build found them; and where
+  # NVIDIA's installers put them, for a machine other than the one that built this.
+  set_property(TARGET breakeven_cuda APPEND PROPERTY INSTALL_RPATH
+    $ORIGIN/.. ${CUDAToolkit_LIBRARY_DIR}
+    /usr/local/cuda-${CUDAToolkit_VERSION_MAJOR}/lib64 /usr/local/cuda/lib64)
+endif()
+
+get_target_property(BREAKEVEN_MODULES breakeven_modules MANUALLY_ADDED_DEPENDENCIES)
+install(TARGETS breakeven breakeven_blas EXPORT breakeven
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS ${BREAKEVEN_MODULES} DESTINATION ${CMAKE_INSTALL_LIBDIR}/breakeven)
+install(TARGETS breakeven_cli)
+install(DIRECTORY include/breakeven TYPE INCLUDE)
+
+# CMAKE_INSTALL_DOCDIR may be named for a parent project.
+set(manual_folder ${CMAKE_INSTALL_DATAROOTDIR}/doc/breakeven)
+if(PROJECT_IS_TOP_LEVEL)
+  set(manual_folder ${CMAKE_INSTALL_DOCDIR})
+endif()
+install(FILES LICENSE README.md DESTINATION ${manual_folder})
+install(DIRECTORY docs examples DESTINATION ${manual_folder}
+        PATTERN CMakeLists.txt EXCLUDE PATTERN __pycache__ EXCLUDE)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/breakeven)
-install(DIRECTORY include/breakeven TYPE INCLUDE)
 install(EXPORT breakeven NAMESPACE breakeven:: FILE breakeven-config.cmake
         DESTINATION ${package_folder})
 write_basic_package_version_file(breakeven-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/breakeven-config-version.cmake DESTINATION ${package_folder})
-install(FILES LICENSE TYPE DOC)
+
+function(breakeven_pkg_config name library description)
+  set(folder ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+  breakeven_path_between(headers ${folder} ${CMAKE_INSTALL_INCLUDEDIR})
+  configure_file(cmake/library.pc.in ${name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${folder})
+endfunction()
+breakeven_pkg_config(breakeven breakeven "${PROJECT_DESCRIPTION}, for C++20")
+breakeven_pkg_config(breakeven-blas breakeven_blas "breakeven's drop-in; link it before the BLAS")

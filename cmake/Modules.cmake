@@ -6,7 +6,7 @@ set(BREAKEVEN_LAYERS
 # Warnings for all of the project's own code.
 function(breakeven_warnings target)
   target_compile_options(${target} PRIVATE
-    $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wpedantic -Wshadow -Wfloat-conversion>)
+    $<$<COMPILE_LANGUAGE:C,CXX>:-Wall -Wextra -Wpedantic -Wshadow -Wfloat-conversion>)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${BREAKEVEN_WERROR})
 endfunction()
 
@@ -54,8 +54,7 @@ function(breakeven_module name entry)
   breakeven_internal(breakeven_${name} OWN_FLAGS)
   breakeven_exports(breakeven_${name} ${entry})
   set_target_properties(breakeven_${name} PROPERTIES
-    PREFIX "" OUTPUT_NAME ${name} INSTALL_RPATH_USE_LINK_PATH ON
-    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/breakeven)
+    PREFIX "" OUTPUT_NAME ${name} INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON
+    LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:breakeven>/breakeven)
   add_dependencies(breakeven_modules breakeven_${name})
-  install(TARGETS breakeven_${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/breakeven)
 endfunction()

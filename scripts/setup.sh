@@ -75,7 +75,7 @@ make_venv() {
 set_up_tests() {
   local packages=(libgtest-dev gfortran libblas-dev liblapack-dev liblapacke-dev libblas-test
     liblapack-test r-base-core octave python3-numpy python3-venv openmpi-bin hpcc
-    libscalapack-openmpi2.2)
+    libscalapack-openmpi2.2 git pkgconf dpkg-dev file)
   if [[ $(uname -m) == x86_64 ]]; then
     packages+=(qemu-user)
   fi

@@ -6,8 +6,5 @@ target_link_libraries(breakeven_cli PRIVATE
   breakeven breakeven_policy CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_compile_definitions(breakeven_cli PRIVATE
   BREAKEVEN_DROPIN_SONAME="$<TARGET_SONAME_FILE_NAME:breakeven_blas>")
-file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(breakeven_cli PROPERTIES
-  OUTPUT_NAME breakeven INSTALL_RPATH $ORIGIN/${library_folder})
+set_target_properties(breakeven_cli PROPERTIES OUTPUT_NAME breakeven)
 add_dependencies(breakeven_cli breakeven_blas)
-install(TARGETS breakeven_cli)

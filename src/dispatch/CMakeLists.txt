@@ -11,8 +11,7 @@ set_source_files_properties(context.cpp PROPERTIES
 add_library(breakeven SHARED $<TARGET_OBJECTS:breakeven_dispatch>)
 add_library(breakeven::breakeven ALIAS breakeven)
 target_link_libraries(breakeven PRIVATE breakeven_calibration)
-target_include_directories(breakeven INTERFACE
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(breakeven INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(breakeven INTERFACE cxx_std_20)
 # Its threads and exit handlers outlive a dlclose().
 target_link_options(breakeven PRIVATE LINKER:-z,nodelete)
@@ -21,4 +20,3 @@ set_target_properties(breakeven PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 breakeven_exports(breakeven breakeven_* _ZN9breakeven* _ZNK9breakeven* _ZT?N9breakeven*)
 add_dependencies(breakeven breakeven_modules)
-install(TARGETS breakeven EXPORT breakeven)

@@ -259,9 +259,9 @@ Result Router::run(const Call& call, std::optional<Mode> requested, HostCall on_
   return result;
 }
 
-double Router::bypass_flops(Family family) {
+double Router::bypass_flops(Family family, std::optional<Mode> requested) {
   const Snapshot& now = snapshot();
-  const Mode mode = engine_.options.mode;
+  const Mode mode = requested.value_or(engine_.options.mode);
   const State state = state_for(now, family, mode, engine_.fleet.lead());
   constexpr double everything = std::numeric_limits<double>::max();
   if (state.turned_off) {

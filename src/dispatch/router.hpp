@@ -32,11 +32,11 @@ class Router {
              std::optional<bool> split = {});
 
   /// Calls of up to this many flops can go straight to the host, unseen. Negative if none can.
-  [[nodiscard]] double bypass_flops(Family family);
+  [[nodiscard]] double bypass_flops(Family family, std::optional<Mode> requested = {});
 
   void calibrate(const CalibrationRequest& request);
 
-  [[nodiscard]] Report report();
+  [[nodiscard]] Report report(std::optional<Mode> requested = {});
   [[nodiscard]] const HostSide& host() const { return host_; }
 
  private:

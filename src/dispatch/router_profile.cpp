@@ -170,7 +170,7 @@ void Router::calibrate(const CalibrationRequest& request) {
   }
 }
 
-Report Router::report() {
+Report Router::report(std::optional<Mode> requested) {
   const Snapshot& now = snapshot();
   Report report{engine_.options,
                 now.model.host(),
@@ -179,7 +179,8 @@ Report Router::report() {
                 engine_.measurements.store().file(),
                 engine_.measurements.problem()};
   const auto started = engine_.device.started();
-  if (engine_.options.mode == Mode::cpu) {
+  report.options.mode = requested.value_or(engine_.options.mode);
+  if (report.options.mode == Mode::cpu) {
     report.unused = {{report.device ? report.device->name : "", "BREAKEVEN_MODE is cpu"}};
     report.device.reset();
   } else if (engine_.device.state() == DeviceState::absent) {
@@ -192,7 +193,7 @@ Report Router::report() {
     report.unused.push_back({"", "none has been measured yet; run `breakeven calibrate`"});
   }
   for (std::size_t number = 1; number < engine_.fleet.size(); ++number) {
-    if (engine_.fleet[number].state() == DeviceState::ready && engine_.options.mode != Mode::cpu) {
+    if (engine_.fleet[number].state() == DeviceState::ready && report.options.mode != Mode::cpu) {
       const DeviceProfile entry = now.model_of(number).device().value_or(
           unmeasured_entry(*engine_.fleet[number].started()));
       if (report.device) {

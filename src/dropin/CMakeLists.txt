@@ -1,19 +1,20 @@
-breakeven_layer(dropin SOURCES bridge.cpp USES breakeven_dispatch)
+breakeven_layer(dropin SOURCES bridge.cpp routers.cpp tally.cpp USES breakeven_dispatch)
 target_sources(breakeven PRIVATE $<TARGET_OBJECTS:breakeven_dropin>)
 
 # It links neither libbreakeven nor a BLAS, so preloading it into any program costs nothing.
 add_library(breakeven_blas SHARED
-  census.cpp decode.cpp decompositions.cpp entry.cpp lapack_arguments.cpp libraries.cpp objects.cpp
-  symbols.cpp)
+  c_api.cpp census.cpp core.cpp decode.cpp decompositions.cpp entry.cpp lapack_arguments.cpp
+  libraries.cpp objects.cpp symbols.cpp)
 add_library(breakeven::blas ALIAS breakeven_blas)
 breakeven_internal(breakeven_blas)
-breakeven_exports(breakeven_blas breakeven_blas_* [sdcz]*_ cblas_* scipy_*)
+breakeven_exports(breakeven_blas breakeven_* [sdcz]*_ cblas_* scipy_*)
 target_compile_definitions(breakeven_blas PRIVATE
   $<TARGET_PROPERTY:breakeven_host,INTERFACE_COMPILE_DEFINITIONS>
   BREAKEVEN_SONAME="$<TARGET_SONAME_FILE_NAME:breakeven>")
+target_include_directories(breakeven_blas INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(breakeven_blas PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(breakeven_blas PRIVATE LINKER:-z,nodelete)
 set_target_properties(breakeven_blas PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME blas)
 add_dependencies(breakeven_blas breakeven)
-install(TARGETS breakeven_blas EXPORT breakeven)

@@ -1,102 +1,21 @@
-// The drop-in's half of libbreakeven: one engine for the process, and a router for each library.
+// The drop-in's half of libbreakeven.
 #include "dropin/bridge.hpp"
 
-#include "dispatch/per_process.hpp"
-#include "dispatch/router.hpp"
-#include "dropin/variables.hpp"
-#include "host/machine.hpp"
+#include "dropin/routers.hpp"
+#include "host/guards.hpp"
 
 #include <fmt/core.h>
 
-#include <cstdio>
-#include <list>
+#include <sstream>
 
 namespace breakeven::dropin {
 namespace {
 
-/// A bad setting is the one thing that the drop-in reports unasked, and only once.
-void complain(const std::string& problem) {
-  if (host::fork_generation() == 0) {
-    static_cast<void>(
-        std::fputs(fmt::format("breakeven: {} (ignored)\n", problem).c_str(), stderr));
-  }
-}
-
-std::unique_ptr<dispatch::Engine> make_engine() {
-  std::vector<std::string> problems;
-  Options options = Options::from_environment(problems);
-  std::ranges::for_each(problems, complain);
-  std::error_code ignored;
-  if (options.backend.has_parent_path() && !std::filesystem::exists(options.backend, ignored)) {
-    complain("BREAKEVEN_BACKEND: there is no file " + options.backend.string());
-  }
-  for (;;) {
-    try {
-      return std::make_unique<dispatch::Engine>(options);
-    } catch (const ProfileError& error) {
-      complain(fmt::format("BREAKEVEN_PROFILE: {}", error.what()));
-      options.profile.clear();
-    } catch (const InvalidArgument& error) {  // All else was checked as it was parsed.
-      complain(error.what());
-      options.trace.clear();
-    }
-  }
-}
-
-class Routers {
- public:
-  Routers() : engine_(make_engine()) {
-    try {
-      engine_->summary.open(host::environment(summary_variable));
-    } catch (const InvalidArgument&) {
-      // The command that asked for it has ended, and this process has outlived it.
-    }
-  }
-
-  dispatch::Engine& engine() { return *engine_; }
-
-  dispatch::Router& of(const LibraryId& library) {
-    const std::lock_guard lock(mutex_);
-    for (Entry& entry : entries_) {
-      if (entry.library.handle == library.handle && entry.library.naming == library.naming) {
-        return entry.router;
-      }
-    }
-    return entries_.emplace_back(library, *engine_).router;
-  }
-
- private:
-  struct Entry {
-    Entry(const LibraryId& id, dispatch::Engine& engine)
-        : library(id),
-          router(engine,
-                 {std::make_shared<host::Blas>(std::vector{id.handle}, host::namings.at(id.naming)),
-                  nullptr, engine.threads}) {}
-
-    LibraryId library;
-    dispatch::Router router;
-  };
-
-  std::unique_ptr<dispatch::Engine> engine_;
-  std::mutex mutex_;
-  std::list<Entry> entries_;
-};
-
-Routers& routers() {
-  static auto* const instance = [] {
-    const host::QuietFloatingPoint quiet;
-    auto* made = new dispatch::PerProcess<Routers>([] { return std::make_unique<Routers>(); });
-    if (made->get().engine().summary.is_on()) {
-      static_cast<void>(std::atexit([] { routers().engine().summary.flush(); }));
-    }
-    return made;
-  }();
-  return instance->get();
-}
-
-/// A summary counts every call, even of a routine that is turned off.
-double bypass_flops(dispatch::Router& router, const Call& call) {
-  return routers().engine().summary.is_on() ? -1 : router.bypass_flops(family_of(call));
+/// A summary or a tally counts every call, even of a routine that is turned off.
+double bypass_flops(dispatch::Router& router, const Call& call, Settings settings) {
+  return routers().counts_every_call(settings)
+             ? -1
+             : router.bypass_flops(family_of(call), routers().mode(settings));
 }
 
 struct Progress {
@@ -110,18 +29,13 @@ Index run_original(const host::Executor& /*executor*/, const void* closure) {
   return progress.original.run(progress.original.closure);
 }
 
-}  // namespace
-}  // namespace breakeven::dropin
-
-using namespace breakeven;
-
-void breakeven_route(const dropin::LibraryId& library, const Call& call,
-                     const dropin::Original& original, dropin::Routed& routed) {
-  dropin::Progress progress{original};
+void route_call(Settings settings, const LibraryId& library, const Call& call,
+                const Original& original, Routed& routed) {
+  Progress progress{original};
   dispatch::Router* router = nullptr;
   try {
-    router = &dropin::routers().of(library);
-    routed.bypass_flops = dropin::bypass_flops(*router, call);
+    router = &routers().of(library);
+    routed.bypass_flops = bypass_flops(*router, call, settings);
   } catch (const std::exception&) {
     // With no memory or file descriptors to start on, the program still has its own BLAS.
   }
@@ -129,14 +43,63 @@ void breakeven_route(const dropin::LibraryId& library, const Call& call,
     original.run(original.closure);
     return;
   }
-  routed.info = router->run(call, {}, {dropin::run_original, &progress}).info;
+  const dispatch::Result result =
+      router->run(call, routers().mode(settings), {run_original, &progress});
+  routers().tally().record(family_of(call), result.decision);
+  routed.info = result.info;
   routed.ran_original = progress.started;
-  routed.bypass_flops = dropin::bypass_flops(*router, call);
+  routed.bypass_flops = bypass_flops(*router, call, settings);
 }
+
+std::string report_on_libraries(Settings settings, FindLibraries loaded, bool as_json) {
+  const host::QuietFloatingPoint quiet;
+  const std::vector<Report> reports = routers().reports(settings, loaded);
+  std::ostringstream out;
+  for (const Report& report : reports) {
+    if (&report != &reports.front()) {
+      out << (as_json ? ",\n" : "\n");
+    }
+    if (as_json) {
+      out << report.to_json();
+    } else {
+      out << report;
+    }
+  }
+  if (as_json) {
+    return fmt::format(R"({{"version":1,"mode":"{}","libraries":[{}]}})",
+                       to_string(routers().mode(settings)), out.str());
+  }
+  return reports.empty() ? "The program has not loaded a BLAS.\n" : out.str();
+}
+
+constexpr Bridge bridge{
+    .route = route_call,
+    .mode = [](Settings settings) { return routers().mode(settings); },
+    .report = report_on_libraries,
+    .totals =
+        [](Settings settings) {
+          const host::QuietFloatingPoint quiet;
+          return routers().tally().totals(routers().counts_every_call(settings));
+        },
+    .statistics_json =
+        [](Settings settings) {
+          const host::QuietFloatingPoint quiet;
+          return routers().tally().json(routers().counts_every_call(settings));
+        },
+    .reset_statistics = [] { routers().tally().reset(); },
+};
+
+}  // namespace
+}  // namespace breakeven::dropin
+
+using namespace breakeven;
+
+const dropin::Bridge* breakeven_bridge() { return &dropin::bridge; }
 
 void breakeven_calibrate_library(const dropin::LibraryId& library,
                                  const CalibrationOptions& options, Report& report) {
-  dispatch::Router& router = dropin::routers().of(library);
+  static auto* const routers = new dropin::Routers(dropin::Routers::Purpose::calibration);
+  dispatch::Router& router = routers->of(library);
   dispatch::CalibrationRequest request = dispatch::request_for(options);
   for (const Family family : all_families()) {
     const Pipeline pipeline = describe(family.routine).pipeline;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "dropin/settings.hpp"
 #include "host/blas_naming.hpp"
 #include "policy/family.hpp"
 
+#include <breakeven/dropin.h>
 #include <breakeven/context.hpp>
 
 // The drop-in is a thin library of symbols. It opens libbreakeven at a program's first BLAS call,
@@ -29,15 +31,26 @@ struct Routed {
   double bypass_flops = -1;
 };
 
+using FindLibraries = std::vector<LibraryId> (*)();
+
+struct Bridge {
+  /// Runs a valid call on the faster side. Its own failures end in the original call.
+  void (*route)(Settings settings, const LibraryId& library, const Call& call,
+                const Original& original, Routed& routed);
+
+  // These serve dropin.h, and may throw.
+  Mode (*mode)(Settings settings);
+  std::string (*report)(Settings settings, FindLibraries loaded, bool as_json);
+  breakeven_statistics (*totals)(Settings settings);
+  std::string (*statistics_json)(Settings settings);
+  void (*reset_statistics)();
+};
+
 }  // namespace breakeven::dropin
 
 extern "C" {
 
-/// Runs a valid call on the faster side. Its own failures end in the original call.
-BREAKEVEN_API void breakeven_route(const breakeven::dropin::LibraryId& library,
-                                   const breakeven::Call& call,
-                                   const breakeven::dropin::Original& original,
-                                   breakeven::dropin::Routed& routed);
+BREAKEVEN_API const breakeven::dropin::Bridge* breakeven_bridge();
 
 /// Calibrates a library for `breakeven calibrate -- PROGRAM`. Throws Error.
 BREAKEVEN_API void breakeven_calibrate_library(const breakeven::dropin::LibraryId& library,

@@ -19,7 +19,7 @@ namespace {
   for (const LoadedObject& object : objects) {
     for (std::size_t naming = 0; naming < host::namings.size() && !object.path.empty(); ++naming) {
       const auto defines = [&](const char* name) {
-        return object.code.contains(object.find(host::namings[naming].fortran(name).c_str()));
+        return object.defines(host::namings[naming].fortran(name).c_str());
       };
       std::error_code ignored;
       if (defines("dgemm") || defines("dgetrf")) {

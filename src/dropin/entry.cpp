@@ -1,9 +1,6 @@
 #include "dropin/entry.hpp"
 
-#include <dlfcn.h>
-
 #include <cerrno>
-#include <filesystem>
 #include <limits>
 
 namespace breakeven::dropin {
@@ -24,29 +21,6 @@ class Raised {
   Counter& counter_;
 };
 
-/// Opens libbreakeven, outside the global scope: the copy beside this library, or else by name.
-void* load_router() {
-  Dl_info info{};
-  dladdr(reinterpret_cast<void*>(&load_router), &info);
-  std::error_code ignored;
-  const auto beside =
-      std::filesystem::canonical(info.dli_fname, ignored).parent_path() / BREAKEVEN_SONAME;
-  for (const char* file : {beside.c_str(), BREAKEVEN_SONAME}) {
-    if (void* core = dlopen(file, RTLD_LAZY | RTLD_LOCAL)) {
-      return dlsym(core, "breakeven_route");
-    }
-  }
-  return nullptr;
-}
-
-decltype(&breakeven_route) router() {
-  static std::atomic<void*> entry{nullptr};
-  if (entry == nullptr) {
-    entry = load_router();
-  }
-  return reinterpret_cast<decltype(&breakeven_route)>(entry.load());
-}
-
 /// getri reports the work space that it would have liked. The device needs none of it.
 void report_work_size(const Decoded& decoded) {
   with_scalar(decoded.call.scalar, [&]<class T>(T /*type*/) {
@@ -61,7 +35,8 @@ bool is_nested(const void* caller) { return depth > 0 || is_beneath_routed_call(
 Handled route(Library& library, const Decoded& decoded, const Forwarder& forwarder) {
   const int saved_errno = errno;
   const Raised nested(depth);
-  std::atomic<double>& bypass_flops = library.bypass_flops[family_of(decoded.call).index()];
+  const Settings settings = current_settings;
+  std::atomic<double>& bypass_flops = library.bypass_flops(settings, family_of(decoded.call));
   const auto original = [&] {
     const Raised busy(library.busy);
     forwarder.run(forwarder.closure);
@@ -71,16 +46,16 @@ Handled route(Library& library, const Decoded& decoded, const Forwarder& forward
     original();
     return Handled::by_library;
   }
-  const auto run = router();
-  if (run == nullptr) {
+  const Bridge* bridge = core();
+  if (bridge == nullptr) {
     bypass_flops = std::numeric_limits<double>::max();
     return Handled::no;
   }
   Routed routed;
-  run(library.id, decoded.call,
-      {[](const void* closure) { return (*static_cast<decltype(&original)>(closure))(); },
-       &original},
-      routed);
+  bridge->route(settings, library.id, decoded.call,
+                {[](const void* closure) { return (*static_cast<decltype(&original)>(closure))(); },
+                 &original},
+                routed);
   bypass_flops.store(routed.bypass_flops, std::memory_order_relaxed);
   if (!routed.ran_original && decoded.info != 0) {
     store_integer(decoded.info, library.wide, routed.info);

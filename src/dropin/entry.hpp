@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dropin/core.hpp"
 #include "dropin/decode.hpp"
 #include "dropin/libraries.hpp"
 
@@ -15,9 +16,13 @@ struct Forwarder {
 bool is_nested(const void* caller);
 
 /// Whether a call is too small to be worth showing to the router.
-inline bool is_bypassed(const Library& library, const Call& call) {
-  return flops(call) <=
-         library.bypass_flops[family_of(call).index()].load(std::memory_order_relaxed);
+inline bool is_bypassed(Library& library, Family family, double work) {
+  const Settings settings = current_settings.load(std::memory_order_relaxed);
+  return work <= library.bypass_flops(settings, family).load(std::memory_order_relaxed);
+}
+
+inline bool is_bypassed(Library& library, const Call& call) {
+  return is_bypassed(library, family_of(call), flops(call));
 }
 
 /// `no` means that nothing was done, and the call must go to the caller's library as it is.
@@ -58,13 +63,12 @@ template <Interface In, Routine R, ScalarType S, class... Values>
 template <Interface In, Routine R, ScalarType S, class... Values>
 void enter(Symbol& symbol, const void* caller, Values... values) {
   const Binding& binding = binding_for(symbol, caller);
-  const Library& library = *binding.library;
+  Library& library = *binding.library;
   if (library.understood) {
     // A solver calls other routines, which must stay on the host if it does.
     constexpr bool calls_back = describe(R).pipeline == Pipeline::solver;
     const double work = flops(decode<In, R, S, true>(library.wide, values...).call);
-    if ((calls_back ||
-         work > library.bypass_flops[Family{R, S}.index()].load(std::memory_order_relaxed)) &&
+    if ((calls_back || !is_bypassed(library, {R, S}, work)) &&
         try_route<In, R, S>(binding, caller, values...)) {
       return;
     }

@@ -36,7 +36,7 @@ Library* library_of(const LoadedObject& object, std::size_t naming) {
   auto* library = new Library;
   library->id = {object.pin(), naming};
   library->code = object.code;
-  for (std::atomic<double>& flops : library->bypass_flops) {
+  for (std::atomic<double>& flops : library->thresholds) {
     flops = -1;
   }
   find_integer_width(*library);

@@ -28,9 +28,14 @@ struct Library {
   bool wide = false;
   /// Routed calls in progress that it may be running.
   std::atomic<int> busy{0};
-  /// By family; see Routed. Negative until the router has been asked.
-  std::array<std::atomic<double>, family_count> bypass_flops;
+  /// Each of the settings has its own, so that no call in progress can undo a change of them.
+  std::array<std::atomic<double>, Settings::count * family_count> thresholds;
   Library* next = nullptr;
+
+  /// See Routed. Negative until the router has been asked.
+  [[nodiscard]] std::atomic<double>& bypass_flops(Settings settings, Family family) {
+    return thresholds[settings.index() * family_count + family.index()];
+  }
 };
 
 /// Where calls of one symbol from some callers would have gone.

@@ -19,6 +19,9 @@ struct LoadedObject {
 
   /// The definition of `name` in it or its dependencies; null if there is none but the drop-in's.
   [[nodiscard]] void* find(const char* name) const;
+
+  /// Whether it has that definition itself.
+  [[nodiscard]] bool defines(const char* name) const { return code.contains(find(name)); }
 };
 
 /// In load order.

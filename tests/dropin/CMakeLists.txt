@@ -20,6 +20,16 @@ function(breakeven_test_program target)
   add_dependencies(dropin_programs ${target})
 endfunction()
 
+# Builds a Fortran program that uses dropin.f90 and is linked against the drop-in.
+function(breakeven_fortran_program output source)
+  set(module ${PROJECT_SOURCE_DIR}/include/breakeven/dropin.f90)
+  set(folder $<TARGET_FILE_DIR:breakeven_blas>)
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${BREAKEVEN_GFORTRAN} -std=f2008 -Wall ${module} ${source} -L${folder}
+            -Wl,-rpath,${folder} -lbreakeven_blas ${LAPACK_LIBRARIES} -o ${output}
+    DEPENDS ${module} ${source} breakeven_blas VERBATIM)
+endfunction()
+
 add_subdirectory(mocks)
 add_subdirectory(programs)
 
@@ -27,6 +37,7 @@ breakeven_script_test(dropin_numbers test_numbers.py GPU)
 breakeven_script_test(dropin_interposition test_interposition.py)
 breakeven_script_test(dropin_linking test_programs.py CLASS Linking)
 breakeven_script_test(dropin_device_loss test_device_loss.py)
+breakeven_script_test(dropin_c_api test_c_api.py CLASS FromC GPU)
 # The rest run programs that a sanitizer has not seen, or that fork and exit while threads run.
 if(BREAKEVEN_SANITIZE)
   return()
@@ -62,6 +73,8 @@ breakeven_script_test(dropin_eigen test_programs.py CLASS Eigen)
 breakeven_script_test(dropin_lapacke test_programs.py CLASS Lapacke
                       NEEDS BREAKEVEN_LAPACKE_HEADERS BREAKEVEN_LAPACKE)
 breakeven_script_test(dropin_fortran test_programs.py CLASS Fortran NEEDS BREAKEVEN_GFORTRAN)
+breakeven_script_test(dropin_c_api_fortran test_c_api.py CLASS FromFortran NEEDS BREAKEVEN_GFORTRAN)
+breakeven_script_test(dropin_c_api_python test_c_api.py CLASS FromPython NEEDS BREAKEVEN_TEST_PYTHON)
 breakeven_script_test(dropin_numpy test_programs.py CLASS SystemNumpy NEEDS BREAKEVEN_SYSTEM_PYTHON)
 breakeven_script_test(dropin_r test_programs.py CLASS R NEEDS BREAKEVEN_RSCRIPT)
 breakeven_script_test(dropin_octave test_programs.py CLASS Octave NEEDS BREAKEVEN_OCTAVE)

@@ -13,6 +13,8 @@ BACK_END = r"simulated\.so|cuda|cublas|cusolver"
 
 def intended_symbols():
     names = {"breakeven_blas_depth", "breakeven_blas_next"}
+    header = case.SCRIPTS.parents[2] / "include/breakeven/dropin.h"
+    names |= set(re.findall(r"(?m)^BREAKEVEN_C_API .* (\w+)\(", header.read_text()))
     for letter in "sdcz":
         products, solvers = harness.products(letter), harness.solvers(letter)
         bare = [f"{name}_" for name in products + solvers] + [f"cblas_{name}" for name in products]

@@ -13,10 +13,14 @@ set_tests_properties(library_exports_no_dependency PROPERTIES
   PASS_REGULAR_EXPRESSION "_ZN9breakeven"
   FAIL_REGULAR_EXPRESSION "5Eigen;8nlohmann;3fmt; _ZN?St")
 
+add_test(NAME library_exports_only_public_names
+  COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:breakeven>
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/check_exports.cmake)
+
 # The build fails unless each public header compiles alone, with only what a user has.
 if(NOT BREAKEVEN_SANITIZE)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
-       ${PROJECT_SOURCE_DIR}/include/*.hpp)
+       ${PROJECT_SOURCE_DIR}/include/*.hpp ${PROJECT_SOURCE_DIR}/include/*.h)
   add_library(public_headers OBJECT)
   foreach(header IN LISTS headers)
     file(CONFIGURE OUTPUT ${header}.cpp CONTENT "#include <${header}>\n")

@@ -18,6 +18,8 @@ foreach(linking as-needed no-as-needed)
   target_link_options(dropin_linked_${linking} PRIVATE LINKER:--${linking})
 endforeach()
 
+breakeven_blas_program(c_api c_api.c breakeven::blas Threads::Threads)
+
 if(BREAKEVEN_SANITIZE)
   return()
 endif()
@@ -41,6 +43,7 @@ if(BREAKEVEN_GFORTRAN)
     COMMAND ${BREAKEVEN_GFORTRAN} -fexternal-blas ${fortran} ${LAPACK_LIBRARIES}
             -o ${programs}/fortran_external_blas
     DEPENDS ${fortran} VERBATIM)
-  add_custom_target(dropin_fortran DEPENDS ${programs}/fortran)
+  breakeven_fortran_program(${programs}/c_api_fortran ${CMAKE_CURRENT_SOURCE_DIR}/c_api.f90)
+  add_custom_target(dropin_fortran DEPENDS ${programs}/fortran ${programs}/c_api_fortran)
   add_dependencies(dropin_programs dropin_fortran)
 endif()

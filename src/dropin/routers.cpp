@@ -1,0 +1,122 @@
+#include "dropin/routers.hpp"
+
+#include "dispatch/per_process.hpp"
+#include "dropin/variables.hpp"
+#include "host/machine.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+
+namespace breakeven::dropin {
+namespace {
+
+/// A bad setting is the one thing that the drop-in reports unasked, and only once.
+void complain(const std::string& problem) {
+  if (host::fork_generation() == 0) {
+    static_cast<void>(
+        std::fputs(fmt::format("breakeven: {} (ignored)\n", problem).c_str(), stderr));
+  }
+}
+
+Options configured_options() {
+  std::vector<std::string> problems;
+  Options options = Options::from_environment(problems);
+  std::ranges::for_each(problems, complain);
+  std::error_code ignored;
+  if (options.backend.has_parent_path() && !std::filesystem::exists(options.backend, ignored)) {
+    complain("BREAKEVEN_BACKEND: there is no file " + options.backend.string());
+  }
+  return options;
+}
+
+std::unique_ptr<dispatch::Engine> make_engine(Options options, Routers::Purpose purpose) {
+  if (purpose == Routers::Purpose::routing) {
+    options.mode = Mode::automatic;
+  }
+  for (;;) {
+    try {
+      return std::make_unique<dispatch::Engine>(options);
+    } catch (const ProfileError& error) {
+      complain(fmt::format("BREAKEVEN_PROFILE: {}", error.what()));
+      options.profile.clear();
+    } catch (const InvalidArgument& error) {  // All else was checked as it was parsed.
+      complain(error.what());
+      options.trace.clear();
+    }
+  }
+}
+
+}  // namespace
+
+Routers::Entry::Entry(const LibraryId& id, dispatch::Engine& engine)
+    : library(id),
+      router(engine,
+             {std::make_shared<host::Blas>(std::vector{id.handle}, host::namings.at(id.naming)),
+              nullptr, engine.threads}) {}
+
+Routers::Routers(Purpose purpose) : Routers(configured_options(), purpose) {}
+
+Routers::Routers(Options options, Purpose purpose)
+    : configured_mode_(options.mode), engine_(make_engine(std::move(options), purpose)) {
+  try {
+    engine_->summary.open(host::environment(summary_variable));
+  } catch (const InvalidArgument&) {
+    // The command that asked for it has ended, and this process has outlived it.
+  }
+}
+
+dispatch::Router& Routers::of(const LibraryId& library) {
+  const std::lock_guard lock(mutex_);
+  for (Entry& entry : entries_) {
+    if (entry.library.handle == library.handle && entry.library.naming == library.naming) {
+      return entry.router;
+    }
+  }
+  return entries_.emplace_back(library, *engine_).router;
+}
+
+std::vector<Report> Routers::reports(Settings settings, FindLibraries loaded) {
+  std::vector<dispatch::Router*> called;
+  {
+    const std::lock_guard lock(mutex_);
+    for (Entry& entry : entries_) {
+      called.push_back(&entry.router);
+    }
+  }
+  std::vector<Report> list;
+  const auto add = [&](dispatch::Router& router) {
+    Report report = router.report(mode(settings));
+    if (settings.choice == Settings::Choice::cpu) {
+      report.unused.front().reason = "the program has set the mode to cpu";
+    }
+    if (std::ranges::none_of(list, [&](const Report& earlier) {
+          return earlier.host.identity == report.host.identity;
+        })) {
+      list.push_back(std::move(report));
+    }
+  };
+  for (dispatch::Router* router : called) {
+    add(*router);
+  }
+  for (const LibraryId& library : called.empty() ? loaded() : std::vector<LibraryId>{}) {
+    Entry uncalled(library, *engine_);
+    add(uncalled.router);
+  }
+  return list;
+}
+
+Routers& routers() {
+  static auto* const instance = [] {
+    const host::QuietFloatingPoint quiet;
+    auto* made = new dispatch::PerProcess<Routers>(
+        [] { return std::make_unique<Routers>(Routers::Purpose::routing); });
+    if (made->get().engine().summary.is_on()) {
+      static_cast<void>(std::atexit([] { routers().engine().summary.flush(); }));
+    }
+    return made;
+  }();
+  return instance->get();
+}
+
+}  // namespace breakeven::dropin

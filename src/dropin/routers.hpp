@@ -1,0 +1,53 @@
+#pragma once
+
+#include "dispatch/router.hpp"
+#include "dropin/bridge.hpp"
+#include "dropin/tally.hpp"
+
+#include <list>
+
+namespace breakeven::dropin {
+
+/// One engine, set up from the environment, and a router for each library. Thread-safe.
+class Routers {
+ public:
+  /// For routing, each call names its mode, so the engine is made ready for any.
+  enum class Purpose : std::uint8_t { routing, calibration };
+
+  explicit Routers(Purpose purpose);
+
+  [[nodiscard]] dispatch::Engine& engine() { return *engine_; }
+  [[nodiscard]] Tally& tally() { return tally_; }
+  [[nodiscard]] Mode mode(Settings settings) const { return settings.mode(configured_mode_); }
+
+  [[nodiscard]] bool counts_every_call(Settings settings) const {
+    return settings.counts_every_call || engine_->summary.is_on();
+  }
+
+  dispatch::Router& of(const LibraryId& library);
+
+  /// One for each library that has a router, or if none has, for each that `loaded` finds. Two
+  /// files of one BLAS count once.
+  [[nodiscard]] std::vector<Report> reports(Settings settings, FindLibraries loaded);
+
+ private:
+  struct Entry {
+    Entry(const LibraryId& id, dispatch::Engine& engine);
+
+    LibraryId library;
+    dispatch::Router router;
+  };
+
+  Routers(Options options, Purpose purpose);
+
+  Mode configured_mode_;
+  std::unique_ptr<dispatch::Engine> engine_;
+  Tally tally_{engine_->fleet};
+  std::mutex mutex_;
+  std::list<Entry> entries_;
+};
+
+/// Those that route this process's calls.
+Routers& routers();
+
+}  // namespace breakeven::dropin

@@ -1,0 +1,119 @@
+#include "dropin/tally.hpp"
+
+#include <fmt/core.h>
+
+namespace breakeven::dropin {
+
+void Tally::Calls::add(const Calls& other) {
+  on_cpu += other.on_cpu;
+  on_gpu += other.on_gpu;
+  redone += other.redone;
+  cpu_seconds += other.cpu_seconds;
+  gpu_seconds += other.gpu_seconds;
+  saved_seconds += other.saved_seconds;
+}
+
+std::string Tally::Calls::json_fields() const {
+  return fmt::format(R"("cpu_calls":{},"gpu_calls":{},"redone_calls":{},)"
+                     R"("cpu_seconds":{},"gpu_seconds":{},"saved_seconds":{})",
+                     on_cpu, on_gpu, redone, cpu_seconds, gpu_seconds, saved_seconds);
+}
+
+Tally::Calls Tally::Counts::total() const {
+  Calls sum;
+  for (const Calls& family : calls) {
+    sum.add(family);
+  }
+  return sum;
+}
+
+void Tally::record(Family family, const Decision& decision) {
+  const double seconds = decision.measured.count();
+  Calls call{.redone = decision.redone() ? 1 : 0};
+  if (decision.side == Side::cpu) {
+    call.on_cpu = 1;
+    call.cpu_seconds = seconds;
+  } else {
+    call.on_gpu = 1;
+    call.gpu_seconds = seconds;
+    call.saved_seconds = decision.predicted_cpu.value_or(decision.measured).count() - seconds;
+  }
+  const std::lock_guard lock(mutex_);
+  counts_.calls[family.index()].add(call);
+}
+
+void Tally::reset() {
+  Transfers now = transfers();
+  const std::lock_guard lock(mutex_);
+  counts_ = {.at_reset = std::move(now)};
+}
+
+Tally::Counts Tally::counts() const {
+  const std::lock_guard lock(mutex_);
+  return counts_;
+}
+
+Tally::Transfers Tally::transfers() const {
+  Transfers now;
+  for (std::size_t number = 0; number < fleet_.size(); ++number) {
+    if (const auto device = fleet_[number].started()) {
+      now[number] = device->runtime().statistics();
+    }
+  }
+  return now;
+}
+
+breakeven_statistics Tally::bytes_since(Transfers earlier) const {
+  const auto moved = [](const TrafficStatistics& traffic) {
+    return static_cast<std::int64_t>(traffic.staged_bytes + traffic.direct_bytes);
+  };
+  const auto held = [](const PoolStatistics& pool) {
+    return static_cast<std::int64_t>(pool.in_use_bytes + pool.cached_bytes);
+  };
+  breakeven_statistics sum{};
+  for (const auto& [number, now] : transfers()) {
+    sum.uploaded_bytes += moved(now.uploads) - moved(earlier[number].uploads);
+    sum.downloaded_bytes += moved(now.downloads) - moved(earlier[number].downloads);
+    sum.device_bytes += held(now.device);
+    sum.pinned_bytes += held(now.pinned);
+  }
+  return sum;
+}
+
+breakeven_statistics Tally::totals(bool is_complete) const {
+  const Counts now = counts();
+  const Calls calls = now.total();
+  breakeven_statistics sum = bytes_since(now.at_reset);
+  sum.cpu_calls = calls.on_cpu;
+  sum.gpu_calls = calls.on_gpu;
+  sum.redone_calls = calls.redone;
+  sum.cpu_seconds = calls.cpu_seconds;
+  sum.gpu_seconds = calls.gpu_seconds;
+  sum.saved_seconds = calls.saved_seconds;
+  sum.counts_every_call = is_complete ? 1 : 0;
+  return sum;
+}
+
+std::string Tally::json(bool is_complete) const {
+  const Counts now = counts();
+  // A routine with and without vectors is two families, under one name.
+  std::map<std::string, Calls> by_name;
+  for (const Family family : all_families()) {
+    if (const Calls& calls = now.calls[family.index()]; calls.on_cpu + calls.on_gpu > 0) {
+      by_name[family.operation()].add(calls);
+    }
+  }
+  std::string routines;
+  for (const auto& [name, calls] : by_name) {
+    routines += fmt::format(R"({}{{"op":"{}",{}}})", routines.empty() ? "" : ",", name,
+                            calls.json_fields());
+  }
+  const breakeven_statistics bytes = bytes_since(now.at_reset);
+  return fmt::format(R"({{"version":1,"counts_every_call":{},"routines":[{}],"total":{{{},)"
+                     R"("uploaded_bytes":{},"downloaded_bytes":{},)"
+                     R"("device_bytes":{},"pinned_bytes":{}}}}})",
+                     is_complete, routines, now.total().json_fields(), bytes.uploaded_bytes,
+                     bytes.downloaded_bytes, bytes.device_bytes, bytes.pinned_bytes);
+}
+
+}  // namespace breakeven::dropin

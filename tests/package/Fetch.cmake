@@ -1,0 +1,46 @@
+# Fetches breakeven from the URL in BREAKEVEN_GIT, and fails if that changes this project.
+include(FetchContent)
+
+# Choices that would break breakeven if it took them over.
+set(CMAKE_DEBUG_POSTFIX _debug)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY_DEBUG ${CMAKE_BINARY_DIR}/own_libraries)
+set(CMAKE_CXX_STANDARD 17)
+
+# Without the cache entries that CMake's find modules keep for themselves.
+function(own_settings result)
+  get_cmake_property(names VARIABLES)
+  list(FILTER names INCLUDE REGEX
+    "^(BUILD_|CPACK_|CMAKE_(BUILD_TYPE|BUILD_RPATH|C_|CXX_|INSTALL_|MODULE_PATH|.*_(OUTPUT|POSTFIX|FLAGS)))")
+  list(REMOVE_DUPLICATES names)
+  foreach(name IN LISTS names)
+    list(APPEND settings "${name}=${${name}}")
+  endforeach()
+  foreach(property COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES LINK_OPTIONS)
+    get_directory_property(value ${property})
+    list(APPEND settings "${property}=${value}")
+  endforeach()
+  set(${result} "${settings}" PARENT_SCOPE)
+endfunction()
+
+function(check_names folder)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  get_directory_property(tests DIRECTORY ${folder} TESTS)
+  list(FILTER targets EXCLUDE REGEX "^breakeven(_|$)")
+  if(targets OR tests)
+    message(SEND_ERROR "breakeven adds ${targets} ${tests}")
+  endif()
+  get_directory_property(children DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    check_names(${child})
+  endforeach()
+endfunction()
+
+own_settings(before)
+FetchContent_Declare(breakeven GIT_REPOSITORY ${BREAKEVEN_GIT} GIT_TAG main)
+FetchContent_MakeAvailable(breakeven)
+own_settings(after)
+if(NOT after STREQUAL before)
+  list(REMOVE_ITEM after ${before})
+  message(SEND_ERROR "breakeven changes its parent's settings: ${after}")
+endif()
+check_names(${breakeven_SOURCE_DIR})
