@@ -22,7 +22,7 @@ if(BREAKEVEN_HAS_CUDA)
     /usr/local/cuda-${CUDAToolkit_VERSION_MAJOR}/lib64 /usr/local/cuda/lib64)
 endif()
 
-get_target_property(BREAKEVEN_MODULES breakeven_modules MANUALLY_ADDED_DEPENDENCIES)
+get_property(BREAKEVEN_MODULES TARGET breakeven_modules PROPERTY MANUALLY_ADDED_DEPENDENCIES)
 install(TARGETS breakeven breakeven_blas EXPORT breakeven
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS ${BREAKEVEN_MODULES} DESTINATION ${CMAKE_INSTALL_LIBDIR}/breakeven)

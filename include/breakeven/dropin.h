@@ -39,7 +39,7 @@ typedef struct breakeven_statistics {
   double cpu_seconds;
   double gpu_seconds;
   double saved_seconds;   /* Of GPU calls that have a predicted CPU time: that, less their own. */
-  int64_t uploaded_bytes; /* On the devices in use, for calibration too. */
+  int64_t uploaded_bytes; /* On the devices in use, start-up and calibration included. */
   int64_t downloaded_bytes;
   int64_t device_bytes; /* What the pools hold now, in use or cached. */
   int64_t pinned_bytes;

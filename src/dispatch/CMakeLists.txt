@@ -5,8 +5,7 @@ breakeven_layer(dispatch
           residence.cpp resident_api.cpp resident_call.cpp reusable.cpp router.cpp router_profile.cpp
           router_split.cpp solvers.cpp trace.cpp transfer_api.cpp
   USES breakeven_calibration)
-set_source_files_properties(context.cpp PROPERTIES
-  COMPILE_DEFINITIONS BREAKEVEN_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(breakeven_dispatch PRIVATE BREAKEVEN_VERSION="${PROJECT_VERSION}")
 
 add_library(breakeven SHARED $<TARGET_OBJECTS:breakeven_dispatch>)
 add_library(breakeven::breakeven ALIAS breakeven)

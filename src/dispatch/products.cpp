@@ -39,7 +39,7 @@ void mirror(const Operand& c, int threads) {
   Operand above = c;
   above.data = storage_of(c).at(0, 1, c.scalar).data;
   below.rows = below.cols = above.rows = above.cols = c.rows - 1;
-  copy(conjugated(transposed(below)), above, Part::upper, threads);
+  dispatch::copy(conjugated(transposed(below)), above, Part::upper, threads);
 }
 
 }  // namespace

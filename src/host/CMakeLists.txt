@@ -1,10 +1,9 @@
 set(eigen_builds ${BREAKEVEN_EIGEN_BUILDS})
-if(NOT generic IN_LIST eigen_builds OR NOT eigen_builds MATCHES "^((generic|avx2|avx512)(;|$))+$")
-  message(FATAL_ERROR "BREAKEVEN_EIGEN_BUILDS is \"${eigen_builds}\"; it must list generic, and may "
-                      "list avx2 and avx512")
+if(NOT "${eigen_builds}" MATCHES "^((generic|avx2|avx512)(;|$))*$")
+  message(FATAL_ERROR "BREAKEVEN_EIGEN_BUILDS is ${eigen_builds}; it may list generic, avx2 and avx512")
 endif()
 if(NOT BREAKEVEN_PROCESSOR STREQUAL x86)
-  set(eigen_builds generic)
+  list(REMOVE_ITEM eigen_builds avx2 avx512)
 endif()
 if(BREAKEVEN_SANITIZE)
   set(eigen_builds generic)  # The same source; instrumenting it three times finds nothing more.

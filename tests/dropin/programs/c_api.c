@@ -60,6 +60,7 @@ static int report_has(const char* words) {
 /* Calls that have been passing straight to the BLAS must notice each change. */
 static void modes(void) {
   CHECK(breakeven_get_mode() == BREAKEVEN_MODE_CPU);
+  multiply();
   CHECK(report_has("BREAKEVEN_MODE is cpu"));
   for (int round = 0; round < 2; ++round) {
     multiply();

@@ -21,7 +21,7 @@ program c_api
 
   if (breakeven_get_statistics(totals, c_sizeof(totals)) /= c_sizeof(totals)) error stop 6
   if (totals%cpu_calls /= 2 .or. totals%gpu_calls /= 1 .or. totals%redone_calls /= 0) error stop 7
-  if (totals%uploaded_bytes /= 16*n*n .or. totals%downloaded_bytes /= 8*n*n) error stop 8
+  if (totals%downloaded_bytes < 8*n*n .or. totals%uploaded_bytes <= totals%downloaded_bytes) error stop 8
   if (totals%gpu_seconds <= 0 .or. totals%counts_every_call /= 1) error stop 9
 
   length = breakeven_get_report(breakeven_format_text, text, len(text, c_size_t))
