@@ -54,7 +54,11 @@ function(breakeven_module name entry)
   breakeven_internal(breakeven_${name} OWN_FLAGS)
   breakeven_exports(breakeven_${name} ${entry})
   set_target_properties(breakeven_${name} PROPERTIES
-    PREFIX "" OUTPUT_NAME ${name} INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON
-    LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:breakeven>/breakeven)
+    PREFIX "" OUTPUT_NAME ${name} INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+  foreach(configuration "" ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
+    string(TOUPPER "LIBRARY_OUTPUT_DIRECTORY_${configuration}" property)
+    string(REGEX REPLACE "_$" "" property ${property})
+    set_property(TARGET breakeven_${name} PROPERTY ${property} $<TARGET_FILE_DIR:breakeven>/breakeven)
+  endforeach()
   add_dependencies(breakeven_modules breakeven_${name})
 endfunction()

@@ -15,4 +15,13 @@ target_link_libraries(from_cpp PRIVATE breakeven::breakeven)
 add_executable(from_c from_c.c)
 target_link_libraries(from_c PRIVATE breakeven::blas)
 
+# For `breakeven run`: it has the header, but links only a BLAS.
+find_library(blas NAMES openblas blas libopenblas.so.0 libblas.so.3 REQUIRED)
+add_executable(unlinked from_c.c)
+target_compile_definitions(unlinked PRIVATE BREAKEVEN_OPTIONAL)
+target_compile_options(unlinked PRIVATE -fPIC)
+target_include_directories(unlinked PRIVATE
+  $<TARGET_PROPERTY:breakeven::blas,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(unlinked PRIVATE ${blas})
+
 install(TARGETS from_cpp)
