@@ -6,7 +6,8 @@ if(NOT BREAKEVEN_PROCESSOR STREQUAL x86)
   list(REMOVE_ITEM eigen_builds avx2 avx512)
 endif()
 if(BREAKEVEN_SANITIZE)
-  set(eigen_builds generic)  # The same source; instrumenting it three times finds nothing more.
+  # The same source; instrumenting it three times finds nothing more.
+  list(REMOVE_ITEM eigen_builds avx2 avx512)
   # Eigen's SSE code loads a complex float as one double, which x86 allows at any address.
   set(eigen_flags_generic -fno-sanitize=alignment)
 endif()

@@ -3,6 +3,8 @@
 #include "tests/offload/checks.hpp"
 #include "tests/support/contexts.hpp"
 
+#include <thread>
+
 namespace breakeven::testing {
 namespace {
 
@@ -31,6 +33,20 @@ TEST_F(TwoDevices, AForcedSplitIsRightInEveryShapeAndView) {
     EXPECT_TRUE(decision.side == Side::split && !decision.redone()) << decision;
   }
   EXPECT_EQ(context().report().other_devices.size(), 1U);
+}
+
+TEST_F(TwoDevices, ReadersOnBothShareOneResidentMatrix) {
+  const TestMatrix<double> ones(Dense(40, 40, 1));
+  const auto shared = Resident<double>::copy_of(ones.view());
+  const auto read_often = [&](Context& ctx) {
+    for (int round = 0; round < 30; ++round) {
+      TestMatrix<double> c(Dense(40, 40));
+      EXPECT_TRUE(ran_on(Mode::gpu, gemm(ctx, 1, shared, shared, 0, c.view())));
+      EXPECT_TRUE(c.holds(Dense(40, 40, 40), 0));
+    }
+  };
+  const std::jthread other(read_often, std::ref(forced_context()));
+  read_often(context());
 }
 
 TEST_F(TwoDevices, IndependentCallsAndResidentMatricesAreRight) {
