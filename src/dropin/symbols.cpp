@@ -7,6 +7,7 @@ using breakeven::ScalarType;
 using breakeven::dropin::Interface;
 using breakeven::dropin::Signature;
 using breakeven::dropin::Symbol;
+using Address = void*;
 
 // clang-format off
 #define EACH_5(F, ...) F(0, __VA_ARGS__), F(1, __VA_ARGS__), F(2, __VA_ARGS__), F(3, __VA_ARGS__), F(4, __VA_ARGS__)
@@ -30,7 +31,7 @@ using breakeven::dropin::Symbol;
 #define EACH_23(F, ...) EACH_22(F, __VA_ARGS__), F(22, __VA_ARGS__)
 
 #define PARAMETER(i, ...) Signature<__VA_ARGS__>::Type<i> argument##i
-#define ADDRESS(i, ...) void* argument##i
+#define ADDRESS(i, ...) Address argument##i
 #define ARGUMENT(i, ...) argument##i
 
 // `naming` is an index into host::namings.
