@@ -30,6 +30,6 @@ function(breakeven_test name)
 endfunction()
 
 foreach(folder support layers policy host transfer offload calibration dispatch dropin cli cluster
-               diagnosis fuzz)
+               diagnosis fuzz docs)
   add_subdirectory(${folder})
 endforeach()

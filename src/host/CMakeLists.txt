@@ -1,9 +1,13 @@
-set(eigen_builds generic)
-if(BREAKEVEN_PROCESSOR STREQUAL x86)
-  list(APPEND eigen_builds avx2 avx512)
+set(eigen_builds ${BREAKEVEN_EIGEN_BUILDS})
+if(NOT "${eigen_builds}" MATCHES "^((generic|avx2|avx512)(;|$))*$")
+  message(FATAL_ERROR "BREAKEVEN_EIGEN_BUILDS is ${eigen_builds}; it may list generic, avx2 and avx512")
+endif()
+if(NOT BREAKEVEN_PROCESSOR STREQUAL x86)
+  list(REMOVE_ITEM eigen_builds avx2 avx512)
 endif()
 if(BREAKEVEN_SANITIZE)
-  set(eigen_builds generic)  # The same source; instrumenting it three times finds nothing more.
+  # The same source; instrumenting it three times finds nothing more.
+  list(REMOVE_ITEM eigen_builds avx2 avx512)
   # Eigen's SSE code loads a complex float as one double, which x86 allows at any address.
   set(eigen_flags_generic -fno-sanitize=alignment)
 endif()
