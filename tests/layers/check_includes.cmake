@@ -5,7 +5,8 @@ get_filename_component(root ${CMAKE_CURRENT_LIST_DIR}/../.. ABSOLUTE)
 include(${root}/cmake/Modules.cmake)
 
 set(cuda_headers "^(cuda[^/]*|cublas[^/]*|cusolver[^/]*|cuComplex|nvml|nvtx3/.*)\\.h(pp)?$")
-set(cuda_users "^(src/cuda|bench)/")
+# The benchmarks' peers use CUDA, and so do the tests that play a program with CUDA code of its own.
+set(cuda_users "^(src/cuda/|bench/|tests/dispatch/cuda_)")
 set(eigen_users "^(include/breakeven/eigen|src/host/eigen/|tests/|bench/|examples/)")
 
 # The position in BREAKEVEN_LAYERS of the layer that holds a file. Tests and programs come last.
