@@ -28,6 +28,15 @@ bool agree(Storage mine, Storage theirs, Index rows, Index cols, ScalarType scal
   });
 }
 
+/// Among a batch's thousand random matrices, some are too ill-conditioned for two right solutions
+/// to agree. This makes one well-conditioned, and still interchanges rows at every step.
+template <class T>
+void dominate_below_diagonal(T* matrix, Index n) {
+  for (Index j = 0; j < n; ++j) {
+    matrix[j * n + (j + 1) % n] = narrow<T>(2.0 * static_cast<double>(n));
+  }
+}
+
 }  // namespace
 
 Problem::Problem(const Call& shape, int threads)
@@ -99,6 +108,9 @@ void Problem::fill(std::size_t operand) {
         }
         if (dominant) {
           column[j] = T{2};
+        }
+        if (operand == 0 && call_.routine == Routine::solve_batch) {
+          dominate_below_diagonal(column, call_.n);
         }
       }
     });

@@ -1,0 +1,40 @@
+// A side whose result differs from the host BLAS's is given up, so the problems that calibration
+// compares must be ones on which right answers agree.
+#include "calibration/probes.hpp"
+
+#include "dispatch/context_access.hpp"
+#include "tests/support/contexts.hpp"
+
+namespace breakeven::testing {
+namespace {
+
+using detail::ContextAccess;
+
+constexpr calibration::Effort least{.box_seconds = 0, .repetitions = 1};
+
+const dispatch::HostSide& host_side() { return ContextAccess::router(forced_context()).host(); }
+
+TEST(Probes, AcceptEigenForEveryFamilyThatItHas) {
+  const host::Executor eigen = host_side().only(Provider::eigen);
+  const host::Executor reference = host_side().preferring(Provider::blas);
+  for (const Family family : all_families()) {
+    EXPECT_EQ(calibration::probe_host(eigen, reference, family, least).empty(),
+              !eigen.supports(square_call(family, 1)))
+        << family.name();
+  }
+}
+
+using DeviceProbes = DeviceTest;
+
+TEST_F(DeviceProbes, AcceptEveryFamily) {
+  ASSERT_TRUE(forced_context().start_device());
+  const auto device = ContextAccess::engine(forced_context()).device.started();
+  const host::Executor reference = host_side().preferring(Provider::blas);
+  for (const Family family : all_families()) {
+    EXPECT_NO_THROW(calibration::probe_device(*device, reference, family, least, {}))
+        << family.name();
+  }
+}
+
+}  // namespace
+}  // namespace breakeven::testing
