@@ -24,12 +24,30 @@ inline Failure failure_of(cudaError_t status) {
 
 inline Failure failure_of(CUresult status) { return failure_of(static_cast<cudaError_t>(status)); }
 
+/// A library that finds no room for its handle or its kernels reports an internal error. That must
+/// not count against the device, which works again once the card has room. The query fails after a
+/// sticky error.
+inline bool is_card_full() {
+  constexpr std::size_t enough_bytes = std::size_t{256} << 20;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  return cudaMemGetInfo(&free, &total) == cudaSuccess && free < enough_bytes;
+}
+
+inline Failure library_failure(const std::string& name, bool could_not_allocate) {
+  if (!could_not_allocate && is_card_full()) {
+    return {name + ", with the card's memory full", true};
+  }
+  return {name, could_not_allocate};
+}
+
 inline Failure failure_of(cublasStatus_t status) {
-  return {cublasGetStatusName(status), status == CUBLAS_STATUS_ALLOC_FAILED};
+  return library_failure(cublasGetStatusName(status), status == CUBLAS_STATUS_ALLOC_FAILED);
 }
 
 inline Failure failure_of(cusolverStatus_t status) {
-  return {"cuSOLVER status " + std::to_string(status), status == CUSOLVER_STATUS_ALLOC_FAILED};
+  return library_failure("cuSOLVER status " + std::to_string(status),
+                         status == CUSOLVER_STATUS_ALLOC_FAILED);
 }
 
 /// Every vendor status passes through here. All four kinds use 0 for success.
