@@ -268,10 +268,12 @@ void score_routing(int calls, unsigned seed) {
     everything.routines.push_back(family.name());
   }
   ctx.calibrate(everything);
-  if (!ctx.start_device()) {
+  const bool has_device = ctx.start_device();
+  const Report report = ctx.report();
+  if (!has_device) {
+    std::cerr << report;
     throw DeviceError("no GPU is in use");
   }
-  const Report report = ctx.report();
   CallSource source(report, seed);
   std::vector<Score> scores;
   while (static_cast<int>(scores.size()) < calls) {

@@ -8,6 +8,7 @@
 
 #include <cuda_runtime_api.h>
 #include <fmt/core.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -60,6 +61,8 @@ void resident_chain(Context& ctx, std::mt19937_64& dice, Counts& counts) {
 }
 
 void print_memory(const Context& ctx, double seconds, const Counts& counts) {
+  // Resident memory includes what has been freed and each of malloc's arenas keeps.
+  const struct mallinfo2 heap = mallinfo2();
   std::size_t pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> pages;
   std::size_t free = 0;
@@ -69,9 +72,10 @@ void print_memory(const Context& ctx, double seconds, const Counts& counts) {
   const auto held = [](const PoolStatistics& pool) {
     return pool.in_use_bytes + pool.cached_bytes;
   };
-  fmt::print("{:7.0f} {:9} {:7} {:6} {:9} {:9} {:9} {:9}\n", seconds, counts.calls.load(),
+  fmt::print("{:7.0f} {:9} {:7} {:6} {:9} {:9.1f} {:9} {:9} {:9}\n", seconds, counts.calls.load(),
              counts.redone.load(), counts.wrong.load(), pages * getpagesize() >> 20,
-             held(pools.pinned) >> 20, held(pools.device) >> 20, (total - free) >> 20);
+             static_cast<double>(heap.uordblks + heap.hblkhd) * 0x1p-20, held(pools.pinned) >> 20,
+             held(pools.device) >> 20, (total - free) >> 20);
   static_cast<void>(std::fflush(stdout));
 }
 
@@ -85,7 +89,8 @@ int soak(double seconds) {
   if (!ctx.start_device()) {
     throw Error("no GPU is in use");
   }
-  fmt::print("seconds     calls  redone  wrong  host MiB    pinned    pooled      card\n");
+  fmt::print(
+      "seconds     calls  redone  wrong  RSS, MiB      heap    pinned    pooled      card\n");
   Counts counts;
   const calibration::Stopwatch clock;
   for (int stretch = 1; stretch <= stretches; ++stretch) {

@@ -13,7 +13,7 @@ BAD_VALUES = {
     "BREAKEVEN_THREADS": "-2",
     "BREAKEVEN_REPRODUCIBLE": "maybe",
     "BREAKEVEN_CALIBRATE": "sometimes",
-    "BREAKEVEN_ROUTINES": "dgemv",
+    "BREAKEVEN_ROUTINES": "daxpy",
     "BREAKEVEN_TILE": "1.5",
     "BREAKEVEN_CHUNK": "4Q",
     "BREAKEVEN_TRACE": "missing/trace",
