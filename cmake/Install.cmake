@@ -44,11 +44,12 @@ install(EXPORT breakeven NAMESPACE breakeven:: FILE breakeven-config.cmake
 write_basic_package_version_file(breakeven-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/breakeven-config-version.cmake DESTINATION ${package_folder})
 
-function(breakeven_pkg_config name library description)
+function(breakeven_pkg_config name flags description)
   set(folder ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
   breakeven_path_between(headers ${folder} ${CMAKE_INSTALL_INCLUDEDIR})
   configure_file(cmake/library.pc.in ${name}.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${folder})
 endfunction()
-breakeven_pkg_config(breakeven breakeven "${PROJECT_DESCRIPTION}, for C++20")
-breakeven_pkg_config(breakeven-blas breakeven_blas "breakeven's drop-in; link it before the BLAS")
+breakeven_pkg_config(breakeven -lbreakeven "${PROJECT_DESCRIPTION}, for C++20")
+breakeven_pkg_config(breakeven-blas "-Wl,--no-as-needed -lbreakeven_blas"
+                     "breakeven's drop-in; link it before the BLAS")

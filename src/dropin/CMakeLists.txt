@@ -14,7 +14,8 @@ target_compile_definitions(breakeven_blas PRIVATE
 target_include_directories(breakeven_blas INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(breakeven_blas PRIVATE ${CMAKE_DL_LIBS})
-target_link_options(breakeven_blas PRIVATE LINKER:-z,nodelete)
+# A linker would drop the program's own BLAS, since the drop-in defines the same symbols first.
+target_link_options(breakeven_blas PRIVATE LINKER:-z,nodelete INTERFACE LINKER:--no-as-needed)
 set_target_properties(breakeven_blas PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME blas)
 add_dependencies(breakeven_blas breakeven)

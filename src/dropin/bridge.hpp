@@ -50,6 +50,8 @@ struct Bridge {
 
 extern "C" {
 
+/// The drop-in opens libbreakeven by a soname that holds the minor version. So a patch release must
+/// keep the layout of all that crosses here.
 BREAKEVEN_API const breakeven::dropin::Bridge* breakeven_bridge();
 
 /// Calibrates a library for `breakeven calibrate -- PROGRAM`. Throws Error.

@@ -2,6 +2,8 @@
 
 import os
 
+import re
+
 import case
 from case import FORCED, ON_CPU, PROGRAMS, ROUTINES, SCRIPTS
 
@@ -9,17 +11,29 @@ from case import FORCED, ON_CPU, PROGRAMS, ROUTINES, SCRIPTS
 class Linking(case.Case):
     def test_linking_ahead_of_the_blas_needs_no_preloading(self):
         plain = self.execute([case.CALLER, 60, *ROUTINES])
-        for program in ("linked_as-needed", "linked_no-as-needed"):
-            with self.subTest(program):
-                command = [PROGRAMS / program, 60, *ROUTINES]
-                routed = self.execute(command, {**FORCED, "LD_PRELOAD": None})
-                self.assert_calls(routed, ROUTINES, "gpu")
-                on_cpu = self.execute(command, {**ON_CPU, "LD_PRELOAD": None})
-                self.assert_calls(on_cpu, ROUTINES, "cpu")
-                self.assertEqual(on_cpu.out, plain.out)
+        command = [PROGRAMS / "linked", 60, *ROUTINES]
+        routed = self.execute(command, {**FORCED, "LD_PRELOAD": None})
+        self.assert_calls(routed, ROUTINES, "gpu")
+        on_cpu = self.execute(command, {**ON_CPU, "LD_PRELOAD": None})
+        self.assert_calls(on_cpu, ROUTINES, "cpu")
+        self.assertEqual(on_cpu.out, plain.out)
+
+    def test_a_program_whose_blas_was_dropped_gets_the_systems(self):
+        settings = {**FORCED, "LD_PRELOAD": None, "BREAKEVEN_DEVICES": "none"}
+        self.assertIn("dgemm_ on the cpu", self.execute([PROGRAMS / "linked_alone"], settings).out)
+
+    def test_the_cmake_target_keeps_the_programs_own_blas(self):
+        def needed(program):
+            return set(
+                re.findall(r"NEEDED.*\[(.*)\]", self.execute(["readelf", "-d", program]).out)
+            )
+
+        own = {name for name in needed(case.CALLER) if re.search("blas|lapack", name)}
+        self.assertTrue(own)
+        self.assertLessEqual(own, needed(PROGRAMS / "c_api"))
 
     def test_linking_and_preloading_together_route_each_call_once(self):
-        outcome = self.execute([PROGRAMS / "linked_no-as-needed", 60, *ROUTINES], FORCED)
+        outcome = self.execute([PROGRAMS / "linked", 60, *ROUTINES], FORCED)
         self.assert_calls(outcome, ROUTINES, "gpu")
 
     def test_a_program_that_also_uses_the_api_has_each_call_traced_once(self):

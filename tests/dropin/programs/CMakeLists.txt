@@ -12,13 +12,17 @@ breakeven_blas_program(numbers numbers.cpp)
 breakeven_blas_program(process process.cpp Threads::Threads)
 breakeven_blas_program(with_api with_api.cpp breakeven::breakeven)
 
-# Some toolchains drop a library that adds no symbol, and others keep it.
-foreach(linking as-needed no-as-needed)
-  breakeven_blas_program(linked_${linking} caller.cpp breakeven::blas)
-  target_link_options(dropin_linked_${linking} PRIVATE LINKER:--${linking})
-endforeach()
+breakeven_blas_program(linked caller.cpp breakeven::blas)
 
+# It calls only routines that the drop-in defines, so this option would drop its BLAS.
 breakeven_blas_program(c_api c_api.c breakeven::blas Threads::Threads)
+target_link_options(dropin_c_api PRIVATE LINKER:--as-needed)
+
+# The drop-in with no BLAS behind it, as when a linker has dropped it.
+add_executable(dropin_linked_alone ${PROJECT_SOURCE_DIR}/tests/package/from_c.c)
+target_link_libraries(dropin_linked_alone PRIVATE breakeven::blas)
+set_target_properties(dropin_linked_alone PROPERTIES OUTPUT_NAME linked_alone)
+breakeven_test_program(dropin_linked_alone)
 
 if(BREAKEVEN_SANITIZE)
   return()
