@@ -22,7 +22,7 @@ struct ReportArguments {
 
 struct ProbeArguments {
   bool json = false;
-  std::optional<std::size_t> bytes;
+  std::optional<std::string> size;
   std::string folder;
 };
 

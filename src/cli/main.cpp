@@ -29,8 +29,13 @@ cli::Command split_off_program(std::vector<std::string>& words) {
   return program;
 }
 
-/// An unset shell variable must not turn an option off.
-std::string is_named(const std::string& path) { return path.empty() ? "the name is empty" : ""; }
+/// An unset shell variable must neither turn an option off nor make the next one its value.
+std::string is_named(const std::string& path) {
+  if (path.starts_with("--")) {
+    return "expected a name, not the option " + path;
+  }
+  return path.empty() ? "the name is empty" : "";
+}
 
 int parse_and_run(std::vector<std::string> words) {
   const cli::Command program = split_off_program(words);
@@ -95,8 +100,7 @@ int parse_and_run(std::vector<std::string> words) {
   cli::ProbeArguments probe;
   command = app.add_subcommand("probe", "Measure each GPU's link and memory in detail");
   command->add_flag("--json", probe.json, "As JSON");
-  command->add_option("--size", probe.bytes, "The largest copy, such as 32M; 128M by default")
-      ->transform(CLI::AsSizeValue(false).description(""))
+  command->add_option("--size", probe.size, "The largest copy, such as 32M; 128M by default")
       ->type_name("SIZE");
   command->add_option("--folder", probe.folder, "Also time reading a scratch file there to the GPU")
       ->check(is_named)

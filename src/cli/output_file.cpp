@@ -46,6 +46,9 @@ std::filesystem::path end_of_links(std::filesystem::path path) {
 }
 
 int try_to_write(const std::filesystem::path& file, std::string_view text) {
+  if (is_standard_output(file)) {
+    return write_and_close(dup(STDOUT_FILENO), text, false);
+  }
   struct stat old {};
   const bool exists = stat(file.c_str(), &old) == 0;
   if (exists ? access(file.c_str(), W_OK) != 0 : errno != ENOENT) {
@@ -73,6 +76,13 @@ int try_to_write(const std::filesystem::path& file, std::string_view text) {
 }
 
 }  // namespace
+
+bool is_standard_output(const std::filesystem::path& file) {
+  struct stat named {};
+  struct stat output {};
+  return file == "-" || (stat(file.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
+                         named.st_dev == output.st_dev && named.st_ino == output.st_ino);
+}
 
 void write_output(const std::filesystem::path& file, std::string_view text) {
   std::signal(SIGXFSZ, SIG_IGN);  // It would end the process with the draft still there.

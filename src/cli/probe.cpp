@@ -74,14 +74,27 @@ OrderedJson json_of(const diagnosis::DeviceProbe& device) {
   return json;
 }
 
+/// Sizes are spelled as in the variables.
+std::size_t bytes_of(const std::string& size) {
+  constexpr std::size_t most_bytes = std::size_t{4} << 30;
+  Options parsed{.device_memory = {}};
+  try {
+    parsed.set("BREAKEVEN_DEVICE_MEMORY", size);
+  } catch (const InvalidArgument&) {
+    // It stays 0, and is refused below under the option's name.
+  }
+  const std::size_t bytes = parsed.device_memory.bytes;
+  if (bytes < diagnosis::ProbeSettings::least_bytes || bytes > most_bytes) {
+    throw InvalidArgument("--size is '" + size + "', but must be a size from 64K to 4G");
+  }
+  return bytes;
+}
+
 std::vector<diagnosis::DeviceProbe> probe_devices(const ProbeArguments& arguments) {
   const Options options = Options::from_environment();
   diagnosis::ProbeSettings settings{.folder = arguments.folder};
-  settings.bytes = arguments.bytes.value_or(settings.bytes);
-  constexpr std::size_t most_bytes = std::size_t{4} << 30;
-  if (settings.bytes < diagnosis::ProbeSettings::least_bytes || settings.bytes > most_bytes) {
-    throw InvalidArgument("--size is " + std::to_string(settings.bytes) +
-                          " bytes, but must be from 64K to 4G");
+  if (arguments.size) {
+    settings.bytes = bytes_of(*arguments.size);
   }
   const Progress progress;
   settings.progress = progress.callback();

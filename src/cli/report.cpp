@@ -3,6 +3,7 @@
 #include "cli/page/sections.hpp"
 #include "cli/progress.hpp"
 
+#include <fstream>
 #include <iostream>
 
 namespace breakeven::cli {
@@ -24,6 +25,21 @@ Report report_of_profile(const std::string& file) {
   return report;
 }
 
+/// Profiles and traces are JSON, which a page never is. `--html trace.*` is an easy slip.
+void refuse_to_overwrite_data(const std::filesystem::path& page) {
+  if (std::error_code error; !is_regular_file(page, error) || is_standard_output(page)) {
+    return;
+  }
+  std::ifstream in(page);
+  std::string start(256, ' ');
+  in.read(start.data(), std::ssize(start));
+  const std::size_t first = start.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  if (first != std::string::npos && start[first] == '{') {
+    throw InvalidArgument("--html would overwrite " + page.string() +
+                          ", which looks like a profile or a trace");
+  }
+}
+
 void refuse_to_overwrite(const std::string& page, const std::filesystem::path& input) {
   if (std::error_code error; std::filesystem::equivalent(page, input, error)) {
     throw InvalidArgument("--html would overwrite " + input.string() +
@@ -34,7 +50,11 @@ void refuse_to_overwrite(const std::string& page, const std::filesystem::path& i
 }  // namespace
 
 int report(const ReportArguments& arguments) {
+  if (arguments.json && is_standard_output(arguments.html)) {
+    throw InvalidArgument("--json and --html cannot both go to the standard output");
+  }
   // The traces come first, so that a bad one does not waste a calibration.
+  refuse_to_overwrite_data(arguments.html);
   for (const std::string& trace : arguments.traces) {
     refuse_to_overwrite(arguments.html, trace);
   }
@@ -48,7 +68,7 @@ int report(const ReportArguments& arguments) {
   }
   if (arguments.json) {
     std::cout << report.to_json() << '\n';
-  } else {
+  } else if (!is_standard_output(arguments.html)) {
     std::cout << report;
   }
   if (arguments.require_gpu && !(has_device && report.device)) {

@@ -178,8 +178,8 @@ class Summary {
                          : "* Leaves out calls whose CPU time has not been calibrated.\n");
     }
     if (all.redone > 0) {
-      out << fmt::format("{} calls were redone on the CPU; BREAKEVEN_TRACE says why.\n",
-                         all.redone);
+      out << fmt::format("{} {} redone on the CPU; BREAKEVEN_TRACE says why.\n", all.redone,
+                         all.redone == 1 ? "call was" : "calls were");
     }
     constexpr std::array<std::pair<const char*, const char*>, 4> remedies{{
         {"no_device", "no GPU was in use; `breakeven report` says why"},

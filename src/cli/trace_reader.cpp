@@ -26,6 +26,14 @@ bool starts_like_a_record(std::string_view text) {
   return text.starts_with(record_start.substr(0, text.size()));
 }
 
+/// Whether `line` is at most a stump, and all that follows is zeros. A node that crashes can leave
+/// a file so.
+bool ends_in_zeros(std::string_view line, std::istream& rest) {
+  const std::size_t length = line.find_last_not_of('\0') + 1;
+  return length < line.size() && starts_like_a_record(line.substr(0, length)) &&
+         std::all_of(std::istreambuf_iterator<char>(rest), {}, [](char c) { return c == 0; });
+}
+
 bool is_routine_name(const nlohmann::json& value) {
   return value.is_string() &&
          std::ranges::all_of(value.get_ref<const std::string&>(),
@@ -84,7 +92,8 @@ int read_trace(const std::string& file, const std::function<void(const nlohmann:
       line.remove_prefix(last);
       record = nlohmann::json::parse(line, nullptr, false);
     }
-    if (record.is_discarded() && in.eof() && starts_like_a_record(line)) {
+    if (record.is_discarded() && in.eof() &&
+        (starts_like_a_record(line) || (number > 1 && ends_in_zeros(line, in)))) {
       return torn + 1;
     }
     if (const std::string problem = problem_with(record); !problem.empty()) {
@@ -100,6 +109,9 @@ int read_trace(const std::string& file, const std::function<void(const nlohmann:
     throw Error(fmt::format("cannot read {}: {}", file, std::generic_category().message(errno)));
   }
   if (!in.eof()) {
+    if (number > 1 && ends_in_zeros({buffer.data(), buffer.size() - 1}, in)) {
+      return torn + 1;
+    }
     throw refusal("the line is too long for a BREAKEVEN_TRACE file");
   }
   return torn;

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <cstring>
 
 namespace breakeven::diagnosis {
 namespace {
@@ -107,10 +108,14 @@ void probe_huge_pages(Rig& rig, DeviceProbe& result) {
   sweep_both_ways(rig, "huge_page", pages.data(), true, result);
 }
 
-void probe_pageable(Rig& rig, const transfer::RuntimeLimits& limits, DeviceProbe& result) {
+void probe_pageable(Rig& rig, DeviceProbe& result) {
   const Pages source(rig.bytes(), Pages::Kind::ordinary);
   sweep_both_ways(rig, "pageable", source.data(), false, result);
+}
 
+void probe_staged(Rig& rig, const transfer::RuntimeLimits& limits, DeviceProbe& result) {
+  const Pages source(rig.bytes(), Pages::Kind::ordinary);
+  std::memcpy(source.data(), rig.pinned_source(), rig.bytes());
   const Pages target(rig.bytes(), Pages::Kind::ordinary);
   const Destination host{target.data()};
   const Destination sink = rig.device_sink();

@@ -10,8 +10,9 @@ namespace breakeven::diagnosis {
 // Both directions, over a sweep of sizes.
 void probe_pinned(Rig& rig, DeviceProbe& result);
 void probe_huge_pages(Rig& rig, DeviceProbe& result);
-/// Left to the driver, and then staged by a transfer runtime with these limits.
-void probe_pageable(Rig& rig, const transfer::RuntimeLimits& limits, DeviceProbe& result);
+void probe_pageable(Rig& rig, DeviceProbe& result);
+/// Pageable memory through a transfer runtime with these limits.
+void probe_staged(Rig& rig, const transfer::RuntimeLimits& limits, DeviceProbe& result);
 
 /// Over the link and within the device, beside the copy engine's time within it.
 void probe_copy_kernel(Rig& rig, DeviceProbe& result);

@@ -122,7 +122,8 @@ class Prober {
                               DeviceProbe& result) {
     std::vector<Step> steps{{"pinned", [&] { probe_pinned(rig, result); }},
                             {"huge_page", [&] { probe_huge_pages(rig, result); }},
-                            {"pageable", [&] { probe_pageable(rig, limits, result); }},
+                            {"pageable", [&] { probe_pageable(rig, result); }},
+                            {"staged", [&] { probe_staged(rig, limits, result); }},
                             {"copy_kernel", [&] { probe_copy_kernel(rig, result); }},
                             {"latency", [&] { probe_latencies(rig, result); }},
                             {"allocation", [&] { probe_allocations(rig, result); }}};
@@ -138,7 +139,7 @@ class Prober {
       }
     }
     if (steps.size() == without_peers) {
-      result.skipped.push_back({"peer", "there is no other device to copy to"});
+      result.skipped.push_back({"peer", "there is no other working device to copy to"});
     }
     return steps;
   }

@@ -40,10 +40,9 @@ void row(std::ostream& out, std::string_view label, std::string_view first, std:
 
 void print_machine(std::ostream& out, const Report& report) {
   const HostIdentity& host = report.host.identity;
-  line(out, fmt::format("CPU      {}, {} usable cores", host.cpu, host.cores));
-  line(out,
-       fmt::format("BLAS     {}{}", host.blas,
-                   host.blas_threads > 0 ? fmt::format(", {} threads", host.blas_threads) : ""));
+  line(out, fmt::format("CPU      {}, {}", host.cpu, counted(host.cores, "usable core")));
+  line(out, fmt::format("BLAS     {}{}", host.blas,
+                        host.blas_threads > 0 ? ", " + counted(host.blas_threads, "thread") : ""));
   const auto print_device = [&](const DeviceProfile& device) {
     line(out,
          fmt::format("GPU      {}{}, {}, {}", device.name, device.simulated ? " (simulated)" : "",

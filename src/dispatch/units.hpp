@@ -13,6 +13,11 @@ inline std::string rounded(double value) {
   return fmt::format("{:.{}f}", value, size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2);
 }
 
+/// "1 core" or "2 cores".
+inline std::string counted(long long count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 inline std::string format_seconds(double seconds) {
   const double size = std::abs(seconds);
   return size >= 1      ? rounded(seconds) + " s"

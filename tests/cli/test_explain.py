@@ -53,7 +53,7 @@ class Explain(CommandCase):
 
     def test_bad_names_and_sizes_are_refused_before_anything_is_measured(self):
         for words, message in (
-            (["axpy", 1, 2], "no routine is called 'axpy'; there are solve, gemm"),
+            (["axpy", 1, 2], "no routine is called 'axpy'; there are solve, least_squares"),
             (["dherk", 1, 2], "no routine is called 'dherk'"),
             (["gemm", 1, 2], "gemm takes 3 sizes (mnk), but 2 were given"),
             (["gemm", 1, -2, 3], "n = -2"),

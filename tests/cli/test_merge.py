@@ -25,7 +25,7 @@ class Merge(CommandCase):
         self.assertEqual(rows[1], ["dgemm", "0", "-", "2", "3.00 s", "5.00 s"])
         self.assertEqual(rows[3], ["total", "1", "250 ms", "2", "3.00 s", "5.00 s"])
         self.assertEqual([row[0] for row in rows[5:8]], ["rank", "2", "10"])
-        self.assertIn("1 calls were redone", out)
+        self.assertIn("1 call was redone", out)
 
     def test_a_shared_file_gives_the_same_json_and_a_file_counts_once(self):
         self.write("shared", (self.folder / "b").read_text() + (self.folder / "a").read_text())
@@ -47,7 +47,8 @@ class Merge(CommandCase):
     def test_a_record_that_was_cut_short_is_left_out(self):
         for length in (1, 5, 30):
             stump = record()[:length]
-            for text in (record() + stump, stump + record()):
+            zeroed = (record() + stump + "\0" * 4096, record() + "\0" * 10000 * length)
+            for text in (record() + stump, stump + record(), *zeroed):
                 self.write("torn", text)
                 outcome = self.breakeven("summary", "--json", "torn")
                 summary = json.loads(outcome.out)
@@ -65,6 +66,7 @@ class Merge(CommandCase):
             (record(seconds=-1), '"seconds" must be'),
             (record(rank=-1), '"rank" must be'),
             (record(predicted_cpu="soon"), "a field is missing or of the wrong type"),
+            ("\0" * 100000 + record(), "the line is too long"),
             ("x" * 100000, "the line is too long"),
         ):
             self.write("bad", record() + text)

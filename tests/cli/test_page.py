@@ -151,6 +151,24 @@ class Html(CommandCase):
             self.assert_refused(words, "would overwrite", 2)
             self.assertEqual(path.read_text(), before)
 
+    def test_it_never_overwrites_another_profile_or_trace(self):
+        for text in ("\ufeff\r\n" + json.dumps(invented_profile()), trace_line("dgemm", "cpu", 1)):
+            path = self.write("kept", text)
+            before = path.read_bytes()
+            self.assert_refused(["report", "--html", path], "looks like a profile or a trace", 2)
+            self.assertEqual(path.read_bytes(), before)
+        self.assertIn("not the option", self.breakeven("report", "--html", "--json", code=2).err)
+
+    def test_the_standard_output_gets_the_page_alone_and_keeps_what_it_held(self):
+        self.page()
+        page = (self.folder / "page.html").read_text()
+        for name in ("-", "/dev/stdout"):
+            log = self.write("log", "hello\n")
+            script = f'"$0" report --profile "$1" --html {name} >>log'
+            self.execute(["sh", "-c", script, BUILD.command, self.folder / "profile.json"])
+            self.assertEqual(log.read_text(), "hello\n" + page)
+        self.assert_refused(["report", "--json", "--html", "-"], "cannot both", 2)
+
     def test_a_bad_trace_is_refused_before_anything_is_measured(self):
         words = ["report", "--html", "page.html", "--trace", self.write("notes", "hello\n")]
         self.assert_refused(words, "notes:1: this is not a line", 1)

@@ -14,7 +14,7 @@ class Probe(CommandCase):
     def test_the_table_has_every_part_and_fits_the_screen(self):
         outcome = self.breakeven(*SMALL, "--folder", ".")
         self.assertEqual(outcome.err, "")
-        for text in ("(simulated)", "free of 4.00 GiB", "huge pages", "no other device"):
+        for text in ("(simulated)", "free of 4.00 GiB", "huge pages", "no other working"):
             self.assertIn(text, outcome.out)
         figure = r" +[\d.]+( [mu]?s)? +[\d.]+%"
         for label, figures in (
@@ -72,10 +72,15 @@ class Probe(CommandCase):
         self.assertIn(device["failure"], outcome.err)
         self.assertNotEqual(device["bandwidths"], [])
 
+    def test_no_pinned_budget_leaves_out_only_staging(self):
+        words = ["probe", "--json", "--size", "0.0625 MiB"]
+        outcome = self.breakeven(*words, settings={"BREAKEVEN_PINNED_MEMORY": 0})
+        (device,) = json.loads(outcome.out)["devices"]
+        self.assertEqual({part["name"] for part in device["skipped"]}, {"staged", "peer"})
+
     def test_bad_arguments_are_refused(self):
-        self.assert_refused(["probe", "--size", "1K"], "from 64K to 4G", 2)
-        self.assert_refused(["probe", "--size", "1T"], "from 64K to 4G", 2)
-        self.assertIn("--size", self.breakeven("probe", "--size", "big", code=2).err)
+        for size in ("1K", "1T", "4.5 GiB", "-1", "50%", "big"):
+            self.assert_refused(["probe", "--size", size], f"--size is '{size}', but must be", 2)
         self.assertIn("empty", self.breakeven("probe", "--folder", "", code=2).err)
         self.assert_refused([*SMALL, "--folder", "missing"], "missing: No such file", 1)
         self.assert_refused([*SMALL, "--folder", self.write("file", "")], "Not a directory", 1)

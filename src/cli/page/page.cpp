@@ -26,9 +26,10 @@ Markup machine_section(const Report& report) {
     list.add("<dt>{}</dt><dd>{}</dd>\n", term, text);
   };
   const HostIdentity& host = report.host.identity;
-  entry("CPU", fmt::format("{}, {} usable cores", host.cpu, host.cores));
-  entry("BLAS", host.blas_threads > 0 ? fmt::format("{}, {} threads", host.blas, host.blas_threads)
-                                      : host.blas);
+  entry("CPU", fmt::format("{}, {}", host.cpu, counted(host.cores, "usable core")));
+  entry("BLAS", host.blas_threads > 0
+                    ? fmt::format("{}, {}", host.blas, counted(host.blas_threads, "thread"))
+                    : host.blas);
   const auto add_device = [&](const DeviceProfile& device) {
     entry("GPU",
           fmt::format("{}{}, {}, {}{}{}", device.name, device.simulated ? " (simulated)" : "",

@@ -39,7 +39,9 @@ std::string in_words(const std::string& reason) {
       return text.str().substr(text.str().find(' ') + 1);
     }
   }
-  return reason;
+  std::string words = reason;
+  std::ranges::replace(words, '_', ' ');
+  return words;
 }
 
 struct Accounts {
