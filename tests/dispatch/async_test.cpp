@@ -25,6 +25,7 @@ TEST_P(Async, IndependentCallsAllFinish) {
   const TestMatrix<float> a(a0);
   std::vector<TestMatrix<float>> results(12, TestMatrix<float>(Dense(side, side)));
   std::vector<Future> futures;
+  futures.reserve(results.size());
   for (std::size_t i = 0; i < results.size(); ++i) {
     futures.push_back(gemm_async(context(), static_cast<float>(i + 1), a.view(), a.view(), 0,
                                  results[i].view(), {mode()}));

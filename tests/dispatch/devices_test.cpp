@@ -56,6 +56,7 @@ TEST_F(TwoDevices, IndependentCallsAndResidentMatricesAreRight) {
   std::vector<Resident<double>> squares;
   std::vector<Future> futures;
   squares.reserve(16);
+  futures.reserve(16);
   for (int i = 0; i < 16; ++i) {
     futures.push_back(
         gemm_async(context(), 1, a.view(), a.view(), 0, squares.emplace_back(40, 40)));
