@@ -1,10 +1,10 @@
 breakeven_layer(dispatch
-  SOURCES admission.cpp async.cpp batches.cpp calibrator.cpp circumstances.cpp context.cpp decision.cpp
-          decompositions.cpp device_slot.cpp engine.cpp exit_gate.cpp fleet.cpp idle_watch.cpp
-          job_routes.cpp measurements.cpp operands.cpp options.cpp products.cpp queue.cpp
-          report.cpp report_text.cpp
-          residence.cpp resident_api.cpp resident_call.cpp reusable.cpp router.cpp
-          router_profile.cpp router_split.cpp solvers.cpp trace.cpp transfer_api.cpp
+  SOURCES admission.cpp async.cpp batches.cpp calibrator.cpp circumstances.cpp context.cpp
+          decision.cpp decompositions.cpp device_slot.cpp engine.cpp exit_gate.cpp fleet.cpp
+          idle_watch.cpp job_routes.cpp measurements.cpp operands.cpp options.cpp products.cpp
+          queue.cpp report.cpp report_text.cpp residence.cpp resident_api.cpp resident_call.cpp
+          reusable.cpp router.cpp router_profile.cpp router_split.cpp solvers.cpp trace.cpp
+          transfer_api.cpp
   USES breakeven_calibration)
 target_compile_definitions(breakeven_dispatch PRIVATE BREAKEVEN_VERSION="${PROJECT_VERSION}")
 

@@ -13,9 +13,9 @@ if(BREAKEVEN_SANITIZE)
 endif()
 
 breakeven_layer(host
-  SOURCES batch.cpp blas.cpp eigen_provider.cpp decompose.cpp executor.cpp fortran_call.cpp gram.cpp guards.cpp machine.cpp
-          launcher.cpp marks.cpp matrix.cpp module.cpp qr.cpp roster.cpp affinity.cpp
-          instruction_sets_${BREAKEVEN_PROCESSOR}.cpp
+  SOURCES affinity.cpp batch.cpp blas.cpp decompose.cpp eigen_provider.cpp executor.cpp
+          fortran_call.cpp gram.cpp guards.cpp instruction_sets_${BREAKEVEN_PROCESSOR}.cpp
+          launcher.cpp machine.cpp marks.cpp matrix.cpp module.cpp qr.cpp roster.cpp
   USES breakeven_policy Threads::Threads ${CMAKE_DL_LIBS})
 
 # The BLAS is opened at run time, not linked: under the drop-in, a program that has its own must

@@ -1,5 +1,6 @@
 breakeven_test(host
-  SOURCES affinity_test.cpp blas_test.cpp factor_test.cpp gram_test.cpp machine_test.cpp product_test.cpp
+  SOURCES affinity_test.cpp blas_test.cpp factor_test.cpp gram_test.cpp machine_test.cpp
+          product_test.cpp
   USES breakeven_host breakeven)
 
 # A sanitized build has one Eigen module, and its shadow memory is too large to emulate.
