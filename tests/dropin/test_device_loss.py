@@ -9,7 +9,16 @@ from case import CALLER, FORCED, ROUTINES
 class DeviceLoss(case.Case):
     def test_the_host_finishes_the_call_and_takes_the_rest(self):
         interrupted = set()
-        for moment in itertools.count(0, 37):
+        # Polling varies the number of device calls, and a short routine can fall between steps.
+        for first in (0, 18, 9, 27):
+            if interrupted != set(ROUTINES):
+                interrupted |= self.sweep(first, 37)
+        self.assertEqual(interrupted, set(ROUTINES))
+
+    def sweep(self, first, step):
+        """Returns the routines that were interrupted."""
+        interrupted = set()
+        for moment in itertools.count(first, step):
             settings = {**FORCED, "BREAKEVEN_SIMULATED_LOSE_AT": moment}
             outcome = self.execute([CALLER, 50, *ROUTINES], settings)
             self.assertEqual(outcome.err, "")
@@ -22,7 +31,7 @@ class DeviceLoss(case.Case):
                 interrupted.add(rest.pop(0)["op"])
             for call in rest:
                 self.assertEqual((call["side"], call["reason"]), ("cpu", "no_device"), moment)
-        self.assertEqual(interrupted, set(ROUTINES))
+        return interrupted
 
 
 if __name__ == "__main__":
