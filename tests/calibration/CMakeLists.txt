@@ -3,4 +3,7 @@ breakeven_test(calibration
   USES breakeven_calibration)
 target_compile_definitions(test_calibration PRIVATE
   BREAKEVEN_PROFILE_VERSION_1="${CMAKE_CURRENT_SOURCE_DIR}/profile_version_1.json")
-breakeven_test(probes GPU SOURCES probes_test.cpp USES breakeven_dispatch)
+# Unoptimized, the batches that it measures take minutes.
+if(NOT BREAKEVEN_SANITIZE)
+  breakeven_test(probes GPU SOURCES probes_test.cpp USES breakeven_dispatch)
+endif()

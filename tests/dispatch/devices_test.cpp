@@ -109,15 +109,16 @@ TEST_F(UnequalDevices, AGemmIsSharedInProportionToTheirSpeeds) {
 
 TEST_F(UnequalDevices, ASplitThatMeasuresSlowerIsGivenUp) {
   dials().seconds_per_flop[0] = 5e-8;
-  EXPECT_EQ(large_gemm(*ctx_, 300).side, Side::split);
-  // Two whole calls follow, and a second split that takes five times as long. Only on a machine so
-  // busy that the whole calls were as slow may there be a third.
+  const Decision first = large_gemm(*ctx_, 300);
+  EXPECT_EQ(first.side, Side::split);
+  // A second split takes five times as long as the whole call. Only on a machine so busy that the
+  // whole calls were as slow may there be a third.
   Seconds best_whole = Seconds::max();
-  Seconds best_split = Seconds::max();
-  for (int call = 0; call < 8; ++call) {
+  Seconds best_split = first.measured;
+  for (int call = 0, splits = 1; call < 8; ++call) {
     const Decision decision = large_gemm(*ctx_, 300);
-    if (decision.side == Side::split && call > 2) {
-      EXPECT_LT(best_split.count(), 1.25 * best_whole.count());
+    if (decision.side == Side::split && ++splits > 2) {
+      EXPECT_LT(best_split.count() / 1.25, best_whole.count());
     }
     Seconds& best = decision.side == Side::split ? best_split : best_whole;
     best = std::min(best, decision.measured);
