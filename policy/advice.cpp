@@ -147,16 +147,24 @@ double typical_spread(const Curves& curves) {
   return spreads.size() < enough_samples ? 0 : spreads[(spreads.size() - 1) / 2];
 }
 
-std::optional<Advice> on_noise(const std::string& side, const Curves& curves) {
+using NamedCurves = std::vector<std::pair<std::string, const Curves*>>;
+
+/// One piece of advice for all sides, since a busy machine disturbs them together.
+std::optional<Advice> on_noise(const NamedCurves& sides) {
   constexpr double noisy = 0.1;
-  const double spread = typical_spread(curves);
-  if (spread < noisy) {
+  std::string spreads;
+  for (const auto& [name, curves] : sides) {
+    if (const double spread = typical_spread(*curves); spread >= noisy) {
+      spreads += fmt::format("{}{:.0f}% on {}", spreads.empty() ? "" : " and ", 100 * spread, name);
+    }
+  }
+  if (spreads.empty()) {
     return {};
   }
   return Advice{"noisy_calibration",
-                fmt::format("Half of the longer timings on {} varied by {:.0f}% or more between "
-                            "runs, so calls near a crossover may take the slower side.",
-                            side, 100 * spread),
+                fmt::format("Half of the longer timings varied by at least {}, so calls near a "
+                            "crossover may take the slower side.",
+                            spreads),
                 "Run `breakeven calibrate` again while nothing else uses the machine."};
 }
 
@@ -172,7 +180,7 @@ std::vector<Advice> advise(const Report& report, const Circumstances& circumstan
   add(on_reference_blas(report.host));
   add(on_openblas_kernel(report.host.identity, circumstances));
   add(on_blas_threads(report.host.identity, circumstances));
-  add(on_noise("the CPU", report.host.blas));
+  NamedCurves sides{{"the CPU", &report.host.blas}};
 
   // Cards of one model share their measurements.
   std::map<std::string, const DeviceProfile*> models;
@@ -186,8 +194,9 @@ std::vector<Advice> advise(const Report& report, const Circumstances& circumstan
     for (const CardLink& card : circumstances.links) {
       add(card.name == name ? on_link(*device, card) : std::nullopt);
     }
-    add(on_noise(name, device->calls));
+    sides.emplace_back(name, &device->calls);
   }
+  add(on_noise(sides));
   return list;
 }
 

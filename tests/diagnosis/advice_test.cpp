@@ -130,8 +130,9 @@ TEST_F(Advising, AReadingThatTheMeasurementsRefuteOrLackIsIgnored) {
 TEST_F(Advising, ANoisyCalibrationNamesItsSide) {
   report.device->calls["dgemm"] = steady(1e13, 0.3);
   expect_only({"noisy_calibration", "Some GPU", "30%", "breakeven calibrate"});
-  report.device.reset();
   report.host.blas["dgemm"] = steady(500e9, 0.25);
+  expect_only({"25% on the CPU and 30% on Some GPU"});
+  report.device.reset();
   expect_only({"the CPU", "25%"});
 }
 
