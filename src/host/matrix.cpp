@@ -59,7 +59,10 @@ void swap_across_diagonal(T* a, Index ld, Range cols) {
 }  // namespace
 
 Matrix::Matrix(Index rows, Index cols, ScalarType scalar) : ld_(std::max<Index>(rows, 1)) {
-  const Index bytes = std::max<Index>(rows * cols, 1) * element_bytes(scalar);
+  // OpenBLAS 0.3.21's complex gemv reads one stride past its vector. LAPACK hands it the rows that
+  // hold reflectors, so that lands in the top of a column after the last, which must be mapped.
+  const Index margin = std::min(rows, cols) + 1;
+  const Index bytes = (rows * cols + margin) * element_bytes(scalar);
   const bool is_large = bytes >= 4 * huge_page_bytes;
   const auto size = static_cast<std::size_t>(is_large ? round_up(bytes, huge_page_bytes) : bytes);
   memory_.reset(static_cast<std::byte*>(is_large ? std::aligned_alloc(huge_page_bytes, size)
