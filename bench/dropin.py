@@ -70,14 +70,17 @@ class Bench:
     def decompositions(self) -> None:
         script = [sys.executable, str(Path(__file__).with_name("decomposition_script.py"))]
         n = "4096"
-        plain = self.run([*script, "numpy", n, "0"])
+        plain = self.run([*script, "numpy", n, "1"])
         calibrate = [self.breakeven, "calibrate", "--"]
         self.run([*calibrate, sys.executable, "-c", "import scipy.linalg"])
         routines = ["dgeqrf", "dorgqr", "dsyevd", "dsyevr", "dgesdd"]
         ours = self.warm([*script, "numpy", n, "3"], routines)
-        print(f"| n = {n} | Without, ms | With, ms | Speed-up |\n|---|--:|--:|--:|")
+        unshared = self.routed([*script, "numpy", n, "1"], BREAKEVEN_ROUTINES="-copy")
+        print(f"| n = {n} | Without, ms | Copies not shared, ms | With, ms | Speed-up |")
+        print("|---|--:|--:|--:|--:|")
         for name in ("qr", "scipy.qr", "eigh", "scipy.eigh", "svd"):
-            print(row(name, 1e3 * plain[name], 1e3 * ours[name], plain[name] / ours[name]))
+            times = (1e3 * run[name] for run in (plain, unshared, ours))
+            print(row(name, *times, plain[name] / ours[name]))
         cupy = self.run([*script, "cupy", n, "3"])
         api = self.run([self.api_program, n, "3"])
         print(f"\n| n = {n} | CuPy, ms | C++ API, ms | Lead |\n|---|--:|--:|--:|")

@@ -82,7 +82,7 @@ FamilySet parse_family_set(std::string_view list) {
   for (const std::string& word : words) {
     const bool removes = word.starts_with('-');
     const std::string name = word.substr(removes ? 1 : 0);
-    bool known = false;
+    bool known = name == "copy";
     for (const Family family : all_families()) {
       if (matches(name, family)) {
         set[family.index()] = !removes;
@@ -94,6 +94,19 @@ FamilySet parse_family_set(std::string_view list) {
     }
   }
   return set;
+}
+
+bool selects_copies(std::string_view list) {
+  const std::vector<std::string> words = lower_case_words(list);
+  bool is_selected = words.empty() || words.front().starts_with('-');
+  for (const std::string& word : words) {
+    const bool removes = word.starts_with('-');
+    const std::string name = word.substr(removes ? 1 : 0);
+    if (name == "copy" || name == "blas" || name == "all") {
+      is_selected = !removes;
+    }
+  }
+  return is_selected;
 }
 
 Call square_call(Family family, Index n) {

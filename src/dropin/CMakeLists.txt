@@ -1,10 +1,11 @@
-breakeven_layer(dropin SOURCES bridge.cpp routers.cpp tally.cpp USES breakeven_dispatch)
+breakeven_layer(dropin SOURCES bridge.cpp routers.cpp shared_copies.cpp tally.cpp
+  USES breakeven_dispatch)
 target_sources(breakeven PRIVATE $<TARGET_OBJECTS:breakeven_dropin>)
 
 # It links neither libbreakeven nor a BLAS, so preloading it into any program costs nothing.
 add_library(breakeven_blas SHARED
-  c_api.cpp census.cpp core.cpp decode.cpp decompositions.cpp entry.cpp lapack_arguments.cpp
-  libraries.cpp objects.cpp symbols.cpp)
+  c_api.cpp census.cpp copy.cpp core.cpp decode.cpp decompositions.cpp entry.cpp
+  lapack_arguments.cpp libraries.cpp objects.cpp symbols.cpp)
 add_library(breakeven::blas ALIAS breakeven_blas)
 breakeven_internal(breakeven_blas)
 breakeven_exports(breakeven_blas breakeven_* [sdcz]*_ cblas_* scipy_*)

@@ -51,6 +51,20 @@ void route_call(Settings settings, const LibraryId& library, const Call& call,
   routed.bypass_flops = bypass_flops(*router, call, settings);
 }
 
+void make_copy(Settings settings, const StridedCopy& copy, const Original& original) {
+  SharedCopies* copies = nullptr;
+  try {
+    copies = routers().shared_copies(settings);
+  } catch (const std::exception&) {
+    // As for a routed call, the program still has its own BLAS.
+  }
+  if (copies == nullptr) {
+    original.run(original.closure);
+  } else {
+    copies->run(copy, original);
+  }
+}
+
 std::string report_on_libraries(Settings settings, FindLibraries loaded, bool as_json) {
   const host::QuietFloatingPoint quiet;
   const std::vector<Report> reports = routers().reports(settings, loaded);
@@ -87,6 +101,7 @@ constexpr Bridge bridge{
           return routers().tally().json(routers().counts_every_call(settings));
         },
     .reset_statistics = [] { routers().tally().reset(); },
+    .copy = make_copy,
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "dropin/settings.hpp"
 #include "host/blas_naming.hpp"
+#include "policy/copy_sharing.hpp"
 #include "policy/family.hpp"
 
 #include <breakeven/dropin.h>
@@ -44,6 +45,9 @@ struct Bridge {
   breakeven_statistics (*totals)(Settings settings);
   std::string (*statistics_json)(Settings settings);
   void (*reset_statistics)();
+
+  /// Makes a copy, on several threads or by the original call.
+  void (*copy)(Settings settings, const StridedCopy& copy, const Original& original);
 };
 
 }  // namespace breakeven::dropin

@@ -7,6 +7,8 @@
 namespace breakeven::dropin {
 namespace {
 
+constinit std::atomic<const Bridge*> loaded{nullptr};
+
 /// Opens libbreakeven, outside the global scope: the copy beside this library, or else by name.
 const Bridge* load_core() {
   Dl_info info{};
@@ -26,11 +28,12 @@ const Bridge* load_core() {
 }  // namespace
 
 const Bridge* core() {
-  static std::atomic<const Bridge*> loaded{nullptr};
   if (loaded == nullptr) {
     loaded = load_core();
   }
   return loaded;
 }
+
+const Bridge* opened_core() { return loaded; }
 
 }  // namespace breakeven::dropin

@@ -13,4 +13,7 @@ inline constinit std::atomic<Settings> current_settings{};
 /// Opens libbreakeven on first use. Null if that fails, and dlerror() then says why.
 const Bridge* core();
 
+/// Null if it has not been opened.
+const Bridge* opened_core();
+
 }  // namespace breakeven::dropin

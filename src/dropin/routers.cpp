@@ -76,6 +76,12 @@ dispatch::Router& Routers::of(const LibraryId& library) {
   return entries_.emplace_back(library, *engine_).router;
 }
 
+SharedCopies* Routers::shared_copies(Settings settings) {
+  const bool uses_device =
+      mode(settings) != Mode::cpu && engine_->fleet.state() == DeviceState::ready;
+  return shares_copies_ && uses_device ? &copies_ : nullptr;
+}
+
 std::vector<Report> Routers::reports(Settings settings, FindLibraries loaded) {
   std::vector<dispatch::Router*> called;
   {

@@ -2,6 +2,7 @@
 
 #include "dispatch/router.hpp"
 #include "dropin/bridge.hpp"
+#include "dropin/shared_copies.hpp"
 #include "dropin/tally.hpp"
 
 #include <list>
@@ -26,6 +27,9 @@ class Routers {
 
   dispatch::Router& of(const LibraryId& library);
 
+  /// Null unless a GPU is in use, whose calls leave the cores idle, and the options allow it.
+  [[nodiscard]] SharedCopies* shared_copies(Settings settings);
+
   /// One for each library that has a router, or if none has, for each that `loaded` finds. Two
   /// files of one BLAS count once.
   [[nodiscard]] std::vector<Report> reports(Settings settings, FindLibraries loaded);
@@ -43,6 +47,8 @@ class Routers {
   Mode configured_mode_;
   std::unique_ptr<dispatch::Engine> engine_;
   Tally tally_{engine_->fleet};
+  const bool shares_copies_ = engine_->threads > 1 && selects_copies(engine_->options.routines);
+  SharedCopies copies_{engine_->threads};
   std::mutex mutex_;
   std::list<Entry> entries_;
 };

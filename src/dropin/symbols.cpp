@@ -1,5 +1,6 @@
 // Every exported BLAS and LAPACK name, generated from the list at the end. The counts there are
 // checked against the routines' descriptions when this compiles.
+#include "dropin/copy.hpp"
 #include "dropin/decompositions.hpp"
 
 using breakeven::Routine;
@@ -49,6 +50,13 @@ using Address = void*;
                                                         EACH_##count(ARGUMENT, __VA_ARGS__));\
   }
 
+#define EXPORT_COPY(name, naming, scalar)                                                    \
+  extern "C" BREAKEVEN_API void name(EACH_5(ADDRESS, scalar)) {                              \
+    static constinit Symbol symbol{#name, naming};                                           \
+    breakeven::dropin::enter_copy(symbol, __builtin_return_address(0), scalar,               \
+                                  EACH_5(ARGUMENT, scalar));                                 \
+  }
+
 #define FORTRAN_NAMES(F, name, ...)                                                          \
   F(name##_, 0, __VA_ARGS__)                                                                 \
   F(name##_64_, 1, __VA_ARGS__)                                                              \
@@ -68,6 +76,7 @@ using Address = void*;
 #define ALL_TYPES(F, ...) F(s, __VA_ARGS__) F(d, __VA_ARGS__) COMPLEX_TYPES(F, __VA_ARGS__)
 #define BLAS(TYPES, r, count, cblas_count) TYPES(FORTRAN, r, count) TYPES(CBLAS, r, cblas_count)
 #define LAPACK(r, count) ALL_TYPES(FORTRAN, r, count)
+#define COPY(t, r) FORTRAN_NAMES(EXPORT_COPY, t##r, ScalarType::t)
 
 #define DECOMPOSITION(r, count, complex_name, complex_count)                                 \
   FORTRAN_NAMES(EXPORT_DECOMPOSITION, s##r, count, Routine::r, ScalarType::s)                \
@@ -104,4 +113,5 @@ DECOMPOSITION(syevr, 21, heevr, 23)
 DECOMPOSITION(sygvd, 14, hegvd, 16)
 DECOMPOSITION(gesdd, 14, gesdd, 15)
 DECOMPOSITION(gesvd, 14, gesvd, 15)
+ALL_TYPES(COPY, copy)
 // clang-format on

@@ -63,6 +63,7 @@ find_file(BREAKEVEN_REFERENCE_LAPACK liblapack.so.3
           PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/lapack NO_DEFAULT_PATH)
 
 breakeven_script_test(dropin_process test_process.py GPU)
+breakeven_script_test(dropin_copies test_copies.py GPU)
 breakeven_script_test(dropin_settings test_settings.py)
 breakeven_script_test(dropin_machines test_machines.py CLASS Surroundings)
 if(BREAKEVEN_HAS_CUDA)

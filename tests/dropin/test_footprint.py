@@ -17,7 +17,8 @@ def intended_symbols():
     names |= set(re.findall(r"(?m)^BREAKEVEN_C_API .* (\w+)\(", header.read_text()))
     for letter in "sdcz":
         products, solvers = harness.products(letter), harness.solvers(letter)
-        bare = [f"{name}_" for name in products + solvers] + [f"cblas_{name}" for name in products]
+        bare = [f"{name}_" for name in [*products, *solvers, f"{letter}copy"]]
+        bare += [f"cblas_{name}" for name in products]
         names |= {p + name + s for name in bare for p in ("", "scipy_") for s in ("", "64_")}
     return names
 

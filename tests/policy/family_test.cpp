@@ -41,6 +41,16 @@ TEST(FamilyList, StartsFromEverythingIfEmptyOrLedByARemoval) {
   EXPECT_EQ(names_in("-all"), "");
 }
 
+TEST(FamilyList, CountsCopiesAsPartOfTheBlas) {
+  for (const char* list : {"", "all", "blas", "-lapack", "gemm,COPY", "-blas,copy"}) {
+    EXPECT_TRUE(selects_copies(list)) << list;
+  }
+  for (const char* list : {"-copy", "lapack", "gemm", "all,-blas"}) {
+    EXPECT_FALSE(selects_copies(list)) << list;
+  }
+  EXPECT_EQ(names_in("-copy"), names_in("all"));
+}
+
 TEST(FamilyList, RefusesAnUnknownName) {
   for (const char* list : {"gemm,gem", "-", "dhemm", "--gemm"}) {
     EXPECT_THROW(parse_family_set(list), InvalidArgument) << list;

@@ -23,6 +23,9 @@ target_compile_definitions(plugin_unlinked PRIVATE
   $<TARGET_PROPERTY:mock_suffixed,INTERFACE_COMPILE_DEFINITIONS>)
 breakeven_test_program(plugin_unlinked)
 
+add_library(mock_slow_copy SHARED slow_copy.cpp)
+breakeven_test_program(mock_slow_copy)
+
 add_executable(plugin_host plugin_host.cpp)
 target_link_libraries(plugin_host PRIVATE ${CMAKE_DL_LIBS})
 breakeven_test_program(plugin_host)

@@ -1,0 +1,34 @@
+#include "dropin/copy.hpp"
+
+#include <cerrno>
+
+namespace breakeven::dropin {
+
+void copy_long(const Binding& binding, const void* caller, ScalarType scalar, void* n, void* x,
+               void* incx, void* y, void* incy) {
+  const auto original = [&] { forward<0>(binding.function, n, x, incx, y, incy); };
+  const auto integer = [&](void* address) {
+    return load_integer(reinterpret_cast<Word>(address), binding.library->wide);
+  };
+  const StridedCopy copy{.scalar = scalar,
+                         .count = integer(n),
+                         .from = static_cast<const std::byte*>(x),
+                         .from_stride = integer(incx),
+                         .to = static_cast<std::byte*>(y),
+                         .to_stride = integer(incy)};
+  // Copies alone never open libbreakeven.
+  const Bridge* bridge = opened_core();
+  if (bridge == nullptr || copy.from_stride == copy.to_stride || is_nested(caller)) {
+    original();
+    return;
+  }
+  const auto run = [](const void* closure) {
+    (*static_cast<decltype(&original)>(closure))();
+    return Index{0};
+  };
+  const int saved_errno = errno;
+  bridge->copy(current_settings, copy, {run, &original});
+  errno = saved_errno;
+}
+
+}  // namespace breakeven::dropin
