@@ -62,12 +62,11 @@ std::optional<Advice> on_openblas_kernel(const HostIdentity& host, const Circums
     return {};
   }
   const char* better = has_avx512 ? "SkylakeX" : "Haswell";
-  Advice advice{"openblas_kernel",
-                fmt::format("OpenBLAS runs its {} kernel, which does not use this CPU's {}.",
-                            kernel, has_avx512 ? "AVX-512" : "AVX2"),
-                fmt::format("Set OPENBLAS_CORETYPE={}, or install a newer OpenBLAS that is built "
-                            "with DYNAMIC_ARCH.",
-                            better)};
+  Advice advice{
+      "openblas_kernel",
+      fmt::format("OpenBLAS runs its {} kernel, which does not use this CPU's {}.", kernel,
+                  has_avx512 ? "AVX-512" : "AVX2"),
+      fmt::format("Set OPENBLAS_CORETYPE={}, or install a newer DYNAMIC_ARCH build.", better)};
   if (!around.forced_kernel.empty()) {
     advice.evidence += fmt::format(" OPENBLAS_CORETYPE is set to {}.", around.forced_kernel);
     if (!is_among(around.forced_kernel, {has_avx512 ? "skylakex" : "haswell"})) {
@@ -161,11 +160,8 @@ std::optional<Advice> on_noise(const NamedCurves& sides) {
   if (spreads.empty()) {
     return {};
   }
-  return Advice{"noisy_calibration",
-                fmt::format("Half of the longer timings varied by at least {}, so calls near a "
-                            "crossover may take the slower side.",
-                            spreads),
-                "Run `breakeven calibrate` again while nothing else uses the machine."};
+  return Advice{"noisy_calibration", fmt::format("Timings typically varied by {}.", spreads),
+                "Close calls may be misrouted. Run `breakeven calibrate` on an idle machine."};
 }
 
 }  // namespace
