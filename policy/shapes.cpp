@@ -23,7 +23,7 @@ double resemblance_of_system(const Call& call, Shape shape) {
   }
   const double columns =
       std::min(static_cast<double>(call.k - 1) / static_cast<double>(call.n), 1.0);
-  return std::sqrt(columns) - width;
+  return shape == upper_triangle ? 1 - std::sqrt(columns) : std::sqrt(columns) - width;
 }
 
 /// Whether a call's cost follows the proportions of the one matrix that it decomposes.
@@ -45,6 +45,12 @@ double resemblance(Call call, Shape shape) {
   const Description& routine = describe(call.routine);
   if (decomposes_rectangle(routine)) {
     return resemblance_of_rectangle(call, shape);
+  }
+  if (shape == upper_triangle && call.triangle == Triangle::lower) {
+    return 0;
+  }
+  if (shape == upper_triangle && !routine.does(solves)) {
+    return 1;
   }
   if (routine.does(solves)) {
     if (routine.does(factors)) {
@@ -81,7 +87,7 @@ double resemblance(Call call, Shape shape) {
 std::span<const Shape> shapes_of(Routine routine) {
   static constexpr std::array<Shape, 6> product{"m", "n", "k", "mn", "mk", "nk"};
   static constexpr std::array<Shape, 3> solve{"n", "k", one_column};
-  static constexpr std::array<Shape, 2> system{"nk", "k"};
+  static constexpr std::array<Shape, 3> system{"nk", "k", upper_triangle};
   static constexpr std::array<Shape, 3> rectangle{"m", very_tall, "n"};
   static constexpr std::array<Shape, 4> reflection{"n", "m", "mn", "mk"};
   const Description& description = describe(routine);
@@ -94,8 +100,12 @@ std::span<const Shape> shapes_of(Routine routine) {
   if (routine == Routine::ormqr || routine == Routine::syevr) {
     return std::span(reflection).first(routine == Routine::syevr ? 1 : 4);
   }
+  const bool is_cholesky = description.factor == Factor::cholesky;
   if (description.does(solves)) {
-    return description.does(factors) ? std::span<const Shape>(system) : solve;
+    return description.does(factors) ? std::span(system).first(is_cholesky ? 3 : 2) : solve;
+  }
+  if (is_cholesky) {
+    return std::span(system).last(1);
   }
   const std::string_view sizes = description.sizes;
   return sizes == "mnk" ? product
@@ -110,6 +120,8 @@ Call shaped_call(Family family, Shape shape, Index longest) {
   Call call = square_call(family, longest);
   if (shape == one_column) {
     call.k = 1;
+  } else if (shape == upper_triangle) {
+    call.triangle = Triangle::upper;
   } else if (!shape.empty()) {
     for (const char size : describe(family.routine).sizes) {
       call.*size_member(size) = is_long(shape, size) ? longest : divide_up(longest, aspect);

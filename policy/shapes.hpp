@@ -18,6 +18,8 @@ inline constexpr Index aspect = 16;
 inline constexpr Shape one_column = "vector";
 /// `aspect` times as tall again as "m", as the data matrices of statistics are.
 inline constexpr Shape very_tall = "tall";
+/// A square Cholesky in the upper triangle, for which libraries have code of another speed.
+inline constexpr Shape upper_triangle = "upper";
 
 /// Those besides the square.
 std::span<const Shape> shapes_of(Routine routine);

@@ -66,6 +66,17 @@ TEST(Shapes, ASolveFromTheRightIsItsMirrorImage) {
   EXPECT_NEAR(with_slow(dtrsm, "m").factor(right), 4, 1e-9);
 }
 
+TEST(Shapes, TheUpperTriangleCountsAsFarAsTheFactorizationDoes) {
+  const Family dposv{Routine::posv, ScalarType::d};
+  const ShapeCorrection correction = with_slow(dposv, upper_triangle);
+  Call call{.routine = Routine::posv, .triangle = Triangle::upper, .n = 1024, .k = 1};
+  EXPECT_NEAR(correction.factor(call), 4, 1e-9);
+  call.k = 257;
+  EXPECT_NEAR(correction.factor(call), 2, 1e-9);
+  call.k = 4096;
+  EXPECT_NEAR(correction.factor(call), 1, 1e-9);
+}
+
 TEST(Shapes, ACorrectionFadesPastItsSamplesExceptForOneColumn) {
   const Family dgetrs{Routine::getrs, ScalarType::d};
   EXPECT_LT(with_slow(dgetrs, "n").factor(shaped_call(dgetrs, "n", 131072)), 2);
