@@ -136,7 +136,7 @@ DeviceCurves probe_device(offload::ActiveDevice& device, const host::Executor& r
   Curve& squares = curves.calls[family.name()];
   const auto attempt = [&](Index n, double allowed_seconds) {
     const Stopwatch set_up;
-    Problem problem(square_call(family, n), limits.threads);
+    Problem problem(square_call(family, n), limits.threads, Problem::Conditioning::good);
     Trial trial{set_up.seconds()};
     // The first runs at a size allocate memory and load kernels.
     const auto kernel = [&] {

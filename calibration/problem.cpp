@@ -37,11 +37,23 @@ void dominate_below_diagonal(T* matrix, Index n) {
   }
 }
 
+/// A little more than the radius of a random matrix's eigenvalues, so that its singular values stay
+/// spread but none is near zero.
+double shift_from_singular(const Call& call) {
+  const Decomposition kind = describe(call.routine).decomposition;
+  if (kind != Decomposition::svd && kind != Decomposition::minimum_norm) {
+    return 0;
+  }
+  const double variance = (is_complex(call.scalar) ? 2 : 1) / 3.0;
+  return 1.2 * std::sqrt(variance * static_cast<double>(call.n));
+}
+
 }  // namespace
 
-Problem::Problem(const Call& shape, int threads)
+Problem::Problem(const Call& shape, int threads, Conditioning conditioning)
     : call_(shape),
       threads_(threads),
+      shift_(conditioning == Conditioning::good ? shift_from_singular(shape) : 0),
       pivots_(static_cast<std::size_t>(pivot_count(shape))),
       tau_(reflector_count(shape), 1, shape.scalar),
       values_(value_count(shape), 1, real_type(shape.scalar)) {
@@ -108,6 +120,9 @@ void Problem::fill(std::size_t operand) {
         }
         if (dominant) {
           column[j] = T{2};
+        }
+        if (operand == 0 && shift_ > 0 && j < access.rows) {
+          column[j] += narrow<T>(shift_);
         }
         if (operand == 0 && call_.routine == Routine::solve_batch) {
           dominate_below_diagonal(column, call_.n);

@@ -11,8 +11,12 @@ namespace breakeven::calibration {
 /// Random operands on which a call succeeds. The same shape always gets the same values.
 class Problem {
  public:
+  /// Of a matrix whose singular values are computed. A plain random square one is now and then
+  /// nearly singular in single precision, and the device then takes a method ten times slower.
+  enum class Conditioning : std::uint8_t { plain, good };
+
   /// `shape` needs no storage.
-  Problem(const Call& shape, int threads);
+  Problem(const Call& shape, int threads, Conditioning conditioning = Conditioning::plain);
 
   [[nodiscard]] const Call& call() const { return call_; }
 
@@ -29,6 +33,8 @@ class Problem {
 
   Call call_;
   int threads_;
+  /// Added to the diagonal of a.
+  double shift_;
   std::array<host::Matrix, 3> operands_;
   std::vector<Index> pivots_;
   host::Matrix tau_;

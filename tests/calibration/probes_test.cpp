@@ -2,6 +2,7 @@
 // compares must be ones on which right answers agree.
 #include "calibration/probes.hpp"
 
+#include "calibration/problem.hpp"
 #include "dispatch/context_access.hpp"
 #include "tests/support/contexts.hpp"
 
@@ -22,6 +23,20 @@ TEST(Probes, AcceptEigenForEveryFamilyThatItHas) {
               !eigen.supports(square_call(family, 1)))
         << family.name();
   }
+}
+
+TEST(Probes, CanKeepAMatrixFarFromSingular) {
+  using calibration::Problem;
+  constexpr Index n = 512;
+  const auto condition_number = [](Problem::Conditioning conditioning) {
+    const Problem problem(square_call(find_family("sgesdd_values"), n), 1, conditioning);
+    host_side().preferring(Provider::blas).run(problem.call());
+    const auto* values = Storage{problem.call().values}.as<float>();
+    return values[0] / values[n - 1];
+  };
+  EXPECT_GT(condition_number(Problem::Conditioning::plain), 1e4);
+  const float good = condition_number(Problem::Conditioning::good);
+  EXPECT_TRUE(good > 10 && good < 300) << good;
 }
 
 using DeviceProbes = DeviceTest;
