@@ -66,6 +66,11 @@ double TimeModel::seconds(double flops) const {
       return above->seconds;
     }
     const Sample& below = *std::prev(above);
+    // Time falls where a library changes to better code, which is usually just past a round size
+    // such as a sample's.
+    if (above->seconds < below.seconds / 2) {
+      return above->seconds;
+    }
     return below.seconds *
            std::pow(above->seconds / below.seconds,
                     std::log(flops / below.work) / std::log(above->work / below.work));

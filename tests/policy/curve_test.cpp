@@ -58,6 +58,13 @@ TEST(TimeModel, NoisySamplesNeverPredictMoreThanThePeakRateOrLessTimeForMoreWork
   }
 }
 
+TEST(TimeModel, PutsASteepFallRightAfterTheSlowSample) {
+  const TimeModel model({{1e6, 9e-3}, {8e6, 1e-3}, {64e6, 4e-3}}, peak_flops);
+  EXPECT_DOUBLE_EQ(model.seconds(1e6), 9e-3);
+  EXPECT_DOUBLE_EQ(model.seconds(1.1e6), 1e-3);
+  EXPECT_NEAR(model.seconds(std::sqrt(8e6 * 64e6)), 2e-3, 1e-12);
+}
+
 TEST(TimeModel, IsUnknownWithoutSamples) { EXPECT_FALSE(TimeModel({}, peak_flops).known()); }
 
 }  // namespace
