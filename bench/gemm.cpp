@@ -69,9 +69,14 @@ Multiply on(CublasXt& xt) {
   };
 }
 
+/// A retry of the host is part of auto's cost, so its time counts.
 Multiply on(Context& ctx) {
-  return
-      [&](View a, View b, double beta, View c) { require_device(gemm(ctx, 1.0, a, b, beta, c)); };
+  return [&](View a, View b, double beta, View c) {
+    const Decision decision = gemm(ctx, 1.0, a, b, beta, c);
+    if (decision.reason != Reason::retry || decision.side != Side::cpu) {
+      require_device(decision);
+    }
+  };
 }
 
 /// Smaller tiles than these only upload the operands more often.

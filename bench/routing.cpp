@@ -280,12 +280,12 @@ void score_routing(int calls, unsigned seed) {
     const Score& s = scores.emplace_back(score(ctx, source.next()));
     fmt::print(stderr,
                "{} m={} n={} k={} pinned={} right={} upper={} cpu {:.3g} ({:.3g}) gpu {:.3g} "
-               "({:.3g}) {} {}\n",
+               "({:.3g}) {} {} auto {:.3g}\n",
                family_of(s.call).name(), s.call.m, s.call.n, s.call.k, s.call.a.pinned,
                s.call.from == From::right, s.call.triangle == Triangle::upper, s.cpu_seconds,
                s.first.predicted_cpu.value_or(Seconds()).count(), s.gpu_seconds,
                s.first.predicted_gpu.value_or(Seconds()).count(), to_string(s.first.side),
-               to_string(s.settled));
+               to_string(s.settled), s.auto_seconds);
     if (s.cpu_seconds > longest_host_seconds) {
       scores.pop_back();
     }

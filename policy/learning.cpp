@@ -37,7 +37,11 @@ Plan Experience::with_retry(Plan plan, const Correction& used) const {
   // Even a tie is charged something, or every other call would be a retry.
   const double price = std::max(loser - winner, winner / 4);
   const bool continues = unfinished_retry_ && last_side_ != plan.side;
-  if (continues || (loser_at_best < near_factor * winner && retry_credit_seconds_ >= price)) {
+  const bool is_first_look = !on_cpu && !has_timed_cpu_ && loser < longest_first_look_seconds;
+  const bool is_near = loser_at_best < (is_first_look ? first_look_factor : near_factor) * winner;
+  const double credit =
+      retry_credit_seconds_ * (is_first_look ? first_look_share / retry_share : 1);
+  if (continues || (is_near && credit >= price)) {
     plan.side = on_cpu ? Side::gpu : Side::cpu;
     plan.reason = Reason::retry;
   }
@@ -51,6 +55,7 @@ void Experience::observe(const Plan& plan, const Correction& used, double measur
     return;
   }
   const double moving_seconds = on_cpu ? plan.cpu_moving_seconds : plan.gpu_moving_seconds;
+  has_timed_cpu_ = has_timed_cpu_ || on_cpu;
   Ratios& ratios = on_cpu ? cpu_ : gpu_;
   const double ratio =
       measured_seconds / (*predicted - moving_seconds) * (on_cpu ? used.cpu : used.gpu);

@@ -17,6 +17,12 @@ class Experience {
   static constexpr double retry_share = 0.02;
   /// A side is retried if calibration or experience has it within this factor of the winner.
   static constexpr double near_factor = 2;
+  /// A host that has yet to be timed is tried once from further behind, and sooner: until then,
+  /// only the model says that the device is no loss.
+  static constexpr double first_look_factor = 3;
+  static constexpr double first_look_share = 0.25;
+  /// The model errs mostly on short calls, and a look at a long one would be felt.
+  static constexpr double longest_first_look_seconds = 5e-3;
 
   [[nodiscard]] Correction correction() const;
 
@@ -38,6 +44,7 @@ class Experience {
   Ratios cpu_;
   Ratios gpu_;
   double retry_credit_seconds_ = 0;
+  bool has_timed_cpu_ = false;
   std::optional<Side> last_side_;
   /// What a retry cost in credit, if it only warmed its side up and is to be repeated.
   std::optional<double> unfinished_retry_;

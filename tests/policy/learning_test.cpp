@@ -77,6 +77,36 @@ TEST(Experience, FindsASideThatIsFasterThanCalibrated) {
   EXPECT_EQ(program.preferred(), Side::gpu);
 }
 
+TEST(Experience, SoonFindsAHostThatIsFasterThanCalibrated) {
+  for (const double ratio : {0.4, 0.6, 0.9}) {
+    Program program(ratio);
+    ASSERT_EQ(program.preferred(), Side::gpu);
+    program.run(10, {.cpu = 0.2});
+    EXPECT_EQ(program.preferred(), Side::cpu) << ratio;
+  }
+}
+
+TEST(Experience, LooksOnlyOnceAtAHostThatIsWellBehind) {
+  Program program(0.4);
+  const double early = program.run(20);
+  EXPECT_GT(early, 1);
+  EXPECT_LT(early, 1.1);
+  EXPECT_NEAR(program.run(1000), 1, 1e-9);
+}
+
+TEST(Experience, TakesNoEarlyLookAtALongCall) {
+  const auto side_after_ten = [](double gpu_seconds) {
+    Experience experience;
+    const Plan plan{.side = Side::gpu, .cpu_seconds = 2 * gpu_seconds, .gpu_seconds = gpu_seconds};
+    for (int call = 0; call < 10; ++call) {
+      experience.observe(plan, {}, gpu_seconds);
+    }
+    return experience.with_retry(plan, {}).side;
+  };
+  EXPECT_EQ(side_after_ten(1e-3), Side::cpu);
+  EXPECT_EQ(side_after_ten(1e-1), Side::gpu);
+}
+
 TEST(Experience, OneOutlierChangesNothing) {
   Program program(0.3);
   program.run(5);
