@@ -24,7 +24,7 @@ struct Pace {
   Time between = 0us;
 };
 
-class Sharing : public testing::Test {
+class Sharing : public ::testing::Test {
  protected:
   /// Takes the first column of a row-major matrix to the start of the memory.
   StridedCopy gather() {
