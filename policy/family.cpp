@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cctype>
 
 namespace breakeven {
@@ -16,6 +17,10 @@ bool matches(std::string_view word, Family family) {
   return word == "all" || word == (is_lapack ? "lapack" : "blas") || word == name ||
          word == operation || word == name.substr(1) || word == operation.substr(1) ||
          word == routine.name || word == Family{family.routine}.operation().substr(1);
+}
+
+bool names_copy(std::string_view word, ScalarType scalar) {
+  return word == "copy" || word == letter(scalar) + std::string("copy");
 }
 
 std::vector<std::string> lower_case_words(std::string_view list) {
@@ -82,7 +87,8 @@ FamilySet parse_family_set(std::string_view list) {
   for (const std::string& word : words) {
     const bool removes = word.starts_with('-');
     const std::string name = word.substr(removes ? 1 : 0);
-    bool known = name == "copy";
+    bool known =
+        std::ranges::any_of(scalar_types, [&](auto type) { return names_copy(name, type); });
     for (const Family family : all_families()) {
       if (matches(name, family)) {
         set[family.index()] = !removes;
@@ -96,13 +102,13 @@ FamilySet parse_family_set(std::string_view list) {
   return set;
 }
 
-bool selects_copies(std::string_view list) {
+bool selects_copies(std::string_view list, ScalarType scalar) {
   const std::vector<std::string> words = lower_case_words(list);
   bool is_selected = words.empty() || words.front().starts_with('-');
   for (const std::string& word : words) {
     const bool removes = word.starts_with('-');
     const std::string name = word.substr(removes ? 1 : 0);
-    if (name == "copy" || name == "blas" || name == "all") {
+    if (names_copy(name, scalar) || name == "blas" || name == "all") {
       is_selected = !removes;
     }
   }

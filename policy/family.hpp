@@ -44,8 +44,8 @@ using FamilySet = std::bitset<family_count>;
 /// a removal starts from everything. Throws InvalidArgument.
 FamilySet parse_family_set(std::string_view list);
 
-/// Whether such a list includes "copy", which is no family: it never runs on a device.
-bool selects_copies(std::string_view list);
+/// Whether such a list includes ?copy of one type, which is no family: it never runs on a device.
+bool selects_copies(std::string_view list, ScalarType scalar);
 
 /// The call that stands for a family at size `n`: square, and with one right-hand side if it
 /// factors too. It has no storage.

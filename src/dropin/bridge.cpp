@@ -54,7 +54,7 @@ void route_call(Settings settings, const LibraryId& library, const Call& call,
 void make_copy(Settings settings, const StridedCopy& copy, const Original& original) {
   SharedCopies* copies = nullptr;
   try {
-    copies = routers().shared_copies(settings);
+    copies = routers().shared_copies(settings, copy.scalar);
   } catch (const std::exception&) {
     // As for a routed call, the program still has its own BLAS.
   }

@@ -24,6 +24,7 @@ void find_integer_width(Library& library) {
   const host::Naming& naming = host::namings.at(library.id.naming);
   void* isamax = foreign_symbol(library.id.handle, naming.fortran("isamax").c_str());
   library.understood = isamax != nullptr;
+  library.is_blas = library.understood && library.code.contains(isamax);
   library.wide = library.understood && host::reads_wide_integers(isamax);
 }
 

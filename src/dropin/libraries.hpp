@@ -26,6 +26,8 @@ struct Library {
   /// Whether the width of its integers is known. If not, its calls pass through unread.
   bool understood = false;
   bool wide = false;
+  /// Whether it is a BLAS itself, and does not merely link one.
+  bool is_blas = false;
   /// Routed calls in progress that it may be running.
   std::atomic<int> busy{0};
   /// Each of the settings has its own, so that no call in progress can undo a change of them.

@@ -59,6 +59,10 @@ Routers::Routers(Purpose purpose) : Routers(configured_options(), purpose) {}
 
 Routers::Routers(Options options, Purpose purpose)
     : configured_mode_(options.mode), engine_(make_engine(std::move(options), purpose)) {
+  for (const ScalarType scalar : scalar_types) {
+    shares_copies_.at(static_cast<std::size_t>(scalar)) =
+        engine_->threads > 1 && selects_copies(engine_->options.routines, scalar);
+  }
   try {
     engine_->summary.open(host::environment(summary_variable));
   } catch (const InvalidArgument&) {
@@ -76,10 +80,10 @@ dispatch::Router& Routers::of(const LibraryId& library) {
   return entries_.emplace_back(library, *engine_).router;
 }
 
-SharedCopies* Routers::shared_copies(Settings settings) {
+SharedCopies* Routers::shared_copies(Settings settings, ScalarType scalar) {
   const bool uses_device =
       mode(settings) != Mode::cpu && engine_->fleet.state() == DeviceState::ready;
-  return shares_copies_ && uses_device ? &copies_ : nullptr;
+  return shares_copies_.at(static_cast<std::size_t>(scalar)) && uses_device ? &copies_ : nullptr;
 }
 
 std::vector<Report> Routers::reports(Settings settings, FindLibraries loaded) {

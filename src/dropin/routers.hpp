@@ -28,7 +28,7 @@ class Routers {
   dispatch::Router& of(const LibraryId& library);
 
   /// Null unless a GPU is in use, whose calls leave the cores idle, and the options allow it.
-  [[nodiscard]] SharedCopies* shared_copies(Settings settings);
+  [[nodiscard]] SharedCopies* shared_copies(Settings settings, ScalarType scalar);
 
   /// One for each library that has a router, or if none has, for each that `loaded` finds. Two
   /// files of one BLAS count once.
@@ -47,7 +47,7 @@ class Routers {
   Mode configured_mode_;
   std::unique_ptr<dispatch::Engine> engine_;
   Tally tally_{engine_->fleet};
-  const bool shares_copies_ = engine_->threads > 1 && selects_copies(engine_->options.routines);
+  std::array<bool, scalar_types.size()> shares_copies_{};
   SharedCopies copies_{engine_->threads};
   std::mutex mutex_;
   std::list<Entry> entries_;

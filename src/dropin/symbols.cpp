@@ -51,10 +51,10 @@ using Address = void*;
   }
 
 #define EXPORT_COPY(name, naming, scalar)                                                    \
-  extern "C" BREAKEVEN_API void name(EACH_5(ADDRESS, scalar)) {                              \
+  extern "C" BREAKEVEN_API void name(EACH_12(ADDRESS, scalar)) {                             \
     static constinit Symbol symbol{#name, naming};                                           \
     breakeven::dropin::enter_copy(symbol, __builtin_return_address(0), scalar,               \
-                                  EACH_5(ARGUMENT, scalar));                                 \
+                                  EACH_12(ARGUMENT, scalar));                                \
   }
 
 #define FORTRAN_NAMES(F, name, ...)                                                          \

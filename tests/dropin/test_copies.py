@@ -28,6 +28,8 @@ class Copies(case.Case):
             ("BREAKEVEN_THREADS", "1", "alone"),
             ("BREAKEVEN_ROUTINES", "-copy", "alone"),
             ("BREAKEVEN_ROUTINES", "gemm", "alone"),
+            ("BREAKEVEN_ROUTINES", "-dcopy", "alone"),
+            ("BREAKEVEN_ROUTINES", "-scopy", "shared"),
             ("BREAKEVEN_ROUTINES", "gemm,copy", "shared"),
         ):
             with self.subTest(name=name, value=value):
@@ -36,6 +38,9 @@ class Copies(case.Case):
     def test_copies_are_not_traced(self):
         outcome = self.execute([PROGRAMS / "copies", "dgemm", "gather"], FORCED)
         self.assert_calls(outcome, ["dgemm"], "gpu")
+
+    def test_another_routine_called_scopy_gets_all_its_arguments(self):
+        self.assertEqual(self.execute([PROGRAMS / "string_copy"], FORCED).out, "[hello wor]\n")
 
     def test_two_threads_reorder_at_once(self):
         self.assertEqual(self.ways("dgemm threads gather", FORCED), ["shared"])

@@ -42,13 +42,14 @@ TEST(FamilyList, StartsFromEverythingIfEmptyOrLedByARemoval) {
 }
 
 TEST(FamilyList, CountsCopiesAsPartOfTheBlas) {
-  for (const char* list : {"", "all", "blas", "-lapack", "gemm,COPY", "-blas,copy"}) {
-    EXPECT_TRUE(selects_copies(list)) << list;
+  for (const char* list :
+       {"", "all", "blas", "-lapack", "gemm,COPY", "-blas,copy", "dcopy", "-zcopy"}) {
+    EXPECT_TRUE(selects_copies(list, ScalarType::d)) << list;
   }
-  for (const char* list : {"-copy", "lapack", "gemm", "all,-blas"}) {
-    EXPECT_FALSE(selects_copies(list)) << list;
+  for (const char* list : {"-copy", "lapack", "gemm", "all,-blas", "-dcopy", "zcopy"}) {
+    EXPECT_FALSE(selects_copies(list, ScalarType::d)) << list;
   }
-  EXPECT_EQ(names_in("-copy"), names_in("all"));
+  EXPECT_EQ(names_in("-copy,-scopy"), names_in("all"));
 }
 
 TEST(FamilyList, RefusesAnUnknownName) {

@@ -26,6 +26,12 @@ breakeven_test_program(plugin_unlinked)
 add_library(mock_slow_copy SHARED slow_copy.cpp)
 breakeven_test_program(mock_slow_copy)
 
+# It links a BLAS, but its scopy is its own.
+add_library(mock_strings SHARED strings.cpp)
+target_link_libraries(mock_strings PRIVATE LAPACK::LAPACK)
+target_link_options(mock_strings PRIVATE LINKER:--no-as-needed)
+breakeven_test_program(mock_strings)
+
 add_executable(plugin_host plugin_host.cpp)
 target_link_libraries(plugin_host PRIVATE ${CMAKE_DL_LIBS})
 breakeven_test_program(plugin_host)

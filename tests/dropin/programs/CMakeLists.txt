@@ -11,6 +11,7 @@ breakeven_blas_program(bad_arguments bad_arguments.cpp)
 breakeven_blas_program(copies copies.cpp mock_slow_copy Threads::Threads)
 breakeven_blas_program(numbers numbers.cpp)
 breakeven_blas_program(process process.cpp Threads::Threads)
+breakeven_blas_program(string_copy string_copy.cpp mock_strings)
 breakeven_blas_program(with_api with_api.cpp breakeven::breakeven)
 
 breakeven_blas_program(linked caller.cpp breakeven::blas)

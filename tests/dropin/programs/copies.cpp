@@ -16,7 +16,7 @@ constexpr int rows = 1031;
 constexpr int cols = 80;
 constexpr int stride = cols + 3;
 
-enum class Direction { to_columns, to_rows, to_columns_upside_down };
+enum class Direction : std::uint8_t { to_columns, to_rows, to_columns_upside_down };
 
 template <class T, class Integer>
 void reorder(void (*copy)(const Integer*, const T*, const Integer*, T*, const Integer*),
