@@ -36,6 +36,27 @@ std::vector<std::string> lower_case_words(std::string_view list) {
   return words;
 }
 
+/// A list of routines, taken apart. Its entries apply in order.
+struct RoutineList {
+  struct Entry {
+    std::string name;
+    bool removes = false;
+  };
+
+  std::vector<Entry> entries;
+
+  explicit RoutineList(std::string_view text) {
+    for (const std::string& word : lower_case_words(text)) {
+      const bool removes = word.starts_with('-');
+      entries.push_back({word.substr(removes ? 1 : 0), removes});
+    }
+  }
+
+  [[nodiscard]] bool starts_from_everything() const {
+    return entries.empty() || entries.front().removes;
+  }
+};
+
 }  // namespace
 
 std::string Family::name() const {
@@ -79,19 +100,18 @@ Family find_family(std::string_view name) {
 }
 
 FamilySet parse_family_set(std::string_view list) {
-  const std::vector<std::string> words = lower_case_words(list);
+  const RoutineList routines(list);
   FamilySet set;
-  if (words.empty() || words.front().starts_with('-')) {
+  if (routines.starts_from_everything()) {
     set.set();
   }
-  for (const std::string& word : words) {
-    const bool removes = word.starts_with('-');
-    const std::string name = word.substr(removes ? 1 : 0);
+  for (const RoutineList::Entry& entry : routines.entries) {
+    const std::string& name = entry.name;
     bool known =
         std::ranges::any_of(scalar_types, [&](auto type) { return names_copy(name, type); });
     for (const Family family : all_families()) {
       if (matches(name, family)) {
-        set[family.index()] = !removes;
+        set[family.index()] = !entry.removes;
         known = true;
       }
     }
@@ -103,11 +123,9 @@ FamilySet parse_family_set(std::string_view list) {
 }
 
 bool selects_copies(std::string_view list, ScalarType scalar) {
-  const std::vector<std::string> words = lower_case_words(list);
-  bool is_selected = words.empty() || words.front().starts_with('-');
-  for (const std::string& word : words) {
-    const bool removes = word.starts_with('-');
-    const std::string name = word.substr(removes ? 1 : 0);
+  const RoutineList routines(list);
+  bool is_selected = routines.starts_from_everything();
+  for (const auto& [name, removes] : routines.entries) {
     if (names_copy(name, scalar) || name == "blas" || name == "all") {
       is_selected = !removes;
     }

@@ -22,6 +22,14 @@ struct LibraryId {
 struct Original {
   Index (*run)(const void* closure);
   const void* closure;
+
+  /// `call` must outlive the result.
+  template <class Function>
+  static Original of(const Function& call) {
+    return {
+        [](const void* function) -> Index { return (*static_cast<const Function*>(function))(); },
+        &call};
+  }
 };
 
 struct Routed {

@@ -6,7 +6,10 @@ namespace breakeven::dropin {
 
 void copy_long(const Binding& binding, const void* caller, ScalarType scalar, void* n, void* x,
                void* incx, void* y, void* incy) {
-  const auto original = [&] { forward<0>(binding.function, n, x, incx, y, incy); };
+  const auto original = [&] {
+    forward<0>(binding.function, n, x, incx, y, incy);
+    return Index{0};
+  };
   const auto integer = [&](void* address) {
     return load_integer(reinterpret_cast<Word>(address), binding.library->wide);
   };
@@ -22,12 +25,8 @@ void copy_long(const Binding& binding, const void* caller, ScalarType scalar, vo
     original();
     return;
   }
-  const auto run = [](const void* closure) {
-    (*static_cast<decltype(&original)>(closure))();
-    return Index{0};
-  };
   const int saved_errno = errno;
-  bridge->copy(current_settings, copy, {run, &original});
+  bridge->copy(current_settings, copy, Original::of(original));
   errno = saved_errno;
 }
 

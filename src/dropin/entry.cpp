@@ -52,10 +52,7 @@ Handled route(Library& library, const Decoded& decoded, const Forwarder& forward
     return Handled::no;
   }
   Routed routed;
-  bridge->route(settings, library.id, decoded.call,
-                {[](const void* closure) { return (*static_cast<decltype(&original)>(closure))(); },
-                 &original},
-                routed);
+  bridge->route(settings, library.id, decoded.call, Original::of(original), routed);
   bypass_flops.store(routed.bypass_flops, std::memory_order_relaxed);
   if (!routed.ran_original && decoded.info != 0) {
     store_integer(decoded.info, library.wide, routed.info);

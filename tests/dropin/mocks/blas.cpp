@@ -1,4 +1,5 @@
 // A BLAS of one routine, without transposes, that prints a line for each call.
+#include "isamax.hpp"
 #include "mock.hpp"
 
 #include <iostream>
@@ -29,12 +30,6 @@ void MOCK_CBLAS_DGEMM(int /*layout*/, int /*trans_a*/, int /*trans_b*/, Integer 
 
 #ifdef MOCK_ISAMAX
 extern "C" Integer MOCK_ISAMAX(const Integer* n, const float* x, const Integer* stride) {
-  Integer largest = *n > 0 ? 1 : 0;
-  for (Integer i = 1; i < *n; ++i) {
-    const float value = x[i * *stride];
-    const float best = x[(largest - 1) * *stride];
-    largest = value * value > best * best ? i + 1 : largest;
-  }
-  return largest;
+  return index_of_largest(*n, x, *stride);
 }
 #endif

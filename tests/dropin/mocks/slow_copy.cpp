@@ -1,5 +1,7 @@
 #include "slow_copy.hpp"
 
+#include "isamax.hpp"
+
 #include <atomic>
 #include <chrono>
 #include <thread>
@@ -16,15 +18,6 @@ void copy(Integer n, const T* x, Integer incx, T* y, Integer incy) {
   for (Integer i = 0; i < n; ++i) {
     y[at(i, incy)] = x[at(i, incx)];
   }
-}
-
-template <class Integer>
-Integer index_of_largest(Integer n, const float* x, Integer stride) {
-  Integer largest = n > 0 ? 1 : 0;
-  for (Integer i = 1; i < n; ++i) {
-    largest = std::abs(x[i * stride]) > std::abs(x[(largest - 1) * stride]) ? i + 1 : largest;
-  }
-  return largest;
 }
 
 }  // namespace
