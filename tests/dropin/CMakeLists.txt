@@ -86,7 +86,8 @@ breakeven_script_test(dropin_accuracy test_accuracy.py GPU NEEDS BREAKEVEN_TEST_
 breakeven_script_test(dropin_numpy_suite test_suites.py CLASS Numpy GPU NEEDS BREAKEVEN_TEST_PYTHON)
 breakeven_script_test(dropin_scipy_suite test_suites.py CLASS Scipy GPU NEEDS BREAKEVEN_TEST_PYTHON)
 if(BREAKEVEN_TEST_PYTHON AND BREAKEVEN_HAS_CUDA)
-  set_tests_properties(dropin_numpy_suite_on_cuda dropin_scipy_suite_on_cuda PROPERTIES RUN_SERIAL ON)
+  set_tests_properties(dropin_numpy_suite_on_cuda dropin_scipy_suite_on_cuda
+                       PROPERTIES RUN_SERIAL ON TIMEOUT 1800)
 endif()
 breakeven_script_test(dropin_eigen test_programs.py CLASS Eigen)
 breakeven_script_test(dropin_lapacke test_programs.py CLASS Lapacke

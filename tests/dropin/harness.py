@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SKIPPED = 77  # The tests' SKIP_RETURN_CODE.
-TIMEOUT_SECONDS = 500
 
 PRODUCTS = ("gemm", "symm", "syrk", "syr2k", "trmm", "trsm")
 HERMITIAN_PRODUCTS = ("hemm", "herk", "her2k")
@@ -60,7 +59,7 @@ class Outcome:
         return {call["op"] for call in self.trace if call["side"] == "gpu"}
 
 
-def run(command, folder, settings, stdin=""):
+def run(command, folder, settings, stdin="", timeout=500):
     """Runs a command in `folder`, with a fresh trace unless `settings` say otherwise."""
     with tempfile.NamedTemporaryFile("r", dir=folder, suffix=".trace") as trace:
         done = subprocess.run(
@@ -71,7 +70,7 @@ def run(command, folder, settings, stdin=""):
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=TIMEOUT_SECONDS,
+            timeout=timeout,
             check=False,
         )
         return Outcome(done.returncode, done.stdout, done.stderr, [json.loads(t) for t in trace])

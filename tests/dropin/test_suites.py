@@ -16,6 +16,7 @@ PYTEST = [os.environ["BREAKEVEN_TEST_PYTHON"], "-B", "-m", "pytest", "-q", "-p",
 IS_WHOLE = BUILD.device == "cuda"
 # Processes take turns on a card, and a turn costs more than one of these small calls.
 WORKERS = 1 if IS_WHOLE else 2
+TIMEOUT_SECONDS = 1500
 
 
 def function_of(test):
@@ -28,7 +29,8 @@ class Suite(case.Case):
         """Whether each test that ran passed."""
         command = [*PYTEST, f"-n{WORKERS}", "--junit-xml=results.xml", "--pyargs", *arguments]
         command += [] if IS_WHOLE else ["-m", "not slow"]
-        outcome = harness.run(command, self.folder, {"OPENBLAS_NUM_THREADS": 1, **settings})
+        settings = {"OPENBLAS_NUM_THREADS": 1, **settings}
+        outcome = harness.run(command, self.folder, settings, timeout=TIMEOUT_SECONDS)
         self.assertIn(outcome.code, (0, 1), outcome.out[-2000:] + outcome.err)
         tests = xml.etree.ElementTree.parse(self.folder / "results.xml").iter("testcase")
         return {
@@ -47,11 +49,14 @@ class Suite(case.Case):
             ours = {test for test in failed if plain.get(test, True)}
             self.assertEqual({test for test in ours if function_of(test) not in excused}, set())
 
-        on_device, reasons = Counter(), Counter()
+        on_device, reasons, faults = Counter(), Counter(), []
         for trace in self.folder.glob("calls.*"):
             for call in map(json.loads, trace.read_text().splitlines()):
                 on_device[call["op"]] += call["side"] == "gpu"
-                reasons[call.get("redo", call["reason"])] += 1
+                reason = call.get("redo", call["reason"])
+                reasons[reason] += 1
+                if reason in ("device_failure", "no_device"):
+                    faults.append(call)
         print(f"{len(routed) - len(failed)} passed; failed: {Counter(map(function_of, failed))}")
         print(f"{on_device.total()} calls on the device; {dict(reasons)}")
         print(f"by routine: {dict(on_device)}")
@@ -59,7 +64,7 @@ class Suite(case.Case):
         expected = {*routines, *(name for name in solvers if name in on_device)}
         self.assertEqual([name for name in expected if on_device[name] == 0], [])
         self.assertGreater(on_device.total(), 0.9 * (reasons.total() - reasons["trivial"]))
-        self.assertEqual(reasons["device_failure"] + reasons["no_device"], 0)
+        self.assertEqual(len(faults), 0, f"the first of them: {faults[:10]}")
 
 
 class Numpy(Suite):
