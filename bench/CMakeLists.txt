@@ -24,7 +24,7 @@ target_link_libraries(bench_decompositions PRIVATE breakeven bench_harness)
 foreach(name routing soak)
   add_executable(bench_${name} ${name}.cpp)
   breakeven_internal(bench_${name})
-  target_link_libraries(bench_${name} PRIVATE bench_harness breakeven_dispatch CLI11::CLI11)
+  target_link_libraries(bench_${name} PRIVATE bench_harness breakeven_api CLI11::CLI11)
   set_target_properties(bench_${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
   add_dependencies(bench_${name} breakeven_modules)

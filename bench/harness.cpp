@@ -1,7 +1,7 @@
 #include "bench/harness.hpp"
 
-#include "host/machine.hpp"
 #include "host/matrix.hpp"
+#include "system/machine.hpp"
 
 #include <sys/mman.h>
 
@@ -17,7 +17,7 @@ namespace {
 
 void for_columns(MatrixView<const double> matrix, const std::function<void(Range)>& body) {
   host::parallel_for(matrix.cols(), 8.0 * static_cast<double>(matrix.rows() * matrix.cols()),
-                     host::usable_cores(), body);
+                     system::usable_cores(), body);
 }
 
 }  // namespace
@@ -45,7 +45,7 @@ void fill(MatrixView<double> matrix, const std::function<double(Index, Index)>& 
 
 void copy(MatrixView<const double> from, MatrixView<double> to) {
   host::copy(storage_of(from.data(), from.ld()), storage_of(to.data(), to.ld()),
-             {to.rows(), to.cols()}, host::usable_cores());
+             {to.rows(), to.cols()}, system::usable_cores());
 }
 
 std::vector<double> times(MatrixView<const double> matrix, std::span<const double> vector) {

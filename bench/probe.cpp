@@ -2,7 +2,7 @@
 #include "diagnosis/probe.hpp"
 
 #include "bench/peers.hpp"
-#include "host/module.hpp"
+#include "system/module.hpp"
 
 #include <fmt/core.h>
 
@@ -42,7 +42,7 @@ double plain_loop_rate(std::size_t bytes, bool is_upload) {
 
 void compare_probe(const Settings& settings) {
   constexpr double tolerance = 0.05;
-  host::find_modules_beside(version().data());
+  system::find_modules_beside(version().data());
   struct Way {
     std::string name;
     std::vector<double> probed{};

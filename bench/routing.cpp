@@ -1,10 +1,10 @@
 // Times both sides of seeded random calls, and scores the routes that auto chose against hindsight.
+#include "api/context_access.hpp"
 #include "bench/harness.hpp"
 #include "bench/peers.hpp"
 #include "calibration/problem.hpp"
-#include "dispatch/context_access.hpp"
-#include "policy/batch.hpp"
 #include "policy/choose.hpp"
+#include "routines/batch.hpp"
 
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>

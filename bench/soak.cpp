@@ -1,8 +1,8 @@
 // Sixteen threads make calls of every kind on the device, each checked against the host, and the
 // memory in use is printed as they go. The argument is the length of the run in seconds.
+#include "api/context_access.hpp"
 #include "bench/harness.hpp"
 #include "calibration/problem.hpp"
-#include "dispatch/context_access.hpp"
 
 #include <breakeven/transfer.hpp>
 
@@ -42,7 +42,7 @@ void routed_call(Context& ctx, std::mt19937_64& dice, Counts& counts) {
   shape.batch = std::min<Index>(shape.batch, 8);
   const calibration::Problem on_device(shape, 1);
   const calibration::Problem on_host(shape, 1);
-  dispatch::Router& router = detail::ContextAccess::router(ctx);
+  engine::Router& router = detail::ContextAccess::router(ctx);
   const Decision decision = router.run(on_device.call(), Mode::gpu).decision;
   router.run(on_host.call(), Mode::cpu);
   counts.add(decision, on_device.agrees_with(on_host));

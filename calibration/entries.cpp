@@ -1,6 +1,6 @@
 #include "calibration/entries.hpp"
 
-#include "policy/formatted.hpp"
+#include "basics/formatted.hpp"
 
 #include <algorithm>
 

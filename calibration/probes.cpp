@@ -1,7 +1,7 @@
 #include "calibration/probes.hpp"
 
+#include "basics/formatted.hpp"
 #include "calibration/problem.hpp"
-#include "policy/formatted.hpp"
 #include "policy/model.hpp"
 
 namespace breakeven::calibration {

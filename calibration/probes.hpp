@@ -2,7 +2,7 @@
 
 #include "calibration/timing.hpp"
 #include "offload/offload.hpp"
-#include "policy/family.hpp"
+#include "routines/family.hpp"
 
 // Each probe takes the path that real calls take. The device's throw DeviceError if it fails or
 // gives a wrong result.

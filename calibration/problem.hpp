@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/matrix.hpp"
-#include "policy/routines.hpp"
+#include "routines/routines.hpp"
 
 #include <array>
 #include <vector>

@@ -1,5 +1,5 @@
-#include "host/descriptor.hpp"
-#include "policy/formatted.hpp"
+#include "basics/formatted.hpp"
+#include "system/descriptor.hpp"
 
 #include <breakeven/errors.hpp>
 #include <breakeven/profile.hpp>
@@ -70,7 +70,8 @@ void Profile::save(const fs::path& file) const {
   }
   fs::create_directories(target.parent_path(), error);
   const std::string partial = formatted("{}.{:x}.partial", target.string(), std::random_device{}());
-  const host::Descriptor out(open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  const system::Descriptor out(
+      open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!out) {
     throw failure(error ? error.message() : last_error());
   }

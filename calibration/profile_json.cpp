@@ -1,6 +1,6 @@
 #include "calibration/profile_json.hpp"
 
-#include "policy/formatted.hpp"
+#include "basics/formatted.hpp"
 
 #include <breakeven/errors.hpp>
 

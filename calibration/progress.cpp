@@ -1,6 +1,6 @@
 #include "calibration/progress.hpp"
 
-#include "policy/formatted.hpp"
+#include "basics/formatted.hpp"
 
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
 
 #include "calibration/entries.hpp"
 #include "calibration/timing.hpp"
-#include "host/machine.hpp"
+#include "system/machine.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -22,8 +22,8 @@ constexpr const char* file_name = "profile.json";
 constexpr std::size_t most_cached_entries = 24;
 
 fs::path cache_file() {
-  const fs::path cache = host::environment("XDG_CACHE_HOME");
-  const fs::path home = host::environment("HOME");
+  const fs::path cache = system::environment("XDG_CACHE_HOME");
+  const fs::path home = system::environment("HOME");
   if (!cache.is_absolute() && home.empty()) {
     return {};
   }
@@ -35,7 +35,7 @@ fs::path cache_file() {
 FileLock::FileLock(const fs::path& file, double wait_seconds) {
   std::error_code ignored;
   fs::create_directories(file.parent_path(), ignored);
-  descriptor_ = host::Descriptor(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  descriptor_ = system::Descriptor(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   const Stopwatch clock;
   while (descriptor_ && flock(descriptor_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     if (clock.seconds() >= wait_seconds) {

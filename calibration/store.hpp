@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/descriptor.hpp"
+#include "system/descriptor.hpp"
 
 #include <breakeven/profile.hpp>
 
@@ -22,7 +22,7 @@ class FileLock {
   [[nodiscard]] bool held() const { return held_; }
 
  private:
-  host::Descriptor descriptor_;
+  system::Descriptor descriptor_;
   bool held_ = true;
 };
 

@@ -1,7 +1,7 @@
 #include "calibration/timing.hpp"
 
-#include "policy/call.hpp"
 #include "policy/curve.hpp"
+#include "routines/call.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -5,8 +5,8 @@
 set(entry_points "")
 function(breakeven_entry_point macro name)
   set(text "")
-  foreach(header IN LISTS ARGN ITEMS policy/call.hpp policy/scalar.hpp include/breakeven/flags.hpp
-                                     include/breakeven/errors.hpp)
+  foreach(header IN LISTS ARGN ITEMS src/routines/call.hpp src/routines/scalar.hpp
+                                     include/breakeven/flags.hpp include/breakeven/errors.hpp)
     file(READ ${PROJECT_SOURCE_DIR}/${header} code)
     string(APPEND text "${code}")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${header})
@@ -23,6 +23,6 @@ breakeven_entry_point(BREAKEVEN_BACKEND_ENTRY breakeven_backend
                       src/device/device.hpp src/device/instruments.hpp)
 breakeven_entry_point(BREAKEVEN_EIGEN_ENTRY breakeven_eigen_run src/host/eigen/entry.hpp)
 breakeven_entry_point(BREAKEVEN_BRIDGE_ENTRY breakeven_bridge
-                      src/dropin/bridge.hpp src/dropin/settings.hpp src/host/forks.hpp
+                      src/dropin/bridge.hpp src/dropin/settings.hpp src/system/forks.hpp
                       policy/copy_sharing.hpp include/breakeven/dropin.h)
 file(CONFIGURE OUTPUT generated/entry_points.hpp CONTENT "#pragma once\n\n${entry_points}" @ONLY)

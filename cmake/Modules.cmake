@@ -1,7 +1,8 @@
 # The layers, from the bottom up. Each may include only those before it; tests/layers checks that.
 set(BREAKEVEN_LAYERS
-    include/breakeven policy src/host src/device src/cuda src/transfer src/offload calibration
-    src/dispatch src/diagnosis src/dropin src/cli)
+    include/breakeven src/basics src/routines policy src/system src/host src/device src/cuda
+    src/transfer src/offload calibration src/fleet src/residency src/engine src/report src/diagnosis
+    src/api src/dropin src/cli)
 
 # The copy of the core that the drop-in loads into a program that has not linked libbreakeven.
 set(sealed_core_name core-${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
@@ -57,10 +58,12 @@ endfunction()
 
 # Links the C++ runtime into a target that is loaded into other people's programs. Whichever copy of
 # a shared one comes first is the only one that a process gets, and that must be the program's
-# choice. A sanitizer's runtime needs the shared one.
+# choice. A sanitizer's runtime needs the shared one. A missing symbol fails the link, since a
+# module that cannot load would only leave every call on the CPU.
 function(breakeven_seal target)
   if(NOT BREAKEVEN_SANITIZE)
-    target_link_options(${target} PRIVATE -static-libstdc++ LINKER:--as-needed,--gc-sections)
+    target_link_options(${target} PRIVATE
+      -static-libstdc++ LINKER:--as-needed,--gc-sections,-z,defs)
   endif()
 endfunction()
 

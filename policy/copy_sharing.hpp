@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policy/scalar.hpp"
+#include "routines/scalar.hpp"
 
 #include <chrono>
 #include <cstddef>

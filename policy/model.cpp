@@ -1,8 +1,8 @@
 #include "policy/model.hpp"
 
-#include "policy/made_once.hpp"
+#include "basics/made_once.hpp"
 
-#include "policy/batch.hpp"
+#include "routines/batch.hpp"
 
 #include <algorithm>
 #include <cmath>

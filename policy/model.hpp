@@ -1,9 +1,9 @@
 #pragma once
 
 #include "policy/curve.hpp"
-#include "policy/family.hpp"
 #include "policy/shapes.hpp"
 #include "policy/tiling.hpp"
+#include "routines/family.hpp"
 
 #include <breakeven/decision.hpp>
 

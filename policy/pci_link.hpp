@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policy/formatted.hpp"
+#include "basics/formatted.hpp"
 
 #include <algorithm>
 #include <cmath>

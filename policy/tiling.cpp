@@ -1,8 +1,8 @@
 #include "policy/tiling.hpp"
 
-#include "policy/batch.hpp"
+#include "routines/batch.hpp"
 
-#include "policy/stages.hpp"
+#include "routines/stages.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -29,7 +29,7 @@ function(breakeven_test name)
   endif()
 endfunction()
 
-foreach(folder support layers policy host transfer offload calibration dispatch dropin cli cluster
+foreach(folder support layers policy host transfer offload calibration api dropin cli cluster
                diagnosis fuzz docs)
   add_subdirectory(${folder})
 endforeach()

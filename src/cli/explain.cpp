@@ -1,7 +1,7 @@
+#include "basics/formatted.hpp"
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
-#include "policy/family.hpp"
-#include "policy/formatted.hpp"
+#include "routines/family.hpp"
 
 #include <algorithm>
 #include <cctype>

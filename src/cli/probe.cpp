@@ -3,7 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/probe_table.hpp"
-#include "host/module.hpp"
+#include "system/module.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -109,7 +109,7 @@ std::vector<diagnosis::DeviceProbe> probe_devices(const ProbeArguments& argument
 }  // namespace
 
 int probe(const ProbeArguments& arguments) {
-  host::find_modules_beside(version().data());
+  system::find_modules_beside(version().data());
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file sizes then gives an error that can be reported.
   const std::vector<diagnosis::DeviceProbe> devices = probe_devices(arguments);
   if (arguments.json) {

@@ -1,7 +1,7 @@
 #include "cli/probe_table.hpp"
 
-#include "dispatch/units.hpp"
-#include "policy/formatted.hpp"
+#include "basics/formatted.hpp"
+#include "basics/units.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -1,10 +1,10 @@
 #include "cli/summary.hpp"
 
+#include "basics/formatted.hpp"
+#include "basics/units.hpp"
 #include "cli/commands.hpp"
 #include "cli/trace_reader.hpp"
-#include "dispatch/units.hpp"
 #include "dropin/variables.hpp"
-#include "policy/formatted.hpp"
 
 #include <breakeven/view.hpp>
 

@@ -1,6 +1,6 @@
 #include "cli/trace_reader.hpp"
 
-#include "policy/formatted.hpp"
+#include "basics/formatted.hpp"
 
 #include <breakeven/errors.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cuda/functions.hpp"
-#include "policy/call.hpp"
+#include "routines/call.hpp"
 
 namespace breakeven::cuda {
 

@@ -1,7 +1,7 @@
 #include "cuda/instruments.hpp"
 #include "cuda/kernels.hpp"
 #include "cuda/precision.hpp"
-#include "policy/routines.hpp"
+#include "routines/routines.hpp"
 
 #include <nvtx3/nvToolsExt.h>
 

@@ -1,7 +1,7 @@
 #include "cuda/batches.hpp"
 
 #include "cuda/arguments.hpp"
-#include "policy/batch.hpp"
+#include "routines/batch.hpp"
 
 #include <vector>
 

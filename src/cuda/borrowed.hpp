@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policy/made_once.hpp"
+#include "basics/made_once.hpp"
 
 #include <map>
 #include <mutex>

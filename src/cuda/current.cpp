@@ -1,7 +1,7 @@
 #include "cuda/current.hpp"
 
+#include "basics/made_once.hpp"
 #include "cuda/driver.hpp"
-#include "policy/made_once.hpp"
 
 namespace breakeven::cuda {
 namespace {

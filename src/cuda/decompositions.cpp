@@ -1,7 +1,7 @@
 #include "cuda/decompositions.hpp"
 
 #include "cuda/arguments.hpp"
-#include "policy/routines.hpp"
+#include "routines/routines.hpp"
 
 #include <climits>
 

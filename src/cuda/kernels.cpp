@@ -3,7 +3,7 @@
 #include "cuda/arguments.hpp"
 #include "cuda/batches.hpp"
 #include "cuda/precision.hpp"
-#include "policy/batch.hpp"
+#include "routines/batch.hpp"
 
 #include <cmath>
 #include <mutex>

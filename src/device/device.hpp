@@ -1,7 +1,7 @@
 #pragma once
 
 #include "entry_points.hpp"
-#include "policy/call.hpp"
+#include "routines/call.hpp"
 
 #include <breakeven/export.hpp>
 

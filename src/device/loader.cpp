@@ -1,9 +1,9 @@
 #include "device/loader.hpp"
 
+#include "basics/formatted.hpp"
 #include "device/nvidia_libraries.hpp"
-#include "host/machine.hpp"
-#include "host/module.hpp"
-#include "policy/formatted.hpp"
+#include "system/machine.hpp"
+#include "system/module.hpp"
 
 #include <fmt/ranges.h>
 
@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 constexpr const char* pci_devices = "/sys/bus/pci/devices";
 
 fs::path resolved(const fs::path& module) {
-  return module.empty() ? host::module_path(BREAKEVEN_DEFAULT_BACKEND) : module;
+  return module.empty() ? system::module_path(BREAKEVEN_DEFAULT_BACKEND) : module;
 }
 
 }  // namespace
@@ -31,7 +31,7 @@ Backend& load_backend(const fs::path& module) {
     load_nvidia_libraries();
   }
   try {
-    void* entry = host::load_entry(resolved(module), BREAKEVEN_BACKEND_ENTRY_NAME);
+    void* entry = system::load_entry(resolved(module), BREAKEVEN_BACKEND_ENTRY_NAME);
     return *reinterpret_cast<decltype(&BREAKEVEN_BACKEND_ENTRY)>(entry)();
   } catch (const Error& error) {
     throw DeviceError(formatted("loading the back end: {}", error.what()));
@@ -44,10 +44,10 @@ std::string hardware_signature(const fs::path& module) {
   for (const auto& entry : fs::directory_iterator(pci_devices, ignored)) {
     const fs::path& card = entry.path();
     // Class 03 is every kind of display and 3D controller. Reading the link would wake the card.
-    if (host::first_line(card / "class").starts_with("0x03")) {
-      cards.insert(formatted("{}:{} {}", host::first_line(card / "vendor"),
-                             host::first_line(card / "device"),
-                             host::first_line(card / "driver/module/version")));
+    if (system::first_line(card / "class").starts_with("0x03")) {
+      cards.insert(formatted("{}:{} {}", system::first_line(card / "vendor"),
+                             system::first_line(card / "device"),
+                             system::first_line(card / "driver/module/version")));
     }
   }
   const fs::path file = resolved(module);
@@ -64,14 +64,14 @@ bool has_one_model(std::string_view signature) {
 
 std::string connection_of(const std::string& pci_address) {
   const fs::path card = fs::path(pci_devices) / pci_address;
-  const std::string speed = host::first_line(card / "max_link_speed");
-  const std::string width = host::first_line(card / "current_link_width");
+  const std::string speed = system::first_line(card / "max_link_speed");
+  const std::string width = system::first_line(card / "current_link_width");
   return speed.empty() || width.empty() ? "" : formatted("{} x{}", speed, width);
 }
 
-host::Cpus local_cpus(const std::string& pci_address) {
-  return host::parse_cpu_list(
-      host::first_line(fs::path(pci_devices) / pci_address / "local_cpulist"));
+system::Cpus local_cpus(const std::string& pci_address) {
+  return system::parse_cpu_list(
+      system::first_line(fs::path(pci_devices) / pci_address / "local_cpulist"));
 }
 
 }  // namespace breakeven::device

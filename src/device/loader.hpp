@@ -1,7 +1,7 @@
 #pragma once
 
 #include "device/device.hpp"
-#include "host/affinity.hpp"
+#include "system/affinity.hpp"
 
 #include <filesystem>
 #include <string>
@@ -24,6 +24,6 @@ bool has_one_model(std::string_view signature);
 std::string connection_of(const std::string& pci_address);
 
 /// The CPUs on a card's NUMA node; empty if they are not known.
-host::Cpus local_cpus(const std::string& pci_address);
+system::Cpus local_cpus(const std::string& pci_address);
 
 }  // namespace breakeven::device

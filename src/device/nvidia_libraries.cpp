@@ -1,8 +1,8 @@
 #include "device/nvidia_libraries.hpp"
 
-#include "host/machine.hpp"
-#include "host/module.hpp"
-#include "policy/formatted.hpp"
+#include "basics/formatted.hpp"
+#include "system/machine.hpp"
+#include "system/module.hpp"
 
 #include <breakeven/errors.hpp>
 
@@ -48,7 +48,7 @@ Function* driver_function(void* driver, const char* name) {
 }
 
 void start_driver() {
-  void* driver = host::open_library("libcuda.so.1", RTLD_LAZY);
+  void* driver = system::open_library("libcuda.so.1", RTLD_LAZY);
   if (driver == nullptr) {
     dlerror();
     throw DeviceError("no NVIDIA driver is installed (libcuda.so.1 cannot be loaded)");
@@ -76,7 +76,7 @@ Folders package_folders(const std::vector<std::string>& loaded) {
   Folders folders;
   std::error_code ignored;
   if (fs::read_symlink("/proc/self/exe", ignored).filename().string().starts_with("python")) {
-    std::istringstream list(host::environment("PYTHONPATH"));
+    std::istringstream list(system::environment("PYTHONPATH"));
     for (std::string folder; std::getline(list, folder, ':');) {
       folders.emplace_back(folder);
     }
@@ -103,7 +103,7 @@ Folders package_folders(const std::vector<std::string>& loaded) {
 
 /// Where the program itself looks for a library: its run path, LD_LIBRARY_PATH and the system's.
 Folders program_search_path() {
-  void* program = host::open_library(nullptr, RTLD_LAZY);
+  void* program = system::open_library(nullptr, RTLD_LAZY);
   Dl_serinfo size{};
   dlinfo(program, RTLD_DI_SERINFOSIZE, &size);
   std::vector<Dl_serinfo> room(size.dls_size / sizeof size + 1, size);
@@ -117,7 +117,7 @@ Folders program_search_path() {
 
 /// Empty if the program has none, so that the module's own search is left to find one.
 fs::path programs_copy(const NvidiaLibrary& library, const std::string& soname) {
-  const std::vector<std::string> loaded = host::loaded_libraries();
+  const std::vector<std::string> loaded = system::loaded_libraries();
   Folders folders;
   for (const std::string& name : loaded) {
     if (const fs::path file = name; file.filename().string().starts_with("libcublas")) {
@@ -143,12 +143,12 @@ void load_nvidia_libraries() {
   start_driver();
   for (const NvidiaLibrary& library : nvidia_libraries) {
     const std::string soname = formatted("lib{}.so.{}", library.name, library.version);
-    if (host::open_library(soname.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr) {
+    if (system::open_library(soname.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr) {
       continue;
     }
     // Bound now, so that a symbol that an older neighbour lacks cannot end the process later.
     const fs::path file = programs_copy(library, soname);
-    if (!file.empty() && host::open_library(file.c_str(), RTLD_NOW) == nullptr) {
+    if (!file.empty() && system::open_library(file.c_str(), RTLD_NOW) == nullptr) {
       throw DeviceError(formatted("loading {}: {}", soname, dlerror()));
     }
   }

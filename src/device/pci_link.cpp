@@ -1,6 +1,6 @@
 #include "device/pci_link.hpp"
 
-#include "host/machine.hpp"
+#include "system/machine.hpp"
 
 #include <sstream>
 
@@ -11,8 +11,8 @@ namespace {
 PciLink read_link(const std::filesystem::path& folder, const std::string& which) {
   constexpr int widest = 32;
   PciLink link;
-  std::istringstream text(host::first_line(folder / (which + "_link_width")) + " " +
-                          host::first_line(folder / (which + "_link_speed")));
+  std::istringstream text(system::first_line(folder / (which + "_link_width")) + " " +
+                          system::first_line(folder / (which + "_link_speed")));
   text.imbue(std::locale::classic());
   text >> link.lanes >> link.gigatransfers;
   return link.known() && link.lanes <= widest ? link : PciLink{};

@@ -1,8 +1,8 @@
 // Copies over the link and within the device.
+#include "basics/formatted.hpp"
 #include "device/pci_link.hpp"
 #include "diagnosis/pages.hpp"
 #include "diagnosis/parts.hpp"
-#include "policy/formatted.hpp"
 
 #include <bit>
 #include <cstring>

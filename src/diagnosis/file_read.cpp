@@ -1,7 +1,7 @@
 // From a file into device memory.
+#include "basics/formatted.hpp"
 #include "diagnosis/pages.hpp"
 #include "diagnosis/parts.hpp"
-#include "policy/formatted.hpp"
 
 #include <fcntl.h>
 #include <linux/magic.h>

@@ -1,9 +1,9 @@
 #include "diagnosis/probe.hpp"
 
+#include "basics/formatted.hpp"
 #include "device/loader.hpp"
 #include "diagnosis/parts.hpp"
-#include "host/machine.hpp"
-#include "policy/formatted.hpp"
+#include "system/machine.hpp"
 
 #include <future>
 #include <numeric>
@@ -33,13 +33,13 @@ std::vector<int> allowed_devices(const Options& options, std::size_t visible) {
 /// As a Context would stage for this card.
 transfer::RuntimeLimits staging_limits(const Options& options, const device::Identity& card) {
   constexpr std::size_t enough_cpus = 8;
-  const host::Cpus near_cpus =
-      host::cpus_to_bind(host::allowed_cpus(), device::local_cpus(card.pci_address), enough_cpus);
-  int threads = host::usable_cores();
+  const system::Cpus near_cpus = system::cpus_to_bind(
+      system::allowed_cpus(), device::local_cpus(card.pci_address), enough_cpus);
+  int threads = system::usable_cores();
   for (const int limit : {options.threads, static_cast<int>(near_cpus.size())}) {
     threads = limit > 0 ? std::min(threads, limit) : threads;
   }
-  return {options.pinned_memory.of(host::physical_memory_bytes()), 0, threads, near_cpus};
+  return {options.pinned_memory.of(system::physical_memory_bytes()), 0, threads, near_cpus};
 }
 
 class Prober {
@@ -92,7 +92,7 @@ class Prober {
   void probe_device(std::size_t number) {
     DeviceProbe& result = results_[number];
     const transfer::RuntimeLimits limits = staging_limits(options_, result.identity);
-    host::bind_thread(limits.cpus);
+    system::bind_thread(limits.cpus);
     std::string current = "setting up";
     try {
       const auto instruments = devices_[number]->make_instruments();

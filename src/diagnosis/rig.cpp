@@ -1,7 +1,7 @@
 #include "diagnosis/rig.hpp"
 
+#include "basics/formatted.hpp"
 #include "calibration/timing.hpp"
-#include "policy/formatted.hpp"
 
 #include <atomic>
 #include <bit>

@@ -1,11 +1,11 @@
 // The drop-in's half of the core.
 #include "dropin/bridge.hpp"
 
+#include "basics/formatted.hpp"
 #include "dropin/census_calibration.hpp"
 #include "dropin/routers.hpp"
-#include "host/guards.hpp"
 #include "host/signs.hpp"
-#include "policy/formatted.hpp"
+#include "system/guards.hpp"
 
 #include <sstream>
 
@@ -19,7 +19,7 @@ bool needs_canonical_signs(const Call& call) {
 }
 
 /// A summary or a tally counts every call, even of a routine that is turned off.
-double bypass_flops(dispatch::Router& router, const Call& call, Settings settings) {
+double bypass_flops(engine::Router& router, const Call& call, Settings settings) {
   return routers().counts_every_call(settings) || needs_canonical_signs(call)
              ? -1
              : router.bypass_flops(family_of(call), routers().mode(settings));
@@ -39,7 +39,7 @@ Index run_original(const host::Executor& /*executor*/, const void* closure) {
 void route_call(Settings settings, const LibraryId& library, const Call& call,
                 const Original& original, Routed& routed) {
   Progress progress{original};
-  dispatch::Router* router = nullptr;
+  engine::Router* router = nullptr;
   try {
     router = &routers().of(library);
     routed.bypass_flops = bypass_flops(*router, call, settings);
@@ -50,7 +50,7 @@ void route_call(Settings settings, const LibraryId& library, const Call& call,
     original.run(original.closure);
     return;
   }
-  const dispatch::Result result =
+  const engine::Result result =
       router->run(call, routers().mode(settings), {run_original, &progress});
   if (result.info == 0 && needs_canonical_signs(call)) {
     host::make_signs_canonical(call, routers().engine().threads);
@@ -105,7 +105,7 @@ int deliver(std::string_view text, std::span<char> buffer) {
 
 template <class Body>
 int answer(Problem& problem, const Body& body) {
-  const host::QuietFloatingPoint quiet;
+  const system::QuietFloatingPoint quiet;
   try {
     return body();
   } catch (const std::exception& error) {
@@ -153,7 +153,7 @@ constexpr Bridge bridge{
     .statistics_json = get_statistics_json,
     .reset_statistics = reset_statistics,
     .calibrate = calibrate_for_census,
-    .fork_handlers = host::fork_handlers,
+    .fork_handlers = system::fork_handlers,
 };
 
 }  // namespace

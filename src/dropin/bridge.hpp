@@ -3,9 +3,9 @@
 #include "dropin/settings.hpp"
 #include "entry_points.hpp"
 #include "host/blas_naming.hpp"
-#include "host/forks.hpp"
 #include "policy/copy_sharing.hpp"
-#include "policy/family.hpp"
+#include "routines/family.hpp"
+#include "system/forks.hpp"
 
 #include <breakeven/dropin.h>
 #include <breakeven/export.hpp>
@@ -71,7 +71,7 @@ struct Bridge {
   /// Measures libraries for `breakeven calibrate -- PROGRAM`, and tells the command how each went.
   void (*calibrate)(std::span<const LibraryId> libraries);
 
-  host::ForkHandlers (*fork_handlers)();
+  system::ForkHandlers (*fork_handlers)();
 };
 
 }  // namespace breakeven::dropin

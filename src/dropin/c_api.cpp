@@ -1,7 +1,7 @@
 // The functions of dropin.h. They check their arguments, and leave errno alone.
 #include "dropin/core.hpp"
 #include "dropin/objects.hpp"
-#include "host/uncancellable.hpp"
+#include "system/uncancellable.hpp"
 
 #include <breakeven/dropin.h>
 
@@ -38,7 +38,7 @@ int refuse_null_buffer(const char* function, std::size_t size) {
 /// Calls `body(bridge, problem)`, which is negative if it fails.
 template <class Body>
 int with_core(const char* function, const Body& body) {
-  const host::Uncancellable uncancellable;
+  const system::Uncancellable uncancellable;
   const int saved_errno = errno;
   int result = 0;
   if (const Bridge* bridge = core(); bridge == nullptr) {

@@ -3,7 +3,7 @@
 #include "dropin/core.hpp"
 #include "dropin/objects.hpp"
 #include "dropin/variables.hpp"
-#include "host/uncancellable.hpp"
+#include "system/uncancellable.hpp"
 
 #include <unistd.h>
 
@@ -21,7 +21,7 @@ constinit std::atomic<pid_t> census_process{0};
   if (census_process == 0 || census_process.exchange(0) != getpid()) {
     return;
   }
-  const host::Uncancellable uncancellable;
+  const system::Uncancellable uncancellable;
   const std::vector<LibraryId> libraries = loaded_libraries({"dgemm", "dgetrf"});
   if (const Bridge* bridge = libraries.empty() ? nullptr : core()) {
     static_cast<void>(std::fflush(nullptr));  // The program's output must not wait for this.

@@ -1,13 +1,14 @@
 #include "dropin/census_calibration.hpp"
 
+#include "basics/formatted.hpp"
+#include "basics/made_once.hpp"
 #include "calibration/profile_json.hpp"
 #include "calibration/progress.hpp"
 #include "dropin/routers.hpp"
 #include "dropin/variables.hpp"
-#include "host/descriptor.hpp"
-#include "host/machine.hpp"
-#include "policy/formatted.hpp"
-#include "policy/made_once.hpp"
+#include "report/assembly.hpp"
+#include "system/descriptor.hpp"
+#include "system/machine.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -62,18 +63,19 @@ bool measure(const LibraryId& library, const std::string& file, nlohmann::ordere
   Routers& owner = routers().mode({}) != Mode::cpu
                        ? routers()
                        : made_once([] { return Routers(Routers::Purpose::calibration); });
-  dispatch::Router& router = owner.of(library);
+  engine::Router& router = owner.of(library);
   const host::Blas& blas = *router.host().blas;
   const calibration::Progress progress;
-  dispatch::CalibrationRequest request = dispatch::request_for(
-      {.thorough = !host::environment(thorough_variable).empty(), .progress = progress.callback()});
+  engine::CalibrationRequest request =
+      engine::request_for({.thorough = !system::environment(thorough_variable).empty(),
+                           .progress = progress.callback()});
   request.families = families_of(blas, request.thorough);
   record["key"] = formatted("{} {} {}", blas.name(), blas.threads(), request.families.size());
   if (is_listed(file, record["key"])) {
     return false;
   }
   router.calibrate(request);
-  const Report report = router.report();
+  const Report report = report::report_on(router);
   record["report"] = (std::ostringstream() << report).str();
   record["problem"] = report.profile_problem;
   return true;
@@ -82,8 +84,8 @@ bool measure(const LibraryId& library, const std::string& file, nlohmann::ordere
 }  // namespace
 
 void calibrate_for_census(std::span<const LibraryId> libraries) noexcept {
-  const std::string file = host::environment(census_variable);
-  const host::Descriptor census(open(file.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  const std::string file = system::environment(census_variable);
+  const system::Descriptor census(open(file.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
   if (!census) {
     return;  // The command has ended, and this process has outlived it.
   }

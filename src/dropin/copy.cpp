@@ -1,6 +1,6 @@
 #include "dropin/copy.hpp"
 
-#include "host/uncancellable.hpp"
+#include "system/uncancellable.hpp"
 
 #include <cerrno>
 
@@ -36,7 +36,7 @@ void copy_long(const Binding& binding, const void* caller, ScalarType scalar, vo
     original();
     return;
   }
-  const host::Uncancellable uncancellable;
+  const system::Uncancellable uncancellable;
   const int saved_errno = errno;
   bridge->copy(current_settings, copy, Original::of(original));
   errno = saved_errno;

@@ -1,7 +1,7 @@
 #include "dropin/core.hpp"
 
 #include "dropin/variables.hpp"
-#include "host/fork_fence.hpp"
+#include "system/fork_fence.hpp"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -24,7 +24,7 @@ constinit thread_local const Bridge* forking_core = nullptr;
 [[gnu::constructor]] void guard_forks() {
   pthread_atfork(
       [] {
-        host::ForkFence::before_fork();
+        system::ForkFence::before_fork();
         if (forking_core = sealed; forking_core != nullptr) {
           forking_core->fork_handlers().before();
         }
@@ -33,13 +33,13 @@ constinit thread_local const Bridge* forking_core = nullptr;
         if (forking_core != nullptr) {
           forking_core->fork_handlers().in_parent();
         }
-        host::ForkFence::after_fork_in_parent();
+        system::ForkFence::after_fork_in_parent();
       },
       [] {
         if (const Bridge* bridge = sealed) {
           bridge->fork_handlers().in_child();
         }
-        host::ForkFence::after_fork_in_child();
+        system::ForkFence::after_fork_in_child();
       });
 }
 
@@ -78,7 +78,7 @@ void tell_command(const std::string& problem) {
 }
 
 void load_core() {
-  const host::ForkFence fence;
+  const system::ForkFence fence;
   if (const Bridge* programs = bridge_of(dlopen(BREAKEVEN_SONAME, RTLD_LAZY | RTLD_NOLOAD))) {
     loaded = programs;
     return;

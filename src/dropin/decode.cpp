@@ -1,7 +1,7 @@
 #include "dropin/decode.hpp"
 
-#include "policy/overlap.hpp"
-#include "policy/stages.hpp"
+#include "routines/overlap.hpp"
+#include "routines/stages.hpp"
 
 namespace breakeven::dropin {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policy/family.hpp"
+#include "routines/family.hpp"
 
 #include <algorithm>
 #include <cstdint>

@@ -1,7 +1,7 @@
 #include "dropin/decompositions.hpp"
 
 #include "dropin/lapack_arguments.hpp"
-#include "policy/work_space.hpp"
+#include "routines/work_space.hpp"
 
 namespace breakeven::dropin {
 namespace {

@@ -1,6 +1,6 @@
 #include "dropin/entry.hpp"
 
-#include "host/uncancellable.hpp"
+#include "system/uncancellable.hpp"
 
 #include <cerrno>
 #include <limits>
@@ -48,7 +48,7 @@ Handled route(Library& library, const Decoded& decoded, const Forwarder& forward
     original();
     return Handled::by_library;
   }
-  const host::Uncancellable uncancellable;
+  const system::Uncancellable uncancellable;
   const Bridge* bridge = core();
   if (bridge == nullptr) {
     bypass_flops = std::numeric_limits<double>::max();

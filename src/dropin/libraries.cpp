@@ -1,7 +1,7 @@
 #include "dropin/libraries.hpp"
 
 #include "dropin/objects.hpp"
-#include "host/fork_fence.hpp"
+#include "system/fork_fence.hpp"
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -151,7 +151,7 @@ void fail_lookup(const Symbol& symbol, const char* detail) {
 
 const Binding& bind(Symbol& symbol, const void* caller) {
   const int saved_errno = errno;
-  const host::ForkFence fence;
+  const system::ForkFence fence;
   sees_unloading();  // Finding that out starts a new epoch.
   const std::optional<std::uint64_t> epoch = settled_epoch();
   auto* fresh = new Binding;

@@ -1,7 +1,7 @@
 #include "dropin/objects.hpp"
 
 #include "dropin/unloading.hpp"
-#include "host/fork_fence.hpp"
+#include "system/fork_fence.hpp"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -76,7 +76,7 @@ std::vector<LoadedObject> loaded_objects() {
 }
 
 std::vector<LibraryId> loaded_libraries(std::initializer_list<const char*> routines) {
-  const host::ForkFence fence;
+  const system::ForkFence fence;
   std::vector<LibraryId> found;
   for (const LoadedObject& object : loaded_objects()) {
     for (std::size_t naming = 0; naming < host::namings.size(); ++naming) {

@@ -1,11 +1,12 @@
 #include "dropin/routers.hpp"
 
+#include "basics/formatted.hpp"
 #include "dropin/variables.hpp"
-#include "host/fork_fence.hpp"
-#include "host/guards.hpp"
-#include "host/machine.hpp"
-#include "host/per_process.hpp"
-#include "policy/formatted.hpp"
+#include "report/assembly.hpp"
+#include "system/fork_fence.hpp"
+#include "system/guards.hpp"
+#include "system/machine.hpp"
+#include "system/per_process.hpp"
 
 #include <cstdio>
 
@@ -14,8 +15,8 @@ namespace {
 
 /// A bad setting is the one thing that the drop-in reports unasked, and only once.
 void complain(const std::string& problem) {
-  if (host::fork_generation() == 0) {
-    const host::QuietWrites quiet;
+  if (system::fork_generation() == 0) {
+    const system::QuietWrites quiet;
     static_cast<void>(std::fputs(formatted("breakeven: {} (ignored)\n", problem).c_str(), stderr));
   }
 }
@@ -31,13 +32,13 @@ Options configured_options() {
   return options;
 }
 
-std::unique_ptr<dispatch::Engine> make_engine(Options options, Routers::Purpose purpose) {
+std::unique_ptr<engine::Engine> make_engine(Options options, Routers::Purpose purpose) {
   if (purpose == Routers::Purpose::routing) {
     options.mode = Mode::automatic;
   }
   for (;;) {
     try {
-      return std::make_unique<dispatch::Engine>(options);
+      return std::make_unique<engine::Engine>(options);
     } catch (const ProfileError& error) {
       complain(formatted("BREAKEVEN_PROFILE: {}", error.what()));
       options.profile.clear();
@@ -50,7 +51,7 @@ std::unique_ptr<dispatch::Engine> make_engine(Options options, Routers::Purpose 
 
 }  // namespace
 
-Routers::Entry::Entry(const LibraryId& id, dispatch::Engine& engine)
+Routers::Entry::Entry(const LibraryId& id, engine::Engine& engine)
     : library(id),
       router(engine,
              {std::make_shared<host::Blas>(std::vector{id.handle}, host::namings.at(id.naming)),
@@ -65,20 +66,20 @@ Routers::Routers(Options options, Purpose purpose)
         engine_->threads > 1 && selects_copies(engine_->options.routines, scalar);
   }
   try {
-    engine_->summary.open(host::environment(summary_variable));
+    engine_->summary.open(system::environment(summary_variable));
   } catch (const InvalidArgument&) {
     // The command that asked for it has ended, and this process has outlived it.
   }
 }
 
-dispatch::Router& Routers::of(const LibraryId& library) {
+engine::Router& Routers::of(const LibraryId& library) {
   const std::lock_guard lock(mutex_);
   for (Entry& entry : entries_) {
     if (entry.library.handle == library.handle && entry.library.naming == library.naming) {
       return entry.router;
     }
   }
-  const host::ForkFence fence;
+  const system::ForkFence fence;
   return entries_.emplace_back(library, *engine_).router;
 }
 
@@ -89,7 +90,7 @@ SharedCopies* Routers::shared_copies(Settings settings, ScalarType scalar) {
 }
 
 std::vector<Report> Routers::reports(Settings settings, FindLibraries loaded) {
-  std::vector<dispatch::Router*> called;
+  std::vector<engine::Router*> called;
   {
     const std::lock_guard lock(mutex_);
     for (Entry& entry : entries_) {
@@ -97,8 +98,8 @@ std::vector<Report> Routers::reports(Settings settings, FindLibraries loaded) {
     }
   }
   std::vector<Report> list;
-  const auto add = [&](dispatch::Router& router) {
-    Report report = router.report(mode(settings));
+  const auto add = [&](engine::Router& router) {
+    Report report = report::report_on(router, mode(settings));
     if (settings.choice == Settings::Choice::cpu) {
       report.unused.front().reason = "the program has set the mode to cpu";
     }
@@ -108,7 +109,7 @@ std::vector<Report> Routers::reports(Settings settings, FindLibraries loaded) {
       list.push_back(std::move(report));
     }
   };
-  for (dispatch::Router* router : called) {
+  for (engine::Router* router : called) {
     add(*router);
   }
   std::array<LibraryId, 64> room;
@@ -121,9 +122,9 @@ std::vector<Report> Routers::reports(Settings settings, FindLibraries loaded) {
 
 Routers& routers() {
   auto& instance = made_once([] {
-    const host::ForkFence fence;
-    const host::QuietFloatingPoint quiet;
-    auto made = std::make_unique<host::PerProcess<Routers>>(
+    const system::ForkFence fence;
+    const system::QuietFloatingPoint quiet;
+    auto made = std::make_unique<system::PerProcess<Routers>>(
         [] { return std::make_unique<Routers>(Routers::Purpose::routing); });
     if (made->get().engine().summary.is_on()) {
       static_cast<void>(std::atexit([] { routers().engine().summary.flush(); }));

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "dispatch/router.hpp"
 #include "dropin/bridge.hpp"
 #include "dropin/shared_copies.hpp"
 #include "dropin/tally.hpp"
+#include "engine/router.hpp"
 
 #include <list>
 
@@ -17,7 +17,7 @@ class Routers {
 
   explicit Routers(Purpose purpose);
 
-  [[nodiscard]] dispatch::Engine& engine() { return *engine_; }
+  [[nodiscard]] engine::Engine& engine() { return *engine_; }
   [[nodiscard]] Tally& tally() { return tally_; }
   [[nodiscard]] Mode mode(Settings settings) const { return settings.mode(configured_mode_); }
 
@@ -25,7 +25,7 @@ class Routers {
     return settings.counts_every_call || engine_->summary.is_on();
   }
 
-  dispatch::Router& of(const LibraryId& library);
+  engine::Router& of(const LibraryId& library);
 
   /// Null unless a GPU is in use, whose calls leave the cores idle, and the options allow it.
   [[nodiscard]] SharedCopies* shared_copies(Settings settings, ScalarType scalar);
@@ -36,16 +36,16 @@ class Routers {
 
  private:
   struct Entry {
-    Entry(const LibraryId& id, dispatch::Engine& engine);
+    Entry(const LibraryId& id, engine::Engine& engine);
 
     LibraryId library;
-    dispatch::Router router;
+    engine::Router router;
   };
 
   Routers(Options options, Purpose purpose);
 
   Mode configured_mode_;
-  std::unique_ptr<dispatch::Engine> engine_;
+  std::unique_ptr<engine::Engine> engine_;
   Tally tally_{engine_->fleet};
   std::array<bool, scalar_types.size()> shares_copies_{};
   SharedCopies copies_{engine_->threads};

@@ -1,6 +1,6 @@
 #include "dropin/tally.hpp"
 
-#include "policy/formatted.hpp"
+#include "basics/formatted.hpp"
 
 namespace breakeven::dropin {
 

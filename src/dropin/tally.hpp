@@ -1,7 +1,7 @@
 #pragma once
 
-#include "dispatch/fleet.hpp"
-#include "policy/family.hpp"
+#include "fleet/fleet.hpp"
+#include "routines/family.hpp"
 
 #include <breakeven/dropin.h>
 #include <breakeven/statistics.hpp>
@@ -16,7 +16,7 @@ namespace breakeven::dropin {
 /// What the routed calls of a process have done since it was last reset. Thread-safe.
 class Tally {
  public:
-  explicit Tally(dispatch::Fleet& fleet) : fleet_(fleet) {}
+  explicit Tally(fleet::Fleet& fleet) : fleet_(fleet) {}
 
   void record(Family family, const Decision& decision);
   void reset();
@@ -52,7 +52,7 @@ class Tally {
   [[nodiscard]] Transfers transfers() const;
   [[nodiscard]] breakeven_statistics bytes_since(Transfers earlier) const;
 
-  dispatch::Fleet& fleet_;
+  fleet::Fleet& fleet_;
   mutable std::mutex mutex_;
   Counts counts_;
 };

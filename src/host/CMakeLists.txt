@@ -13,11 +13,9 @@ if(BREAKEVEN_SANITIZE)
 endif()
 
 breakeven_layer(host
-  SOURCES affinity.cpp batch.cpp blas.cpp decompose.cpp descriptor.cpp eigen_provider.cpp
-          executor.cpp forks.cpp fortran_call.cpp gram.cpp guards.cpp
-          instruction_sets_${BREAKEVEN_PROCESSOR}.cpp launcher.cpp machine.cpp marks.cpp matrix.cpp
-          module.cpp openmp_places.cpp qr.cpp roster.cpp signs.cpp workers.cpp
-  USES breakeven_policy Threads::Threads ${CMAKE_DL_LIBS})
+  SOURCES batch.cpp blas.cpp decompose.cpp eigen_provider.cpp executor.cpp fortran_call.cpp gram.cpp
+          instruction_sets_${BREAKEVEN_PROCESSOR}.cpp matrix.cpp qr.cpp signs.cpp
+  USES breakeven_policy breakeven_system)
 
 # The BLAS is opened at run time, not linked: under the drop-in, a program that has its own must
 # not get a second one, with a second pool of threads.
@@ -25,10 +23,7 @@ set(blas_libraries ${LAPACK_LIBRARIES})
 list(FILTER blas_libraries INCLUDE REGEX "\\.so")
 list(REMOVE_DUPLICATES blas_libraries)
 list(JOIN blas_libraries ":" blas_libraries)
-target_compile_definitions(breakeven_host PUBLIC
-  BREAKEVEN_BLAS_LIBRARIES="${blas_libraries}"
-  BREAKEVEN_SEALED_CORE="${sealed_core_name}.so"
-  BREAKEVEN_DROPIN_SONAME="libbreakeven_blas.so.${PROJECT_VERSION_MAJOR}")
+target_compile_definitions(breakeven_host PUBLIC BREAKEVEN_BLAS_LIBRARIES="${blas_libraries}")
 
 set(eigen_flags_avx2 -mavx2 -mfma)
 set(eigen_flags_avx512 -mavx512f -mavx512dq -mfma)

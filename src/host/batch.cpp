@@ -1,7 +1,7 @@
 #include "host/batch.hpp"
 
-#include "host/guards.hpp"
-#include "policy/batch.hpp"
+#include "routines/batch.hpp"
+#include "system/guards.hpp"
 
 #include <atomic>
 #include <map>
@@ -35,7 +35,7 @@ Index run_batch(const Executor& executor, const Call& call, int threads) {
       failure = std::current_exception();
     }
   };
-  run_together(static_cast<std::size_t>(team), [&](std::size_t /*member*/) { work(); });
+  system::run_together(static_cast<std::size_t>(team), [&](std::size_t /*member*/) { work(); });
   if (failure) {
     std::rethrow_exception(failure);
   }

@@ -1,10 +1,10 @@
 #include "host/blas.hpp"
 
 #include "host/fortran_call.hpp"
-#include "host/guards.hpp"
-#include "host/machine.hpp"
-#include "host/module.hpp"
-#include "policy/work_space.hpp"
+#include "routines/work_space.hpp"
+#include "system/guards.hpp"
+#include "system/machine.hpp"
+#include "system/module.hpp"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -45,7 +45,7 @@ std::string file_of(void* function) {
 /// The definition that the program would reach if the drop-in were not there.
 void* global_symbol(const char* name) {
   void* symbol = dlsym(RTLD_DEFAULT, name);
-  void* dropin = loaded_dropin();
+  void* dropin = system::loaded_dropin();
   if (symbol == nullptr || dropin == nullptr || object_at(symbol) != object_of(dropin)) {
     return symbol;
   }
@@ -55,11 +55,11 @@ void* global_symbol(const char* name) {
 void* library_with(const char* symbol, const char* candidates) {
   if (void* function = global_symbol(symbol)) {
     const char* file = object_at(function)->l_name;
-    return open_library(*file == '\0' ? nullptr : file, RTLD_LAZY | RTLD_NOLOAD);
+    return system::open_library(*file == '\0' ? nullptr : file, RTLD_LAZY | RTLD_NOLOAD);
   }
   std::istringstream names(candidates);
   for (std::string name; std::getline(names, name, ':');) {
-    void* handle = open_library(name.c_str(), RTLD_LAZY);
+    void* handle = system::open_library(name.c_str(), RTLD_LAZY);
     if (handle != nullptr && dlsym(handle, symbol) != nullptr) {
       return handle;
     }
@@ -71,7 +71,8 @@ void* library_with(const char* symbol, const char* candidates) {
 /// its loops and then reports none in all.
 int blis_threads_in_environment() {
   const auto count = [](const char* name) {
-    return std::clamp<long>(std::strtol(environment(name).c_str(), nullptr, 10), 0, 1 << 10);
+    return std::clamp<long>(std::strtol(system::environment(name).c_str(), nullptr, 10), 0,
+                            1 << 10);
   };
   long ways = 0;
   for (const char* loop : {"BLIS_JC_NT", "BLIS_PC_NT", "BLIS_IC_NT", "BLIS_JR_NT", "BLIS_IR_NT"}) {
@@ -88,7 +89,7 @@ int blis_threads_in_environment() {
 }  // namespace
 
 Blas::Blas(std::vector<void*> handles, Naming naming)
-    : handles_(std::move(handles)), naming_(naming), dropin_(loaded_dropin()) {
+    : handles_(std::move(handles)), naming_(naming), dropin_(system::loaded_dropin()) {
   std::erase(handles_, nullptr);
   void* isamax = find(naming_.fortran("isamax"));
   wide_ = !naming_.suffix.empty() || (isamax != nullptr && reads_wide_integers(isamax));
@@ -112,7 +113,7 @@ Blas::Blas(std::vector<void*> handles, Naming naming)
 }
 
 std::shared_ptr<const Blas> Blas::system() {
-  const QuietFloatingPoint quiet;
+  const system::QuietFloatingPoint quiet;
   return std::make_shared<Blas>(
       std::vector{library_with("dgemm_", BREAKEVEN_BLAS_LIBRARIES ":libblas.so.3"),
                   library_with("dgetrf_", BREAKEVEN_BLAS_LIBRARIES ":liblapack.so.3")},
@@ -155,7 +156,7 @@ bool Blas::is_doubtful(const Call& call) const {
 }
 
 Index Blas::run(const Call& call) const {
-  const PassThrough once;
+  const system::PassThrough once;
   return call_fortran(functions_[family_of(call).index()], call, wide_);
 }
 

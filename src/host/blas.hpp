@@ -2,7 +2,7 @@
 
 #include "host/blas_naming.hpp"
 #include "host/kernels.hpp"
-#include "policy/family.hpp"
+#include "routines/family.hpp"
 
 #include <array>
 #include <memory>

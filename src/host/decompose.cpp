@@ -2,7 +2,7 @@
 
 #include "host/matrix.hpp"
 #include "host/qr.hpp"
-#include "policy/routines.hpp"
+#include "routines/routines.hpp"
 
 #include <atomic>
 #include <cmath>

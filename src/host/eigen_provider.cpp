@@ -1,7 +1,7 @@
 #include "host/eigen_provider.hpp"
 
 #include "host/eigen/entry.hpp"
-#include "host/module.hpp"
+#include "system/module.hpp"
 
 #include <mutex>
 #include <string>
@@ -26,8 +26,8 @@ const EigenProvider::Module& EigenProvider::module() const {
   std::call_once(module_->opened, [&] {
     for (const std::string_view build : module_->builds) {
       try {
-        void* symbol =
-            load_entry(module_path("eigen_" + std::string(build)), BREAKEVEN_EIGEN_ENTRY_NAME);
+        void* symbol = system::load_entry(system::module_path("eigen_" + std::string(build)),
+                                          BREAKEVEN_EIGEN_ENTRY_NAME);
         module_->run = reinterpret_cast<decltype(module_->run)>(symbol);
         return;
       } catch (const Error&) {

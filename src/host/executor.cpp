@@ -1,13 +1,13 @@
 #include "host/executor.hpp"
 
+#include "basics/formatted.hpp"
 #include "host/batch.hpp"
 #include "host/gram.hpp"
 #include "host/matrix.hpp"
 #include "host/qr.hpp"
-#include "policy/batch.hpp"
-#include "policy/family.hpp"
-#include "policy/formatted.hpp"
-#include "policy/stages.hpp"
+#include "routines/batch.hpp"
+#include "routines/family.hpp"
+#include "routines/stages.hpp"
 
 #include <vector>
 

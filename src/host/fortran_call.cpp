@@ -2,7 +2,7 @@
 
 #include "host/fortran_words.hpp"
 #include "host/matrix.hpp"
-#include "policy/work_space.hpp"
+#include "routines/work_space.hpp"
 
 #include <bit>
 #include <cmath>

@@ -1,7 +1,7 @@
 #include "host/gram.hpp"
 
 #include "host/matrix.hpp"
-#include "policy/stages.hpp"
+#include "routines/stages.hpp"
 
 #include <algorithm>
 #include <cmath>

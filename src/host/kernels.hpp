@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policy/call.hpp"
+#include "routines/call.hpp"
 
 namespace breakeven::host {
 

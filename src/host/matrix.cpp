@@ -1,6 +1,6 @@
 #include "host/matrix.hpp"
 
-#include "host/guards.hpp"
+#include "system/guards.hpp"
 
 #include <sys/mman.h>
 
@@ -89,7 +89,7 @@ void parallel_for(Index count, double bytes, int threads, const std::function<vo
   try {
     helpers.reserve(static_cast<std::size_t>(team > 1 ? team : 0));
     for (Index i = 1; i < std::min(team, divide_up(count, grain)); ++i) {
-      helpers.push_back(quiet_thread(work));
+      helpers.push_back(system::quiet_thread(work));
     }
   } catch (const std::system_error&) {
     // The threads that did start share the work.

@@ -1,7 +1,7 @@
 #include "host/qr.hpp"
 
 #include "host/matrix.hpp"
-#include "policy/routines.hpp"
+#include "routines/routines.hpp"
 
 #include <algorithm>
 #include <cmath>

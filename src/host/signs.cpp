@@ -1,8 +1,8 @@
 #include "host/signs.hpp"
 
-#include "host/guards.hpp"
 #include "host/matrix.hpp"
-#include "policy/routines.hpp"
+#include "routines/routines.hpp"
+#include "system/guards.hpp"
 
 #include <vector>
 
@@ -52,7 +52,7 @@ std::vector<T> turn(const VectorList& list, int threads) {
 
 void make_signs_canonical(const VectorList& leading, const VectorList& following, ScalarType scalar,
                           int threads) {
-  const QuietFloatingPoint quiet;
+  const system::QuietFloatingPoint quiet;
   with_scalar(scalar, [&]<class T>(T /*type*/) {
     const std::vector<T> turns = turn<T>(leading, threads);
     VectorList partners = following;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policy/call.hpp"
+#include "routines/call.hpp"
 
 // Eigenvectors and singular vectors are fixed only up to a sign or a phase, which each library
 // chooses in its own way. These give every side's the same one.

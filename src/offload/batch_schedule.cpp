@@ -1,5 +1,5 @@
 #include "offload/schedule.hpp"
-#include "policy/batch.hpp"
+#include "routines/batch.hpp"
 
 namespace breakeven::offload {
 

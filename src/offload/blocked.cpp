@@ -1,11 +1,11 @@
 #include "offload/blocked.hpp"
 
-#include "host/guards.hpp"
 #include "host/matrix.hpp"
 #include "offload/attempt.hpp"
 #include "offload/halves.hpp"
 #include "offload/pivot_checks.hpp"
-#include "policy/stages.hpp"
+#include "routines/stages.hpp"
+#include "system/guards.hpp"
 #include "transfer/chunks.hpp"
 
 #include <cmath>
@@ -200,7 +200,7 @@ Outcome run_blocked(const Call& call, const RunWhole& run_whole, const host::Exe
     return blocks.outcome();
   }
   try {
-    const host::QuietFloatingPoint quiet;
+    const system::QuietFloatingPoint quiet;
     return solve_on_copies(call, run_whole, host);
   } catch (const Unusual& unusual) {
     return {Side::cpu, unusual.redo};

@@ -2,7 +2,7 @@
 
 #include "host/matrix.hpp"
 #include "offload/regions.hpp"
-#include "policy/stages.hpp"
+#include "routines/stages.hpp"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 #include "offload/offload.hpp"
 
-#include "host/guards.hpp"
 #include "offload/blocked.hpp"
 #include "offload/pipeline.hpp"
+#include "system/guards.hpp"
 
 #include <algorithm>
 
@@ -25,7 +25,7 @@ Outcome outcome_of(const std::exception_ptr& failure, ActiveDevice& device) {
 }
 
 Outcome try_device(ActiveDevice& device, Run& run, const Tiling& tiling, bool timed) {
-  const host::QuietFloatingPoint quiet;
+  const system::QuietFloatingPoint quiet;
   Attempt attempt(device, tiling, timed);
   try {
     run.on_device(attempt);

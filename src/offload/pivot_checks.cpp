@@ -1,6 +1,6 @@
 #include "offload/pivot_checks.hpp"
 
-#include "policy/routines.hpp"
+#include "routines/routines.hpp"
 
 #include <limits>
 

@@ -1,6 +1,6 @@
 #include "offload/regions.hpp"
 
-#include "policy/stages.hpp"
+#include "routines/stages.hpp"
 
 #include <algorithm>
 

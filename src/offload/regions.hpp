@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policy/routines.hpp"
+#include "routines/routines.hpp"
 
 #include <vector>
 

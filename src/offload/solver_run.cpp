@@ -3,7 +3,7 @@
 #include "offload/pipeline.hpp"
 #include "offload/pivot_checks.hpp"
 #include "offload/resume.hpp"
-#include "policy/stages.hpp"
+#include "routines/stages.hpp"
 
 #include <algorithm>
 #include <optional>

@@ -1,7 +1,7 @@
 #include "offload/pipeline.hpp"
 #include "offload/pivot_checks.hpp"
 #include "offload/schedule.hpp"
-#include "policy/batch.hpp"
+#include "routines/batch.hpp"
 
 #include <algorithm>
 #include <cmath>

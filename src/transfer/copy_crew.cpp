@@ -27,7 +27,7 @@ void copy_elements(const StridedCopy& part) {
 CopyCrew::CopyCrew(int threads)
     : pieces_(std::clamp(threads, 1, most_threads)),
       team_(
-          mutex_, [this](Team::Lock& lock) { return serve(lock); }, host::allowed_cpus(),
+          mutex_, [this](Team::Lock& lock) { return serve(lock); }, system::allowed_cpus(),
           static_cast<int>(pieces_.size())) {}
 
 void CopyCrew::Piece::run_if_open() {

@@ -1,6 +1,6 @@
 #include "transfer/pool.hpp"
 
-#include "policy/formatted.hpp"
+#include "basics/formatted.hpp"
 
 #include <algorithm>
 #include <bit>

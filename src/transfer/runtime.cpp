@@ -27,14 +27,14 @@ Runtime::Runtime(device::Device& device, const RuntimeLimits& limits)
       download_stream_(device.make_stream()),
       team_(
           mutex_, [this](Lock& lock) { return work(lock); },
-          limits.cpus.empty() ? host::allowed_cpus() : limits.cpus, limits.threads) {
+          limits.cpus.empty() ? system::allowed_cpus() : limits.cpus, limits.threads) {
   if (limits.cpus.empty()) {
     make_slots(limits);
     return;
   }
   // Pinned pages come from the node of the thread that asks for them.
   std::async(std::launch::async, [&] {
-    host::bind_thread(limits.cpus);
+    system::bind_thread(limits.cpus);
     make_slots(limits);
   }).get();
 }

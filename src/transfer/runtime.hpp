@@ -14,7 +14,7 @@ struct RuntimeLimits {
   std::size_t device_bytes = 0;
   int threads = 1;
   /// Where the slots and workers should be; empty for anywhere.
-  host::Cpus cpus{};
+  system::Cpus cpus{};
 };
 
 /// Moves strided matrices between the host and one device. Thread-safe.

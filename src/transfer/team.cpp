@@ -1,6 +1,6 @@
 #include "transfer/team.hpp"
 
-#include "host/guards.hpp"
+#include "system/guards.hpp"
 
 #include <algorithm>
 #include <exception>
@@ -14,7 +14,8 @@ void BriefMutex::lock() {
   }
 }
 
-Team::Team(BriefMutex& mutex, std::function<bool(Lock&)> work, const host::Cpus& cpus, int threads)
+Team::Team(BriefMutex& mutex, std::function<bool(Lock&)> work, const system::Cpus& cpus,
+           int threads)
     : mutex_(mutex), work_(std::move(work)), workers_(std::max(threads, 1)) {
   for (std::size_t i = 0; i < std::max(cpus.size(), workers_.size()) && !cpus.empty(); ++i) {
     workers_[i % workers_.size()].cpus.push_back(cpus[i % cpus.size()]);
@@ -36,7 +37,7 @@ Team::~Team() {
 
 void Team::wake(Worker& worker) {
   if (!worker.thread.joinable()) {
-    worker.thread = host::quiet_thread([this, &worker] { run(worker); });
+    worker.thread = system::quiet_thread([this, &worker] { run(worker); });
   }
   ++awake_;
   worker.is_awake = 1;
@@ -66,7 +67,7 @@ void Team::recruit(int wanted, int callers_cpu) {
 void Team::run(Worker& worker) {
   // The gaps between one call's steps are shorter than a sleep and a wake-up.
   constexpr std::chrono::microseconds linger(200);
-  host::bind_thread(worker.cpus);
+  system::bind_thread(worker.cpus);
   Lock lock(mutex_);
   while (!stopping_) {
     if (!work_(lock) && !stopping_) {

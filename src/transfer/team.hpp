@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/affinity.hpp"
+#include "system/affinity.hpp"
 
 #include <atomic>
 #include <chrono>
@@ -46,7 +46,7 @@ class Team {
 
   /// `work` does one piece and says whether it found any. It is called with `mutex` locked.
   /// `cpus` are dealt out among `threads` workers.
-  Team(BriefMutex& mutex, std::function<bool(Lock&)> work, const host::Cpus& cpus, int threads);
+  Team(BriefMutex& mutex, std::function<bool(Lock&)> work, const system::Cpus& cpus, int threads);
   Team(const Team&) = delete;
   Team& operator=(const Team&) = delete;
   ~Team();
@@ -61,7 +61,7 @@ class Team {
 
  private:
   struct Worker {
-    host::Cpus cpus;
+    system::Cpus cpus;
     std::thread thread;
     std::atomic<int> is_awake{0};
   };

@@ -5,5 +5,5 @@ target_compile_definitions(test_calibration PRIVATE
   BREAKEVEN_PROFILE_VERSION_1="${CMAKE_CURRENT_SOURCE_DIR}/profile_version_1.json")
 # Unoptimized, the batches that it measures take minutes.
 if(NOT BREAKEVEN_SANITIZE)
-  breakeven_test(probes GPU SOURCES probes_test.cpp USES breakeven_dispatch)
+  breakeven_test(probes GPU SOURCES probes_test.cpp USES breakeven_api)
 endif()

@@ -2,8 +2,8 @@
 // compares must be ones on which right answers agree.
 #include "calibration/probes.hpp"
 
+#include "api/context_access.hpp"
 #include "calibration/problem.hpp"
-#include "dispatch/context_access.hpp"
 #include "tests/support/contexts.hpp"
 
 namespace breakeven::testing {
@@ -13,7 +13,7 @@ using detail::ContextAccess;
 
 constexpr calibration::Effort least{.box_seconds = 0, .repetitions = 1};
 
-const dispatch::HostSide& host_side() { return ContextAccess::router(forced_context()).host(); }
+const engine::HostSide& host_side() { return ContextAccess::router(forced_context()).host(); }
 
 TEST(Probes, AcceptEigenForEveryFamilyThatItHas) {
   const host::Executor eigen = host_side().only(Provider::eigen);

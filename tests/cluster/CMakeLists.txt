@@ -1,5 +1,5 @@
 breakeven_test(ranks SOURCES job_routes_test.cpp launcher_test.cpp sharing_test.cpp
-  USES breakeven_dispatch)
+  USES breakeven_api)
 
 # These use the drop-in's harness, and programs that a sanitizer has not seen.
 if(NOT BREAKEVEN_TEST_RUNNER OR BREAKEVEN_SANITIZE)

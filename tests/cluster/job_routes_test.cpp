@@ -1,7 +1,7 @@
+#include "api/context_access.hpp"
 #include "calibration/entries.hpp"
-#include "dispatch/context_access.hpp"
+#include "tests/api/fast_device.hpp"
 #include "tests/cluster/launched_as.hpp"
-#include "tests/dispatch/fast_device.hpp"
 #include "tests/support/contexts.hpp"
 
 namespace breakeven::testing {

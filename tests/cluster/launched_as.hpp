@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/dispatch/scoped_variable.hpp"
+#include "tests/api/scoped_variable.hpp"
 
 #include <list>
 #include <map>

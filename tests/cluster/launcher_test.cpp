@@ -1,6 +1,6 @@
-#include "host/launcher.hpp"
+#include "system/launcher.hpp"
 
-#include "host/machine.hpp"
+#include "system/machine.hpp"
 #include "tests/cluster/launched_as.hpp"
 
 #include <gtest/gtest.h>
@@ -16,7 +16,7 @@ using Place = std::vector<int>;
 /// The rank and the job's size, and both on the node. Empty if it is no rank.
 Place place_with(const Settings& settings) {
   const LaunchedAs launched(settings);
-  const auto rank = host::launched_rank();
+  const auto rank = system::launched_rank();
   return rank ? Place{rank->number, rank->job_size, rank->local_number, rank->local_size} : Place{};
 }
 
@@ -39,7 +39,7 @@ TEST(Launcher, ReadsHydrasVariables) {
 TEST(Launcher, ReadsCrayPalssVariables) {
   EXPECT_EQ(
       place_with({{"PALS_RANKID", "5"}, {"PALS_LOCAL_RANKID", "1"}, {"PALS_LOCAL_SIZE", "4"}}),
-      (Place{5, host::Rank::unknown_job_size, 1, 4}));
+      (Place{5, system::Rank::unknown_job_size, 1, 4}));
 }
 
 TEST(Launcher, FindsItsNodeInSlurmsList) {
@@ -72,10 +72,10 @@ TEST(Launcher, VariablesThatMakeNoSenseAreIgnored) {
 }
 
 TEST(Launcher, RanksThatAreNotBoundShareTheCores) {
-  const int cores = host::usable_cores();
+  const int cores = system::usable_cores();
   for (const int ranks : {1, 2, 1000}) {
     const LaunchedAs launched(0, ranks, 1000);
-    EXPECT_EQ(host::cores_of(host::launched_rank().value()), std::max(cores / ranks, 1));
+    EXPECT_EQ(system::cores_of(system::launched_rank().value()), std::max(cores / ranks, 1));
   }
 }
 

@@ -1,7 +1,7 @@
 // Contexts that stand for the ranks on one node.
-#include "dispatch/context_access.hpp"
+#include "api/context_access.hpp"
+#include "tests/api/fast_device.hpp"
 #include "tests/cluster/launched_as.hpp"
-#include "tests/dispatch/fast_device.hpp"
 #include "tests/support/contexts.hpp"
 
 #include <future>
@@ -20,12 +20,12 @@ Context rank_of(int local_number, int local_size, std::optional<std::vector<int>
   return Context(options);
 }
 
-host::Rank rank_on_node(int local_number, int local_size) {
+system::Rank rank_on_node(int local_number, int local_size) {
   const LaunchedAs launched(local_number, local_size);
-  return host::launched_rank().value();
+  return system::launched_rank().value();
 }
 
-dispatch::Engine& engine_of(const Context& ctx) { return detail::ContextAccess::engine(ctx); }
+engine::Engine& engine_of(const Context& ctx) { return detail::ContextAccess::engine(ctx); }
 
 std::string uuid_of(Context& ctx) {
   return ctx.start_device() ? engine_of(ctx).device.started()->device().identity().uuid : "none";
@@ -34,7 +34,7 @@ std::string uuid_of(Context& ctx) {
 /// Among how many the budget is divided, both for the pool and for the pipelines.
 std::size_t parts_of(Context& ctx) {
   EXPECT_TRUE(ctx.start_device());
-  dispatch::Engine& engine = engine_of(ctx);
+  engine::Engine& engine = engine_of(ctx);
   const std::size_t own =
       engine.device.started()->runtime().pool(MemorySpace::device).budget_bytes();
   EXPECT_LE(engine.limits(0).device_bytes, own);
@@ -86,7 +86,7 @@ TEST_F(Sharing, RanksThatEachSeeOneDeviceTellThemApartByUuid) {
 }
 
 TEST_F(Sharing, ARankWaitsForOneThatIsStillOpeningItsDevice) {
-  host::Roster other(rank_on_node(1, 2));
+  system::Roster other(rank_on_node(1, 2));
   const std::jthread opening([&] {
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
     other.settle("another");
@@ -114,10 +114,10 @@ TEST_F(Sharing, ARankSleepsThroughAnothersCalibrationAndTakesItsProfile) {
                     .memory_bytes = dials().memory_bytes}}};
   invent_fast_device(profile.hosts[0], profile.devices[0]);
 
-  dispatch::Measurements other(ctx.options().profile, rank_on_node(0, 2));
+  engine::Measurements other(ctx.options().profile, rank_on_node(0, 2));
   std::promise<void> has_turn;
   const std::jthread other_rank([&] {
-    const dispatch::Measurements::Turn turn(other, 0, false);
+    const engine::Measurements::Turn turn(other, 0, false);
     has_turn.set_value();
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
     other.add(profile);

@@ -1,4 +1,4 @@
-#include "policy/advice.hpp"
+#include "report/advice.hpp"
 
 #include "tests/support/text.hpp"
 

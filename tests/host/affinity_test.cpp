@@ -1,4 +1,4 @@
-#include "host/affinity.hpp"
+#include "system/affinity.hpp"
 
 #include <gtest/gtest.h>
 
@@ -10,28 +10,29 @@ namespace breakeven::host {
 namespace {
 
 TEST(Affinity, ReadsTheKernelsLists) {
-  EXPECT_EQ(parse_cpu_list("0-2,8,10-11"), (Cpus{0, 1, 2, 8, 10, 11}));
-  EXPECT_EQ(parse_cpu_list(""), Cpus{});
-  EXPECT_EQ(parse_cpu_list("none"), Cpus{});
+  EXPECT_EQ(system::parse_cpu_list("0-2,8,10-11"), (system::Cpus{0, 1, 2, 8, 10, 11}));
+  EXPECT_EQ(system::parse_cpu_list(""), system::Cpus{});
+  EXPECT_EQ(system::parse_cpu_list("none"), system::Cpus{});
 }
 
 TEST(Affinity, BindsOnlyToALargeEnoughPartOfTheAllowedCpus) {
-  const Cpus both_nodes = parse_cpu_list("0-15");
-  EXPECT_EQ(cpus_to_bind(both_nodes, parse_cpu_list("8-23"), 8), parse_cpu_list("8-15"));
-  EXPECT_EQ(cpus_to_bind(both_nodes, parse_cpu_list("12-23"), 8), Cpus{});
-  EXPECT_EQ(cpus_to_bind(both_nodes, both_nodes, 8), Cpus{});
-  EXPECT_EQ(cpus_to_bind(both_nodes, {}, 8), Cpus{});
+  const system::Cpus both_nodes = system::parse_cpu_list("0-15");
+  EXPECT_EQ(system::cpus_to_bind(both_nodes, system::parse_cpu_list("8-23"), 8),
+            system::parse_cpu_list("8-15"));
+  EXPECT_EQ(system::cpus_to_bind(both_nodes, system::parse_cpu_list("12-23"), 8), system::Cpus{});
+  EXPECT_EQ(system::cpus_to_bind(both_nodes, both_nodes, 8), system::Cpus{});
+  EXPECT_EQ(system::cpus_to_bind(both_nodes, {}, 8), system::Cpus{});
 }
 
 TEST(Affinity, BindingOneThreadLeavesTheProcessAlone) {
-  const Cpus before = allowed_cpus();
+  const system::Cpus before = system::allowed_cpus();
   int ran_on = -1;
   std::thread([&] {
-    bind_thread({before.back()});
+    system::bind_thread({before.back()});
     ran_on = sched_getcpu();
   }).join();
   EXPECT_EQ(ran_on, before.back());
-  EXPECT_EQ(allowed_cpus(), before);
+  EXPECT_EQ(system::allowed_cpus(), before);
 }
 
 }  // namespace

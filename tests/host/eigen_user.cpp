@@ -2,7 +2,7 @@
 // Usage: eigen_user EXPECTED_BUILD
 #include "host/eigen_provider.hpp"
 #include "host/executor.hpp"
-#include "host/module.hpp"
+#include "system/module.hpp"
 
 #include <dlfcn.h>
 #include <Eigen/Core>
@@ -39,7 +39,7 @@ int main(int argc, char** argv) {
   expect(b.isApprox(MatrixXd(a * result_of(Routine::solve_cholesky))), "Cholesky");
 
   for (const std::string build : {"generic", "avx2", "avx512"}) {
-    const auto module = host::module_path("eigen_" + build);
+    const auto module = system::module_path("eigen_" + build);
     const bool loaded = dlopen(module.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr;
     expect(loaded == (build == argv[argc - 1]), build + (loaded ? " is loaded" : " is not loaded"));
   }

@@ -1,4 +1,4 @@
-#include "host/machine.hpp"
+#include "system/machine.hpp"
 
 #include "tests/support/temporary_folder.hpp"
 
@@ -18,7 +18,7 @@ class CpuQuota : public ::testing::Test {
   }
 
   [[nodiscard]] std::optional<double> quota(const char* group) const {
-    return host::cpu_quota(mount_.path(), group);
+    return system::cpu_quota(mount_.path(), group);
   }
 
  private:
@@ -59,11 +59,11 @@ TEST_F(CpuQuota, IgnoresFilesThatMakeNoSense) {
 TEST(UsableCores, FollowTheAffinityMask) {
   cpu_set_t saved;
   ASSERT_EQ(sched_getaffinity(0, sizeof saved, &saved), 0);
-  EXPECT_LE(host::usable_cores(), CPU_COUNT(&saved));
+  EXPECT_LE(system::usable_cores(), CPU_COUNT(&saved));
   cpu_set_t one{};
   CPU_SET(sched_getcpu(), &one);
   ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
-  EXPECT_EQ(host::usable_cores(), 1);
+  EXPECT_EQ(system::usable_cores(), 1);
   ASSERT_EQ(sched_setaffinity(0, sizeof saved, &saved), 0);
 }
 

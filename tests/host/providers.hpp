@@ -2,7 +2,7 @@
 
 #include "host/blas.hpp"
 #include "host/eigen_provider.hpp"
-#include "host/module.hpp"
+#include "system/module.hpp"
 #include "tests/support/test_matrix.hpp"
 
 #include <string>
@@ -19,7 +19,7 @@ inline const host::Blas& system_blas() {
 template <class Check>
 void for_each_provider(const Check& check) {
   for (const std::string_view build : host::instruction_sets()) {
-    if (build != "generic" && !exists(host::module_path("eigen_" + std::string(build)))) {
+    if (build != "generic" && !exists(system::module_path("eigen_" + std::string(build)))) {
       continue;  // A sanitized build has only the generic module.
     }
     for (const int threads : {1, 3}) {

@@ -6,7 +6,7 @@ include(${root}/cmake/Modules.cmake)
 
 set(cuda_headers "^(cuda[^/]*|cublas[^/]*|cusolver[^/]*|cuComplex|nvml|nvtx3/.*)\\.h(pp)?$")
 # The benchmarks' peers use CUDA, and so do the tests that play a program with CUDA code of its own.
-set(cuda_users "^(src/cuda/|bench/|tests/dispatch/cuda_)")
+set(cuda_users "^(src/cuda/|bench/|tests/api/cuda_)")
 set(eigen_users "^(include/breakeven/eigen|src/host/eigen/|tests/|bench/|examples/)")
 
 # The position in BREAKEVEN_LAYERS of the layer that holds a file. Tests and programs come last.

@@ -12,4 +12,4 @@ breakeven_test(operands GPU
   SOURCES blocked_test.cpp large_test.cpp numerics_test.cpp traffic_test.cpp
   USES breakeven_checks)
 breakeven_test(recovery SOURCES property_test.cpp recovery_test.cpp USES breakeven_checks)
-breakeven_test(every_family SOURCES every_family_test.cpp USES breakeven_dispatch)
+breakeven_test(every_family SOURCES every_family_test.cpp USES breakeven_api)

@@ -1,7 +1,7 @@
 // Fails each device call in turn for every family in the table of routines, so also for the forms
 // that only the drop-in makes, which overwrite their input as LAPACK does.
+#include "api/context_access.hpp"
 #include "calibration/problem.hpp"
-#include "dispatch/context_access.hpp"
 #include "tests/support/contexts.hpp"
 
 namespace breakeven::testing {
@@ -27,7 +27,7 @@ bool has_outputs_of(const Problem& problem, const Problem& other) {
   return is_same;
 }
 
-dispatch::Result run_on(Mode mode, Context& ctx, const Problem& problem) {
+engine::Result run_on(Mode mode, Context& ctx, const Problem& problem) {
   return detail::ContextAccess::router(ctx).run(problem.call(), mode);
 }
 

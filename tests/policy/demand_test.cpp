@@ -1,6 +1,6 @@
 #include "policy/demand.hpp"
 
-#include "policy/batch.hpp"
+#include "routines/batch.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "policy/family.hpp"
+#include "routines/family.hpp"
 
 #include <breakeven/errors.hpp>
 

@@ -2,9 +2,9 @@
 // are the host's BLAS.
 #include "host/blas.hpp"
 #include "host/executor.hpp"
-#include "host/machine.hpp"
 #include "host/matrix.hpp"
-#include "policy/batch.hpp"
+#include "routines/batch.hpp"
+#include "system/machine.hpp"
 #include "tests/support/simulated_instruments.hpp"
 #include "tests/support/simulated_stream.hpp"
 #include "tests/support/simulation.hpp"
@@ -245,14 +245,16 @@ class SimulatedBackend final : public device::Backend {
 
 Simulation* from_environment() {
   static Simulation dials;
-  if (const std::string delay = host::environment("BREAKEVEN_SIMULATED_DELAY_US"); !delay.empty()) {
+  if (const std::string delay = system::environment("BREAKEVEN_SIMULATED_DELAY_US");
+      !delay.empty()) {
     dials.longest_delay_us = std::stoi(delay);
   }
-  if (const std::string call = host::environment("BREAKEVEN_SIMULATED_LOSE_AT"); !call.empty()) {
+  if (const std::string call = system::environment("BREAKEVEN_SIMULATED_LOSE_AT"); !call.empty()) {
     dials.fail_at = std::stoll(call);
     dials.fail_for_good = true;
   }
-  if (const std::string count = host::environment("BREAKEVEN_SIMULATED_DEVICES"); !count.empty()) {
+  if (const std::string count = system::environment("BREAKEVEN_SIMULATED_DEVICES");
+      !count.empty()) {
     dials.device_count = std::stoi(count);
   }
   return &dials;
@@ -260,7 +262,8 @@ Simulation* from_environment() {
 
 /// A driver takes its time to shut down, and does so after the program's BLAS has.
 [[gnu::destructor]] void unload() {
-  if (const std::string time = host::environment("BREAKEVEN_SIMULATED_UNLOAD_MS"); !time.empty()) {
+  if (const std::string time = system::environment("BREAKEVEN_SIMULATED_UNLOAD_MS");
+      !time.empty()) {
     std::this_thread::sleep_for(std::chrono::milliseconds(std::stoi(time)));
   }
 }

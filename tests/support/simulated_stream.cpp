@@ -1,6 +1,6 @@
 #include "tests/support/simulated_stream.hpp"
 
-#include "host/guards.hpp"
+#include "system/guards.hpp"
 #include "tests/support/simulation.hpp"
 
 #include <cstdio>
@@ -137,7 +137,7 @@ double SimulatedEvent::seconds_since(device::Event& start) {
 SimulatedStream::SimulatedStream(Card& card) : card_(card) {
   static std::atomic<std::uint64_t> seed{0};
   random_ = ++seed;
-  thread_ = host::quiet_thread([this] { run(); });
+  thread_ = system::quiet_thread([this] { run(); });
 }
 
 SimulatedStream::~SimulatedStream() {

@@ -165,15 +165,15 @@ TEST_F(TransferRuntime, ACancelledDownloadWritesNothingMore) {
 }
 
 TEST_F(TransferRuntime, AJobThatNobodyWaitsForEndsThoughTheOneAheadIsCancelled) {
-  const host::Cpus one_cpu{host::allowed_cpus().front()};
-  for (const host::Cpus& cpus : {host::Cpus{}, one_cpu}) {
+  const system::Cpus one_cpu{system::allowed_cpus().front()};
+  for (const system::Cpus& cpus : {system::Cpus{}, one_cpu}) {
     Runtime runtime(device(), {roomy.pinned_bytes, roomy.device_bytes, 2, cpus});
     const Shape shape{101, 67};
     HostBytes source = HostBytes(shape).fill_all();
     const DeviceMatrix remote(runtime, shape);
     // From the CPU that the workers share, which they avoid if they can.
     std::thread([&] {
-      host::bind_thread(cpus);
+      system::bind_thread(cpus);
       const JobPtr ahead = runtime.upload({source.block(remote.storage()), {kibibyte, 1}});
       const JobPtr behind = runtime.upload({source.block(remote.storage()), {kibibyte, 2}});
       runtime.cancel(*ahead, std::make_exception_ptr(DeviceError("cancelled")));

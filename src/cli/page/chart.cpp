@@ -1,6 +1,6 @@
 #include "cli/page/chart.hpp"
 
-#include "dispatch/units.hpp"
+#include "basics/units.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,9 +1,9 @@
 // The measured curves: each routine's rates, and the link's.
+#include "basics/formatted.hpp"
+#include "basics/units.hpp"
 #include "cli/page/chart.hpp"
 #include "cli/page/sections.hpp"
-#include "dispatch/units.hpp"
 #include "policy/curve.hpp"
-#include "policy/formatted.hpp"
 #include "policy/shapes.hpp"
 
 #include <algorithm>

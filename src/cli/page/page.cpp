@@ -1,8 +1,8 @@
 // The page's frame: the machine, the advice, and the order of the sections.
+#include "basics/formatted.hpp"
+#include "basics/units.hpp"
 #include "cli/page/sections.hpp"
 #include "cli/page/style.hpp"
-#include "dispatch/units.hpp"
-#include "policy/formatted.hpp"
 
 #include <breakeven/context.hpp>
 

@@ -1,6 +1,6 @@
 // Maps of which side wins, by shape.
+#include "basics/formatted.hpp"
 #include "cli/page/sections.hpp"
-#include "policy/formatted.hpp"
 
 #include <algorithm>
 #include <array>

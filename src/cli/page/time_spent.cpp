@@ -1,8 +1,8 @@
 // Where a traced program's time went.
+#include "basics/formatted.hpp"
+#include "basics/units.hpp"
 #include "cli/page/sections.hpp"
 #include "cli/trace_reader.hpp"
-#include "dispatch/units.hpp"
-#include "policy/formatted.hpp"
 
 #include <nlohmann/json.hpp>
 

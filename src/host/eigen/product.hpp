@@ -1,7 +1,7 @@
 #pragma once
 
-#include "host/workers.hpp"
-#include "policy/call.hpp"
+#include "routines/call.hpp"
+#include "system/workers.hpp"
 
 #include <Eigen/Core>
 
@@ -54,7 +54,7 @@ inline int team_for(Index m, Index n, Index k, int threads) {
 template <class Body>
 void share(Index count, int team, const Body& body) {
   if (team > 1 && count > 1) {
-    return share_with_workers(count, team, std::cref(body));
+    return system::share_with_workers(count, team, std::cref(body));
   }
   for (Index i = 0; i < count; ++i) {
     body(i);

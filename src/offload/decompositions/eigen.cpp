@@ -3,7 +3,7 @@
 #include "offload/decompositions/steps.hpp"
 #include "offload/decompositions/verification.hpp"
 #include "offload/pivot_checks.hpp"
-#include "policy/routines.hpp"
+#include "routines/routines.hpp"
 
 #include <algorithm>
 #include <cmath>

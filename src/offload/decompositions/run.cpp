@@ -1,6 +1,6 @@
 #include "offload/decompositions/methods.hpp"
 #include "offload/pipeline.hpp"
-#include "policy/routines.hpp"
+#include "routines/routines.hpp"
 
 namespace breakeven::offload {
 namespace {

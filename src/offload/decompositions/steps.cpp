@@ -1,6 +1,6 @@
 #include "offload/decompositions/steps.hpp"
 
-#include "policy/stages.hpp"
+#include "routines/stages.hpp"
 
 #include <algorithm>
 #include <cmath>

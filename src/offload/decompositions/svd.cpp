@@ -1,7 +1,7 @@
 #include "offload/decompositions/methods.hpp"
 #include "offload/decompositions/reduced_svd.hpp"
 #include "offload/decompositions/verification.hpp"
-#include "policy/routines.hpp"
+#include "routines/routines.hpp"
 
 namespace breakeven::offload {
 namespace {

@@ -1,6 +1,6 @@
 #include "offload/decompositions/workbench.hpp"
 
-#include "policy/routines.hpp"
+#include "routines/routines.hpp"
 
 #include <algorithm>
 

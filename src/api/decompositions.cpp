@@ -1,0 +1,234 @@
+#include "api/admission.hpp"
+#include "api/context_access.hpp"
+#include "basics/formatted.hpp"
+#include "host/decompose.hpp"
+#include "host/signs.hpp"
+
+#include <breakeven/decompositions.hpp>
+
+#include <algorithm>
+
+namespace breakeven::detail {
+namespace {
+
+using namespace api;
+
+Index decompose_on_host(const host::Executor& executor, const void* call) {
+  return host::decompose_preserving(executor, *static_cast<const Call*>(call));
+}
+
+Decision decompose(Context& ctx, std::string_view name, const Call& call,
+                   std::optional<Mode> mode) {
+  engine::Result result = ContextAccess::router(ctx).run(call, mode, {decompose_on_host, &call});
+  if (result.info == host::non_finite_a || result.info == host::non_finite_b) {
+    throw NonFiniteInput(formatted("{}: {} holds a NaN or an infinity", name,
+                                   result.info == host::non_finite_a ? "a" : "b"));
+  }
+  if (result.info > 0 && call.routine == Routine::gels) {
+    throw RankDeficient(
+        formatted("{}: a is rank-deficient: the {} at index {} is a combination of those before "
+                  "it; `minimum_norm` fits such a matrix",
+                  name, call.m < call.n ? "row" : "column", result.info - 1),
+        result.info - 1);
+  }
+  if (result.info > 0) {
+    throw NoConvergence(
+        formatted("{}: the iteration did not converge (LAPACK's info is {})", name, result.info));
+  }
+  return decision_or_throw(name, call, std::move(result));
+}
+
+bool has_shape(const Operand& operand, Index rows, Index cols) {
+  return operand.rows == rows && operand.cols == cols;
+}
+
+void check_value_count(std::string_view name, const Operand& a, const Operand& values) {
+  if (const Index count = std::min(a.rows, a.cols); values.rows != count) {
+    throw InvalidArgument(formatted("{}: a is {} and has {} values, but there is room for {}", name,
+                                    shape(a), count, values.rows));
+  }
+}
+
+double cutoff_for(const Operand& a, const LeastSquaresOptions& options) {
+  if (!options.cutoff) {
+    return std::min(static_cast<double>(std::max(a.rows, a.cols)) * epsilon(a.scalar), 0.5);
+  }
+  if (!options.minimum_norm) {
+    throw InvalidArgument("least_squares: a cutoff needs `minimum_norm`");
+  }
+  if (!(*options.cutoff >= 0 && *options.cutoff < 1)) {
+    throw InvalidArgument(formatted(
+        "least_squares: the cutoff is {}, but must be at least 0 and below 1", *options.cutoff));
+  }
+  return *options.cutoff;
+}
+
+host::VectorList columns_of(const Operand& x) {
+  const bool is_row_major = x.order == Order::row_major;
+  return {x.data, x.cols, x.rows, is_row_major ? 1 : x.ld, is_row_major ? x.ld : 1};
+}
+
+/// Applies Options::signs to the columns of results. See host::make_signs_canonical().
+void settle_signs(Context& ctx, const Operand& leading, const Operand& following = {}) {
+  if (ctx.options().signs != Signs::canonical || (is_empty(leading) && is_empty(following))) {
+    return;
+  }
+  // Holds are taken in one order, and both may be parts of one resident matrix.
+  const bool leads = std::less{}(leading.residence, following.residence);
+  const HostAccess first(leads ? leading : following, true);
+  const HostAccess second(leading.residence == following.residence ? Operand{}
+                          : leads                                  ? following
+                                                                   : leading,
+                          true);
+  host::make_signs_canonical(columns_of(leading), columns_of(following), leading.scalar,
+                             threads_of(ctx));
+  first.commit();
+  second.commit();
+}
+
+/// aᵀ = (vh)ᵀ diag(values) uᵀ, and likewise for the conjugate, so any view of a is read in place.
+Decision run_svd(Context& ctx, std::string_view name, Call call, Operand a, Operand u, Operand vh,
+                 std::optional<Mode> mode) {
+  if (a.order == Order::row_major) {
+    std::tie(a, u, vh) = std::tuple(transposed(a), transposed(vh), transposed(u));
+  }
+  const ColumnMajor left(a.conjugated ? conjugated(u) : u, threads_of(ctx));
+  const ColumnMajor right(a.conjugated ? conjugated(vh) : vh, threads_of(ctx));
+  call.scalar = a.scalar;
+  call.m = a.rows;
+  call.n = a.cols;
+  call.a = storage_of(a);
+  call.b = left.storage();
+  call.c = right.storage();
+  Decision decision = decompose(ctx, name, call, mode);
+  left.write_back();
+  right.write_back();
+  return decision;
+}
+
+}  // namespace
+
+Decision qr(Context& ctx, Operand a, std::optional<Operand> q, Operand r,
+            const DecompositionOptions& options) {
+  Operand wanted = q.value_or(Operand{});
+  const Admission admission(ctx, "qr", {{"a", a}, {"q", wanted, true}, {"r", r, true}});
+  const Index count = std::min(a.rows, a.cols);
+  const bool is_full = q && q->cols != count;
+  const Index inner = is_full ? a.rows : count;
+  if (q) {
+    check_shapes(has_shape(*q, a.rows, inner), "qr", {"a", a}, {"q", *q});
+  }
+  check_shapes(has_shape(r, inner, a.cols), "qr", q ? Argument{"q", *q} : Argument{"a", a},
+               {"r", r});
+  const ColumnMajor given(a, threads_of(ctx));
+  const ColumnMajor orthogonal(wanted, threads_of(ctx));
+  const ColumnMajor triangular(r, threads_of(ctx));
+  Decision decision = decompose(ctx, "qr",
+                                {.routine = Routine::qr,
+                                 .scalar = a.scalar,
+                                 .m = a.rows,
+                                 .n = a.cols,
+                                 .a = given.storage(),
+                                 .b = orthogonal.storage(),
+                                 .c = triangular.storage(),
+                                 .left = is_full ? Vectors::full
+                                         : q     ? Vectors::thin
+                                                 : Vectors::none},
+                                options.mode);
+  orthogonal.write_back();
+  triangular.write_back();
+  return decision;
+}
+
+Fit least_squares(Context& ctx, Operand a, Operand b, Operand x,
+                  const LeastSquaresOptions& options) {
+  constexpr std::string_view name = "least_squares";
+  const Admission admission(ctx, name, {{"a", a}, {"b", b}, {"x", x, true}});
+  check_shapes(a.rows == b.rows, name, {"a", a}, {"b", b});
+  check_shapes(a.cols == x.rows, name, {"a", a}, {"x", x});
+  check_shapes(b.cols == x.cols, name, {"b", b}, {"x", x});
+  const double cutoff = cutoff_for(a, options);
+
+  // LAPACK turns b into x in one array. With no right-hand side it would not find the rank.
+  const Index rows = std::max(a.rows, a.cols);
+  const Index cols = std::max<Index>(b.cols, 1);
+  const host::Matrix sides(rows, cols, a.scalar);
+  if (!has_shape(b, rows, cols)) {
+    std::fill_n(sides.storage().data, rows * cols * element_bytes(a.scalar), std::byte{0});
+  }
+  api::copy(b, view_of(sides, b), Part::full, threads_of(ctx));
+  const ColumnMajor given(a, threads_of(ctx));
+  Fit fit{{}, std::min(a.rows, a.cols)};
+  const host::Matrix values(fit.rank, 1, real_type(a.scalar));
+  fit.decision = decompose(ctx, name,
+                           {.routine = options.minimum_norm ? Routine::gelsd : Routine::gels,
+                            .scalar = a.scalar,
+                            .m = a.rows,
+                            .n = a.cols,
+                            .k = cols,
+                            .a = given.storage(),
+                            .b = sides.storage(),
+                            .values = values.storage().data,
+                            .count = options.minimum_norm ? &fit.rank : nullptr,
+                            .cutoff = cutoff,
+                            .keeps_a = true},
+                           options.mode);
+  api::copy(view_of(sides, x), x, Part::full, threads_of(ctx));
+  return fit;
+}
+
+Decision eigh(Context& ctx, Operand a, Operand values, std::optional<Operand> vectors,
+              const HermitianOptions& options) {
+  const std::string_view name = vectors ? "eigh" : "eigenvalues";
+  Operand wanted = vectors.value_or(Operand{});
+  const Admission admission(ctx, name,
+                            {{"a", a}, {"values", values, true}, {"vectors", wanted, true}});
+  check_square(name, {"a", a});
+  check_value_count(name, a, values);
+  check_same_shape(name, {"a", a}, {"vectors", vectors.value_or(a)});
+  Triangle triangle = options.triangle;
+  const bool conjugate = read_in_place(a, triangle, true);
+  const ColumnMajor output(conjugate ? conjugated(wanted) : wanted, threads_of(ctx));
+  Decision decision = decompose(ctx, name,
+                                {.routine = vectors ? Routine::syevd : Routine::syevd_values,
+                                 .scalar = a.scalar,
+                                 .triangle = triangle,
+                                 .n = a.rows,
+                                 .a = storage_of(a),
+                                 .c = output.storage(),
+                                 .values = storage_of(values).data},
+                                options.mode);
+  output.write_back();
+  settle_signs(ctx, wanted);
+  return decision;
+}
+
+Decision svd(Context& ctx, Operand a, Operand u, Operand values, Operand vh,
+             const DecompositionOptions& options) {
+  const Admission admission(ctx, "svd",
+                            {{"a", a}, {"u", u, true}, {"values", values, true}, {"vh", vh, true}});
+  check_value_count("svd", a, values);
+  const bool is_full = a.rows < a.cols ? vh.rows != a.rows : u.cols != a.cols;
+  check_shapes(has_shape(u, a.rows, is_full ? a.rows : values.rows), "svd", {"a", a}, {"u", u});
+  check_shapes(has_shape(vh, is_full ? a.cols : values.rows, a.cols), "svd", {"a", a}, {"vh", vh});
+  const Vectors vectors = is_full ? Vectors::full : Vectors::thin;
+  Decision decision = run_svd(ctx, "svd",
+                              {.routine = Routine::gesdd,
+                               .values = storage_of(values).data,
+                               .left = vectors,
+                               .right = vectors},
+                              a, u, vh, options.mode);
+  settle_signs(ctx, transposed(vh), u);
+  return decision;
+}
+
+Decision singular_values(Context& ctx, Operand a, Operand values,
+                         const DecompositionOptions& options) {
+  constexpr std::string_view name = "singular_values";
+  const Admission admission(ctx, name, {{"a", a}, {"values", values, true}});
+  check_value_count(name, a, values);
+  return run_svd(ctx, name, {.routine = Routine::gesdd_values, .values = storage_of(values).data},
+                 a, {}, {}, options.mode);
+}
+
+}  // namespace breakeven::detail

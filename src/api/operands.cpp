@@ -1,0 +1,234 @@
+#include "api/operands.hpp"
+
+#include "basics/formatted.hpp"
+#include "routines/overlap.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace breakeven::api {
+namespace {
+
+bool is_row_major(const Operand& operand) { return operand.order == Order::row_major; }
+
+Runs runs_of(const Operand& operand) {
+  const Operand stored = is_row_major(operand) ? transposed(operand) : operand;
+  return {stored.data, stored.rows, stored.cols, stored.ld, stored.scalar};
+}
+
+template <class... Values>
+[[noreturn]] void refuse(std::string_view operation, fmt::format_string<Values...> format,
+                         Values&&... values) {
+  throw InvalidArgument(
+      formatted("{}: {}", operation, formatted(format, std::forward<Values>(values)...)));
+}
+
+}  // namespace
+
+Operand transposed(Operand operand) {
+  std::swap(operand.rows, operand.cols);
+  operand.order = is_row_major(operand) ? Order::col_major : Order::row_major;
+  return operand;
+}
+
+Operand conjugated(Operand operand) {
+  operand.conjugated = !operand.conjugated && is_complex(operand.scalar);
+  return operand;
+}
+
+bool read_in_place(Operand& a, Triangle& triangle, bool hermitian) {
+  if (hermitian && a.order == Order::row_major) {
+    a = conjugated(transposed(a));
+    triangle = flipped(triangle);
+  }
+  return std::exchange(a.conjugated, false);
+}
+
+Operand as_columns(Operand b, bool conjugate) {
+  if (b.order == Order::row_major && b.cols == 1 && b.ld == 1) {
+    b.order = Order::col_major;
+    b.ld = b.rows;
+  }
+  return conjugate ? conjugated(b) : b;
+}
+
+std::string shape(const Operand& operand) { return formatted("{}x{}", operand.rows, operand.cols); }
+
+void check_extent(std::string_view operation, const Argument& argument) {
+  const auto& [name, operand, written, read] = argument;
+  const Index length = is_row_major(operand) ? operand.cols : operand.rows;
+  const Index count = is_row_major(operand) ? operand.rows : operand.cols;
+  if (length < 0 || count < 0) {
+    refuse(operation, "{} is {}, and a size cannot be negative", name, shape(operand));
+  }
+  if (operand.ld < length) {
+    refuse(operation, "{} is {} and {}, but its leading dimension is only {}", name, shape(operand),
+           is_row_major(operand) ? "row-major" : "column-major", operand.ld);
+  }
+  // No 64-bit processor addresses more than 2⁵⁷ bytes.
+  const Index most = (Index{1} << 57) / element_bytes(operand.scalar);
+  Index elements = 0;
+  if (__builtin_mul_overflow(count, operand.ld, &elements) ||
+      std::max({elements, count, operand.ld}) > most) {
+    refuse(operation, "{} is {} with leading dimension {}, which overflows the address space", name,
+           shape(operand), operand.ld);
+  }
+  if (operand.data == nullptr && !is_empty(operand)) {
+    refuse(operation, "{} is {} but its pointer is null", name, shape(operand));
+  }
+  if (written && operand.conjugated) {
+    refuse(operation, "{} is written, so it cannot be a conjugated view", name);
+  }
+}
+
+bool overlap(const Operand& a, const Operand& b) {
+  return !is_empty(a) && !is_empty(b) && breakeven::overlap(runs_of(a), runs_of(b));
+}
+
+void check_on_host(std::string_view operation, const Argument& argument) {
+  const Operand& operand = argument.operand;
+  if (operand.space == MemorySpace::device || operand.residence != nullptr || operand.stream) {
+    refuse(operation, "{} {}, and must be plain host memory", argument.name,
+           operand.residence != nullptr ? "is resident"
+           : operand.stream             ? "names a stream"
+                                        : "is in device memory");
+  }
+}
+
+void check_arguments(std::string_view operation, std::span<const Argument> arguments) {
+  for (const Argument& argument : arguments) {
+    check_extent(operation, argument);
+  }
+  for (const Argument& output : arguments) {
+    for (const Argument& other : arguments) {
+      if (output.written && &other != &output && overlap(output.operand, other.operand)) {
+        refuse(operation, "the output {} ({} at {}) overlaps {} ({} at {})", output.name,
+               shape(output.operand), output.operand.data, other.name, shape(other.operand),
+               other.operand.data);
+      }
+    }
+  }
+}
+
+void check_shapes(bool matches, std::string_view operation, const Argument& first,
+                  const Argument& second) {
+  if (!matches) {
+    refuse(operation, "{} is {} but {} is {}", first.name, shape(first.operand), second.name,
+           shape(second.operand));
+  }
+}
+
+void check_same_shape(std::string_view operation, const Argument& first, const Argument& second) {
+  const Operand& a = first.operand;
+  const Operand& b = second.operand;
+  check_shapes(a.rows == b.rows && a.cols == b.cols, operation, first, second);
+}
+
+void check_square(std::string_view operation, const Argument& argument) {
+  if (argument.operand.rows != argument.operand.cols) {
+    refuse(operation, "{} is {} but must be square", argument.name, shape(argument.operand));
+  }
+}
+
+Decision decision_or_throw(std::string_view operation, const Call& call, engine::Result result) {
+  const Description& routine = describe(call.routine);
+  const Index index = result.info - 1;
+  if (result.info > 0 && routine.factor == Factor::cholesky && routine.does(factors)) {
+    throw NotPositiveDefinite(
+        formatted("{}: the matrix is not positive definite: it fails at index {}", operation,
+                  index),
+        index);
+  }
+  if (result.info > 0) {
+    throw SingularMatrix(
+        formatted("{}: the matrix is singular: the pivot at index {} is zero", operation, index),
+        index);
+  }
+  if (result.info < 0) {
+    refuse(operation, "the LAPACK library refused its argument {}", -result.info);
+  }
+  return std::move(result.decision);
+}
+
+Storage storage_of(const Operand& operand) {
+  return {static_cast<std::byte*>(operand.data),
+          std::max<Index>(operand.ld, 1),
+          operand.space == MemorySpace::pinned,
+          nullptr,
+          1,
+          operand.residence};
+}
+
+HostAccess::HostAccess(const Operand& operand, bool writes, bool replaces)
+    : residence_(operand.residence) {
+  if (residence_ != nullptr) {
+    hold_.emplace(*residence_, writes);
+    if (!replaces) {
+      residence_->fetch();
+    }
+  }
+}
+
+void HostAccess::commit() const {
+  if (residence_ != nullptr) {
+    residence_->host_wrote();
+  }
+}
+
+void copy(const Operand& from, const Operand& to, Part part, int threads) {
+  if (is_row_major(to)) {
+    const Part mirrored = part == Part::lower   ? Part::upper
+                          : part == Part::upper ? Part::lower
+                                                : part;
+    return copy(transposed(from), transposed(to), mirrored, threads);
+  }
+  if (is_empty(to)) {
+    return;
+  }
+  // The host's copy stays readable once fetched, and the two may be parts of one matrix.
+  static_cast<void>(HostAccess(from, false));
+  const detail::Residence* home = to.residence;
+  const HostAccess access(
+      to, true,
+      home != nullptr && part == Part::full && to.rows * to.cols == home->rows() * home->cols());
+  host::copy(
+      storage_of(from), storage_of(to),
+      {to.rows, to.cols, to.scalar, part, is_row_major(from), from.conjugated != to.conjugated},
+      threads);
+  access.commit();
+}
+
+Operand view_of(const host::Matrix& matrix, Operand like) {
+  like.data = matrix.storage().data;
+  like.ld = matrix.storage().ld;
+  like.order = Order::col_major;
+  like.space = MemorySpace::host;
+  like.conjugated = false;
+  like.residence = nullptr;
+  return like;
+}
+
+ColumnMajor::ColumnMajor(const Operand& operand, int threads, Forms forms, Part part)
+    : operand_(operand), threads_(threads), part_(part), storage_(storage_of(operand)) {
+  if (!is_row_major(operand) && !operand.conjugated) {
+    return;
+  }
+  // A real matrix's adjoint is its transpose.
+  const bool transposes = forms.transpose || (forms.adjoint && !is_complex(operand.scalar));
+  if (is_row_major(operand) && (operand.conjugated ? forms.adjoint : transposes)) {
+    op_ = operand.conjugated ? Transpose::adjoint : Transpose::transpose;
+    return;
+  }
+  copy_ = host::Matrix(operand.rows, operand.cols, operand.scalar);
+  storage_ = copy_.storage();
+  copy(operand, view_of(copy_, operand), part, threads);
+}
+
+void ColumnMajor::write_back() const {
+  if (copy_.storage().data != nullptr) {
+    copy(view_of(copy_, operand_), operand_, part_, threads_);
+  }
+}
+
+}  // namespace breakeven::api

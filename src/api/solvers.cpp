@@ -1,0 +1,168 @@
+#include "api/admission.hpp"
+#include "api/context_access.hpp"
+#include "basics/formatted.hpp"
+
+#include <breakeven/factorizations.hpp>
+#include <breakeven/solve.hpp>
+
+#include <array>
+#include <utility>
+#include <vector>
+
+namespace breakeven::detail {
+namespace {
+
+using namespace api;
+
+bool has_right_hand_sides(Stage stage) {
+  return stage == Stage::solve || stage == Stage::factor_and_solve;
+}
+
+void check_system(std::string_view name, const Operand& a, const Operand& b) {
+  check_square(name, {"a", a});
+  check_shapes(a.rows == b.rows, name, {"a", a}, {"b", b});
+}
+
+Index solve_over_inputs(const host::Executor& host, const void* closure) {
+  Call call = *static_cast<const Call*>(closure);
+  std::vector<Index> pivots(static_cast<std::size_t>(pivot_count(call)));
+  if (call.trans_a != Transpose::none) {
+    host::transpose_in_place(call.a, call.n, call.scalar, host.threads());
+  }
+  call.trans_a = Transpose::none;
+  call.pivots = {pivots.data()};
+  return host.factor_and_solve(call);
+}
+
+/// Without `x`, it solves in place.
+Decision solve_system(Context& ctx, std::string_view name, Operand a, const Operand& b,
+                      const std::optional<Operand>& x, const SolveOptions& options) {
+  const bool cholesky = options.structure == Structure::positive_definite;
+  Triangle triangle = options.triangle;
+  const bool conjugate = read_in_place(a, triangle, cholesky);
+  const ColumnMajor given(as_columns(b, conjugate), threads_of(ctx));
+  const ColumnMajor solution(x ? as_columns(*x, conjugate) : Operand{}, threads_of(ctx));
+  const ColumnMajor& output = x ? solution : given;
+  const Call call{.routine = cholesky ? Routine::solve_cholesky : Routine::solve_lu,
+                  .scalar = a.scalar,
+                  .triangle = triangle,
+                  .trans_a = a.order == Order::row_major ? Transpose::transpose : Transpose::none,
+                  .n = a.rows,
+                  .k = b.cols,
+                  .a = storage_of(a),
+                  .b = given.storage(),
+                  .c = output.storage()};
+  const engine::HostCall on_host =
+      x ? engine::HostCall{} : engine::HostCall{solve_over_inputs, &call};
+  Decision decision =
+      decision_or_throw(name, call, ContextAccess::router(ctx).run(call, options.mode, on_host));
+  output.write_back();
+  return decision;
+}
+
+/// Runs a LAPACK routine on views, which keep whatever it leaves in them even if it fails.
+Decision run_lapack(Context& ctx, Call call, const ColumnMajor& a, const ColumnMajor& b,
+                    std::optional<Mode> mode) {
+  call.a = a.storage();
+  call.b = b.storage();
+  engine::Result result = ContextAccess::router(ctx).run(call, mode);
+  if (accesses(call)[0].written) {
+    a.write_back();
+  }
+  b.write_back();
+  return decision_or_throw(describe(call.routine).name, call, std::move(result));
+}
+
+void check_pivots(const Call& call, std::span<const Index> pivots) {
+  const Description& routine = describe(call.routine);
+  if (static_cast<Index>(pivots.size()) != pivot_count(call)) {
+    throw InvalidArgument(formatted("{}: a is {}x{} and has {} pivots, but {} were passed",
+                                    routine.name, call.m, call.n, pivot_count(call),
+                                    pivots.size()));
+  }
+  for (std::size_t i = 0; i < pivots.size() && !routine.does(factors); ++i) {
+    if (pivots[i] < 1 || pivots[i] > call.n) {
+      throw InvalidArgument(formatted("{}: pivots[{}] is {}, but pivots count from 1 to {}",
+                                      routine.name, i, pivots[i], call.n));
+    }
+  }
+}
+
+}  // namespace
+
+Decision solve(Context& ctx, Operand a, Operand b, Operand x, const SolveOptions& options) {
+  const Admission admission(ctx, "solve", {{"a", a}, {"b", b}, {"x", x, true}});
+  check_system("solve", a, b);
+  check_same_shape("solve", {"b", b}, {"x", x});
+  return solve_system(ctx, "solve", a, b, x, options);
+}
+
+Decision solve_in_place(Context& ctx, Operand a, Operand b, const SolveOptions& options) {
+  const Admission admission(ctx, "solve_in_place", {{"a", a, true}, {"b", b, true}});
+  check_system("solve_in_place", a, b);
+  return solve_system(ctx, "solve_in_place", a, b, {}, options);
+}
+
+Decision lu(Context& ctx, Stage stage, Operand a, std::span<const Index> pivots, Operand b,
+            const LuSolveOptions& options) {
+  constexpr std::array routines{Routine::getrf, Routine::gesv, Routine::getrs, Routine::getri};
+  Call call{.routine = routines.at(static_cast<std::size_t>(stage)),
+            .scalar = a.scalar,
+            .trans_a = options.transpose,
+            .m = a.rows,
+            .n = a.cols,
+            .k = b.cols,
+            .pivots = {const_cast<Index*>(pivots.data())}};
+  const Description& routine = describe(call.routine);
+  // Pivots are the size of doubles, which is all that matters to an overlap.
+  Operand pivot_memory = col_major(reinterpret_cast<const double*>(pivots.data()),
+                                   static_cast<Index>(pivots.size()), 1);
+  const Admission admission(ctx, routine.name,
+                            {{"a", a, stage != Stage::solve},
+                             {"b", b, true},
+                             {"pivots", pivot_memory, routine.does(factors)}});
+  if (has_right_hand_sides(stage)) {
+    check_system(routine.name, a, b);
+  } else if (stage == Stage::invert) {
+    check_square(routine.name, {"a", a});
+  }
+  check_pivots(call, pivots);
+  if (stage == Stage::factor_and_solve && b.cols == 0) {
+    call.routine = Routine::getrf;  // OpenBLAS's gesv would return without factoring.
+  }
+  return run_lapack(ctx, call, {a, threads_of(ctx)}, {as_columns(b, false), threads_of(ctx)},
+                    options.mode);
+}
+
+Decision cholesky(Context& ctx, Stage stage, Operand a, Operand b, const CholeskyOptions& options) {
+  constexpr std::array routines{Routine::potrf, Routine::posv, Routine::potrs, Routine::potri};
+  Call call{.routine = routines.at(static_cast<std::size_t>(stage)),
+            .scalar = a.scalar,
+            .triangle = options.triangle,
+            .n = a.rows,
+            .k = b.cols};
+  const std::string_view name = describe(call.routine).name;
+  const Admission admission(ctx, name, {{"a", a, stage != Stage::solve}, {"b", b, true}});
+  check_system(name, a, has_right_hand_sides(stage) ? b : a);
+  const bool conjugate = read_in_place(a, call.triangle, true);
+  return run_lapack(ctx, call, {a, threads_of(ctx)}, {as_columns(b, conjugate), threads_of(ctx)},
+                    options.mode);
+}
+
+Decision trtrs(Context& ctx, Operand a, Operand b, const TriangularSolveOptions& options) {
+  const Admission admission(ctx, "trtrs", {{"a", a}, {"b", b, true}});
+  check_system("trtrs", a, b);
+  const ColumnMajor square(a, threads_of(ctx), {.transpose = true, .adjoint = true},
+                           part_of(options.triangle));
+  const Call call{
+      .routine = Routine::trtrs,
+      .scalar = a.scalar,
+      .triangle = square.op() == Transpose::none ? options.triangle : flipped(options.triangle),
+      .trans_a = square.op(),
+      .diagonal = options.diagonal,
+      .n = a.rows,
+      .k = b.cols};
+  return run_lapack(ctx, call, square, {as_columns(b, false), threads_of(ctx)}, options.mode);
+}
+
+}  // namespace breakeven::detail

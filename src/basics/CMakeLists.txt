@@ -1,0 +1,1 @@
+breakeven_layer(basics SOURCES formatted.cpp)

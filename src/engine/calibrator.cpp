@@ -1,0 +1,278 @@
+#include "engine/calibrator.hpp"
+
+#include "calibration/entries.hpp"
+#include "calibration/probes.hpp"
+#include "device/loader.hpp"
+#include "fleet/exit_gate.hpp"
+#include "system/guards.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace breakeven::engine {
+namespace {
+
+/// Every model leans on gemm's rate in its own type.
+std::vector<Family> with_gemms(const std::vector<Family>& families) {
+  std::vector<Family> all;
+  for (const Family family : families) {
+    for (const Family needed : {Family{Routine::gemm, family.scalar}, family}) {
+      if (std::ranges::find(all, needed) == all.end()) {
+        all.push_back(needed);
+      }
+    }
+  }
+  return all;
+}
+
+void update(Curves& curves, Curves newer) {
+  newer.merge(curves);
+  curves = std::move(newer);
+}
+
+bool are_others_measured(Engine& engine, const Profile& known, Family family) {
+  for (std::size_t number = 1; number < engine.fleet.size(); ++number) {
+    if (engine.fleet[number].state() == DeviceState::ready) {
+      const auto entry = engine.device_entry(known, engine.fleet[number]);
+      if (!entry || !is_measured(*entry, family)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+class Calibrator {
+ public:
+  Calibrator(Engine& engine, const HostSide& host, const CalibrationRequest& request)
+      : engine_(engine),
+        host_(host),
+        request_(request),
+        families_(with_gemms(request.families)),
+        effort_(request.thorough ? calibration::thorough : calibration::quick),
+        uses_device_(engine.options.mode != Mode::cpu),
+        steps_((uses_device_ ? 2 + families_.size() : 0) +
+               families_.size() * (host.eigen ? 2 : 1)) {}
+
+  // The BLAS goes last, because its threads spin for a while after its last call.
+  void run(const HostIdentity& identity) {
+    const Profile known = engine_.measurements.profile();
+    HostProfile entry = calibration::find_host(known, identity);
+    Profile measured;
+    if (host_.eigen) {
+      measure_eigen(entry);
+    }
+    if (uses_device_) {
+      measure_device(known, measured);
+    }
+    // With one provider and no device there is nothing to choose between.
+    if (host_.eigen || request_.again || engine_.fleet.state() == DeviceState::ready) {
+      // Another thread of the program may change the BLAS's count at any time.
+      const auto is_count_kept = [&] { return host_.blas->threads() == identity.blas_threads; };
+      const bool was_count_kept = is_count_kept();
+      measure_blas(entry);
+      if (was_count_kept && is_count_kept()) {
+        measured.hosts.push_back(std::move(entry));
+      }
+    }
+    engine_.measurements.add(measured);
+  }
+
+ private:
+  void begin(std::string step) {
+    step_ = std::move(step);
+    if (request_.progress) {
+      request_.progress(step_, static_cast<double>(done_++) / static_cast<double>(steps_));
+    }
+  }
+
+  [[nodiscard]] calibration::Effort effort_for(Family family) const {
+    calibration::Effort effort = effort_;
+    effort.box_seconds *= time_boxes(family);
+    return effort;
+  }
+
+  [[nodiscard]] bool wants(const Curves& curves, Family family) const {
+    return !curves.contains(family.name()) ||
+           (request_.again && std::ranges::count(request_.families, family) > 0);
+  }
+
+  void measure_device(const Profile& known, Profile& measured) {
+    begin("starting the GPU");
+    const fleet::ExitPass pass;
+    fleet::Fleet& fleet = engine_.fleet;
+    if (!pass || !fleet[fleet.lead()].start()) {
+      done_ += 1 + families_.size();
+      if (engine_.device.found_nothing()) {
+        measured.devices.push_back({.signature = engine_.device_signature,
+                                    .failure = engine_.device.unused().front().reason,
+                                    .selections = {engine_.selection}});
+      }
+      return;
+    }
+    // Cards of one model share an entry.
+    std::set<std::string> names;
+    for (std::size_t number = 0; number < fleet.size(); ++number) {
+      if (fleet[number].state() == DeviceState::ready && fleet[number].start() &&
+          names.insert(fleet[number].started()->device().identity().name).second) {
+        steps_ += names.size() > 1 ? 1 + families_.size() : 0;
+        measure_one_device(fleet[number], known, measured);
+      }
+    }
+  }
+
+  void measure_one_device(const fleet::DeviceSlot& slot, const Profile& known, Profile& measured) {
+    const auto device = slot.started();
+    const device::Identity& identity = device->device().identity();
+    DeviceProfile& entry = measured.devices.emplace_back(
+        calibration::find_device(known, engine_.device_signature, identity.name)
+            .value_or(DeviceProfile{.signature = engine_.device_signature, .name = identity.name}));
+    entry.driver = identity.driver;
+    entry.connection = device::connection_of(identity.pci_address);
+    entry.memory_bytes = identity.memory_bytes;
+    entry.simulated = identity.simulated;
+    entry.failure.clear();
+    // Saving adds those that it had.
+    entry.selections.assign(&slot == &engine_.device ? 1 : 0, engine_.selection);
+    try {
+      probe(*device, slot.start_up_seconds(), entry);
+    } catch (const OutOfMemory&) {
+      // A card that is full today says nothing about tomorrow, so no verdict is saved.
+      measured.devices.resize(measured.devices.size() - (entry.link.upload.staged.empty() ? 1 : 0));
+    } catch (const DeviceError& error) {
+      entry.failure = step_ + " failed: " + error.what();
+      device->retire(entry.failure);
+    }
+    device->runtime().pool(MemorySpace::device).trim();
+  }
+
+  void probe(offload::ActiveDevice& device, double start_up_seconds, DeviceProfile& entry) {
+    Limits limits = engine_.limits(entry.memory_bytes);
+    limits.tile = 0;
+    limits.chunk = 0;
+    const host::Executor reference = host_.preferring(Provider::blas);
+    begin("measuring the link");
+    if (request_.again || entry.link.upload.staged.empty()) {
+      entry.start_up_seconds = start_up_seconds;
+      entry.link = calibration::probe_link(device, effort_, limits);
+      entry.stream_bytes_per_second = calibration::probe_device_stream(device, reference, limits);
+    }
+    limits = tuned(limits, entry.link);
+    for (const Family family : families_) {
+      begin("measuring " + family.name() + " on the GPU");
+      if (wants(entry.calls, family)) {
+        auto curves =
+            reference.supports(square_call(family, 1))
+                ? calibration::probe_device(device, reference, family, effort_for(family), limits)
+                : calibration::DeviceCurves{.kernels = {}, .calls = {{family.name(), {}}}};
+        entry.kernels[family.name()] = std::move(curves.kernels);
+        update(entry.calls, std::move(curves.calls));
+      }
+    }
+  }
+
+  // Eigen seldom serves, so its shapes are not worth their time.
+  void measure_host(const host::Executor& executor, Curves& curves, Provider provider) {
+    const bool is_blas = provider == Provider::blas;
+    for (const Family family : families_) {
+      begin("measuring " + family.name() + (is_blas ? " with the BLAS" : " with Eigen"));
+      if (!wants(curves, family)) {
+        continue;
+      }
+      const Curve& squares = curves[family.name()] = calibration::probe_host(
+          executor, host_.preferring(Provider::blas), family, effort_for(family));
+      if (is_blas && !squares.empty()) {
+        update(curves, calibration::probe_host_shapes(executor, family, effort_for(family)));
+      }
+    }
+  }
+
+  // Starting the device takes one core for as long as these probes last. Where a core is a small
+  // part of the whole they leave it one, which can only count against Eigen.
+  void measure_eigen(HostProfile& entry) {
+    constexpr int least_threads = 8;
+    if (!uses_device_ || engine_.device.state() != DeviceState::stopped ||
+        host_.threads < least_threads) {
+      return measure_host(host_.only(Provider::eigen), entry.eigen, Provider::eigen);
+    }
+    engine_.device.start_in_background();
+    const host::EigenProvider fewer(host_.threads - 1);
+    measure_host({&fewer, nullptr, host_.threads - 1}, entry.eigen, Provider::eigen);
+  }
+
+  void measure_blas(HostProfile& entry) {
+    measure_host(host_.only(Provider::blas), entry.blas, Provider::blas);
+    const host::Executor reference = host_.preferring(Provider::blas);
+    if ((request_.again || entry.stream_bytes_per_second == 0) && reference.supports({})) {
+      entry.stream_bytes_per_second = calibration::probe_host_stream(reference);
+    }
+  }
+
+  Engine& engine_;
+  const HostSide& host_;
+  const CalibrationRequest& request_;
+  std::vector<Family> families_;
+  calibration::Effort effort_;
+  bool uses_device_;
+  std::size_t steps_;
+  std::size_t done_ = 0;
+  std::string step_;
+};
+
+}  // namespace
+
+CalibrationRequest request_for(const CalibrationOptions& options) {
+  // Waiting for another process is worth no more than calibrating would take.
+  constexpr double wait_seconds = 3;
+  return {{}, options.thorough, !options.only_missing, wait_seconds, options.progress};
+}
+
+double time_boxes(Family family) {
+  return describe(family.routine).pipeline == Pipeline::decomposition ? 2 : 1;
+}
+
+std::vector<Family> basic_families() {
+  return {{Routine::gemm, ScalarType::d},
+          {Routine::gemm, ScalarType::s},
+          {Routine::solve_lu, ScalarType::d},
+          {Routine::solve_cholesky, ScalarType::d}};
+}
+
+bool is_measured(const HostProfile& entry, const HostSide& host, Family family) {
+  return entry.blas.contains(family.name()) && (!host.eigen || entry.eigen.contains(family.name()));
+}
+
+bool is_measured(const DeviceProfile& entry, Family family) {
+  return entry.calls.contains(family.name());
+}
+
+bool is_complete(Engine& engine, const HostSide& host, const HostIdentity& identity,
+                 const CalibrationRequest& request) {
+  const Profile known = engine.measurements.profile();
+  const HostProfile entry = calibration::find_host(known, identity);
+  const auto device =
+      engine.knows_selected_device(known) ? engine.device_entry(known) : std::nullopt;
+  const bool failed_before = device && !device->failure.empty() && !engine.device.started();
+  const bool needs_device = engine.options.mode != Mode::cpu &&
+                            engine.device.state() != DeviceState::absent &&
+                            (!failed_before || request.retries_device);
+  return std::ranges::all_of(request.families, [&](Family family) {
+    return is_measured(entry, host, family) &&
+           (!needs_device || (device && is_measured(*device, family))) &&
+           (engine.options.mode == Mode::cpu || are_others_measured(engine, known, family));
+  });
+}
+
+void calibrate(Engine& engine, const HostSide& host, const HostIdentity& identity,
+               const CalibrationRequest& request) {
+  const system::QuietFloatingPoint quiet;
+  const Measurements::Turn turn(engine.measurements, request.wait_seconds, request.thorough);
+  CalibrationRequest rest = request;
+  rest.again = request.again && !turn.follows_another();
+  // Whoever held the lock may have measured it all.
+  if (rest.again || (turn.held() && !is_complete(engine, host, identity, rest))) {
+    Calibrator(engine, host, rest).run(identity);
+  }
+}
+
+}  // namespace breakeven::engine

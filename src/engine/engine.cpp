@@ -1,0 +1,123 @@
+#include "engine/engine.hpp"
+
+#include "basics/formatted.hpp"
+#include "calibration/entries.hpp"
+#include "device/loader.hpp"
+#include "system/machine.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace breakeven::engine {
+namespace {
+
+Options checked(Options options) {
+  if (options.threads < 0 || options.tile < 0) {
+    throw InvalidArgument(
+        formatted("options: threads is {} and tile is {}; neither may be negative", options.threads,
+                  options.tile));
+  }
+  for (const double share : {options.device_memory.share, options.pinned_memory.share}) {
+    if (!(share >= 0 && share <= 1)) {
+      throw InvalidArgument(formatted("options: a memory share is {}, not from 0 to 1", share));
+    }
+  }
+  if (!std::isgreaterequal(options.idle_seconds, 0)) {
+    throw InvalidArgument(
+        formatted("options: idle_seconds is {}, not 0 or more", options.idle_seconds));
+  }
+  return options;
+}
+
+int threads_for(const Options& options, const std::optional<system::Rank>& rank) {
+  if (options.threads != 0) {
+    return std::min(options.threads, system::usable_cores());
+  }
+  return rank ? system::cores_of(*rank) : system::usable_cores();
+}
+
+/// All that decides which card starts first.
+std::string selection_of(const Options& options, const std::optional<system::Rank>& rank) {
+  std::vector<std::string> parts;
+  if (options.devices) {
+    parts.push_back(formatted("BREAKEVEN_DEVICES={}", fmt::join(*options.devices, ",")));
+  }
+  for (const char* name : {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"}) {
+    if (const char* value = std::getenv(name)) {
+      parts.push_back(formatted("{}={:.400}", name, value));
+    }
+  }
+  if (rank && rank->local_number > 0) {
+    parts.push_back(formatted("local rank {}", rank->local_number));
+  }
+  return parts.empty() ? calibration::default_selection : fmt::to_string(fmt::join(parts, " "));
+}
+
+}  // namespace
+
+Engine::Engine(Options settings)
+    : options(checked(std::move(settings))),
+      rank(system::launched_rank()),
+      threads(threads_for(options, rank)),
+      routed(parse_family_set(options.routines)),
+      machine{.cpu = system::cpu_name(), .cores = threads},
+      device_signature(device::hardware_signature(options.backend) +
+                       calibration::host_signature(machine)),
+      selection(selection_of(options, rank)),
+      job_routes(options, rank),
+      measurements(options.profile, rank),
+      device(options, threads, rank) {
+  trace.open(expand_trace_name(options.trace), rank ? std::optional(rank->number) : std::nullopt);
+}
+
+Limits Engine::limits(std::size_t memory_bytes) const {
+  return limits_for(options, threads, memory_bytes, device.sharers());
+}
+
+Limits Engine::limits(std::size_t memory_bytes, Family family) const {
+  return job_routes.governs(family) ? limits_for(options, threads, memory_bytes, job_routes.parts())
+                                    : limits(memory_bytes);
+}
+
+void Engine::follow_other_ranks() {
+  if (!rank) {
+    return;
+  }
+  if (const std::unique_lock lock(calibrating, std::try_to_lock); lock) {
+    measurements.follow();
+  }
+}
+
+std::optional<DeviceProfile> Engine::device_entry(const Profile& profile) const {
+  if (device.has_started()) {
+    return device_entry(profile, device);
+  }
+  const auto selected = calibration::find_selected_device(profile, device_signature, selection);
+  return selected ? selected : calibration::find_device(profile, device_signature);
+}
+
+bool Engine::knows_selected_device(const Profile& profile) const {
+  const auto selected = calibration::find_selected_device(profile, device_signature, selection);
+  const auto entry = device_entry(profile);
+  return entry && ((selected && selected->name == entry->name) ||
+                   (entry->failure.empty() && device::has_one_model(device_signature)));
+}
+
+std::optional<DeviceProfile> Engine::device_entry(const Profile& profile,
+                                                  const fleet::DeviceSlot& slot) const {
+  const auto started = slot.started();
+  return started ? calibration::find_device(profile, device_signature,
+                                            started->device().identity().name)
+                 : std::nullopt;
+}
+
+Limits limits_for(const Options& options, int threads, std::size_t memory_bytes, int parts) {
+  // The rest is for padding and the vendor's work space.
+  const std::size_t budget = options.device_memory.of(memory_bytes) / parts;
+  const std::size_t reserve = std::min(budget, budget / 32 + (16 << 10));
+  return {budget - reserve, threads, options.tile, options.chunk};
+}
+
+}  // namespace breakeven::engine

@@ -1,0 +1,303 @@
+#include "engine/router.hpp"
+
+#include "calibration/timing.hpp"
+#include "fleet/exit_gate.hpp"
+#include "offload/offload.hpp"
+#include "system/guards.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace breakeven::engine {
+
+Router::Router(Engine& engine, HostSide host)
+    : engine_(engine), host_(std::move(host)), identity_(engine.machine) {
+  identity_.blas = host_.blas->name();
+}
+
+HostIdentity Router::identity() const {
+  HostIdentity now = identity_;
+  now.blas_threads = host_.blas->threads();
+  return now;
+}
+
+std::uint64_t Router::key_for(const Call& call, std::size_t device) const {
+  const auto threads = static_cast<std::uint64_t>(host_.blas->threads());
+  return learning_key(call) | std::uint64_t{device} << 40U | threads << 48U;
+}
+
+State Router::state_for(const Snapshot& now, Family family, Mode mode, std::size_t device) const {
+  State state{mode, engine_.fleet[device].state(), !engine_.routed[family.index()]};
+  if (now.saved_failure && mode != Mode::gpu) {
+    state.device = DeviceState::absent;
+  } else if (engine_.options.reproducible && state.device != DeviceState::absent) {
+    state.device = DeviceState::ready;  // Whether it has started is a matter of timing.
+  }
+  return state;
+}
+
+void Router::plan_with_experience(const Model& model, const Call& call, Route& route) {
+  State& state = route.state;
+  if (engine_.options.reproducible || state.mode != Mode::automatic) {
+    route.plan = choose(model, call, state);
+    return;
+  }
+  route.key = key_for(call, route.device);
+  std::unique_lock lock(mutex_);
+  const Experience experience = experience_[route.key];
+  lock.unlock();
+  state.correction = experience.correction();
+  route.plan = choose(model, call, state);
+  if (state.device == DeviceState::ready) {
+    route.plan = experience.with_retry(route.plan, state.correction);
+  }
+}
+
+// A device with no model counts as slower than any that has one.
+std::size_t Router::least_loaded(const Snapshot& now, const Call& call) {
+  fleet::Fleet& fleet = engine_.fleet;
+  std::size_t best = fleet.lead();
+  std::pair<bool, double> soonest{true, std::numeric_limits<double>::max()};
+  for (std::size_t number = 0; fleet.size() > 1 && number < fleet.size(); ++number) {
+    const Model& model = now.model_of(number);
+    const Tiling tiling = model.knows_device(family_of(call)) ? model.tiling(call) : Tiling{};
+    const std::pair end{!tiling.fits,
+                        fleet.backlog_seconds(number) +
+                            (tiling.fits ? model.device_cost(call, tiling).seconds : 0)};
+    if (fleet[number].state() == DeviceState::ready && end < soonest) {
+      best = number;
+      soonest = end;
+    }
+  }
+  return best;
+}
+
+void Router::find_route(const Call& call, Mode mode, const residency::ResidentCall* residents,
+                        Route& route) {
+  const Family family = family_of(call);
+  const Snapshot* now = &snapshot();
+  fleet::Fleet& fleet = engine_.fleet;
+  const bool is_stranded = residents != nullptr && residents->has_stranded_input();
+  const bool is_small = is_trivial(call) || (mode != Mode::gpu && !is_stranded &&
+                                             flops(call) <= now->host_only_flops[family.index()]);
+  if (const bool is_job_wide = engine_.job_routes.governs(family); is_small || is_job_wide) {
+    route.is_fixed = true;
+    route.device = fleet.lead();
+    route.state = state_for(*now, family, mode, route.device);
+    route.plan = is_job_wide ? engine_.job_routes.plan(call, route.state)
+                             : choose(now->model, call, route.state);
+    return;
+  }
+  const system::QuietFloatingPoint quiet;
+  if (awaits_calibration(*now, family, mode)) {
+    calibrate_if_worthwhile(*now, call);
+    now = &snapshot();
+  }
+  const auto choosing = fleet.lock_choice();
+  const auto home = residents != nullptr ? fleet.number_of(residents->home().get()) : std::nullopt;
+  route.device =
+      home && fleet[*home].state() == DeviceState::ready ? *home : least_loaded(*now, call);
+  route.state = state_for(*now, family, mode, route.device);
+  route.state.moves.has_stranded_input = is_stranded;
+  plan_with_experience(now->model_of(route.device),
+                       residents == nullptr
+                           ? call
+                           : residents->priced(fleet[route.device].started(),
+                                               limits_on(route.device, family), route.state.moves),
+                       route);
+  if (route.plan.side == Side::gpu) {
+    // With no model, calls at least take turns.
+    const double seconds = route.plan.gpu_seconds.value_or(1e-3);
+    fleet.pass_up(std::min(fleet.backlog_seconds(route.device), seconds));
+    route.booking.emplace(fleet, route.device, seconds);
+  }
+}
+
+void Router::learn(const Call& call, const Route& route, double seconds) {
+  const system::QuietFloatingPoint quiet;
+  const Plan& plan = route.plan;
+  if (plan.reason == Reason::start_up) {
+    engine_.fleet[route.device].pass_up(
+        seconds - *plan.gpu_seconds, snapshot().model_of(route.device).device()->start_up_seconds);
+  }
+  const bool unmeasured = awaits_calibration(snapshot(), family_of(call), route.state.mode);
+  // A call that shared its device's link with others took longer than it would alone.
+  const bool is_telling = route.state.mode == Mode::automatic && !engine_.options.reproducible &&
+                          !(route.booking && route.booking->was_shared());
+  const std::lock_guard lock(mutex_);
+  if (unmeasured) {
+    demand_.observe(call, seconds);
+  } else if (is_telling) {
+    experience_[route.key].observe(plan, route.state.correction, seconds);
+    if (const auto found = split_experience_.find(key_for(call, 0));
+        found != split_experience_.end() && !residency::ResidentCall::applies_to(call)) {
+      found->second.observe_whole(call, seconds);
+    }
+  }
+}
+
+Limits Router::limits_on(std::size_t device, Family family) {
+  const auto started = engine_.fleet[device].started();
+  const auto& measured = snapshot().model_of(device).device();
+  const std::size_t memory_bytes = started    ? started->device().identity().memory_bytes
+                                   : measured ? measured->memory_bytes
+                                              : 0;
+  const Limits limits = engine_.limits(memory_bytes, family);
+  return measured ? tuned(limits, measured->link) : limits;
+}
+
+double Router::try_device(std::size_t device, const Call& call, residency::ResidentCall* residents,
+                          Result& result, bool has_company) {
+  Decision& decision = result.decision;
+  decision.side = Side::cpu;
+  const fleet::ExitPass pass;
+  const auto active = pass ? engine_.fleet[device].start() : nullptr;
+  if (!active) {
+    decision.reason = Reason::no_device;
+    return 0;
+  }
+  Limits limits = limits_on(device, family_of(call));
+  // Calls that run together overlap each other, and whole matrices cross the link faster than
+  // panels.
+  if (has_company && limits.tile == 0 && call.routine == Routine::gemm && call.a.pinned &&
+      call.b.pinned) {
+    limits.tile = std::max({call.m, call.n, call.k});
+  }
+  Moves unused;
+  if (!offload::can_run(*active,
+                        residents != nullptr ? residents->priced(active, limits, unused) : call,
+                        limits)) {
+    decision.reason = Reason::too_large;
+    return 0;
+  }
+  std::optional<Call> with_twins;
+  offload::FetchInputs fetch_inputs;
+  if (residents != nullptr) {
+    try {
+      with_twins = residents->move_to(active, limits);
+    } catch (const DeviceError& error) {
+      decision.redo = Redo::device_failure;
+      decision.redo_message = error.what();
+      return 0;
+    }
+    fetch_inputs = [&](bool wrote_twin) { residents->move_to_host(wrote_twin); };
+  }
+  const calibration::Stopwatch clock;
+  offload::Outcome outcome = offload::run(*active, with_twins ? *with_twins : call, limits,
+                                          host_.preferring(decision.provider), false, fetch_inputs);
+  const double seconds = clock.seconds();
+  if (outcome.side == Side::cpu && outcome.wrote_twin) {
+    fetch_inputs(true);
+  }
+  decision.side = outcome.side;
+  decision.redo = outcome.redo;
+  decision.redo_message = std::move(outcome.message);
+  result.info = outcome.info;
+  return seconds;
+}
+
+double Router::run_whole(const Call& call, const Route& route, residency::ResidentCall* residents,
+                         HostCall on_host, Result& result) {
+  Decision& decision = result.decision;
+  const host::Executor executor = host_.preferring(route.plan.provider);
+  double seconds = 0;
+  // The device gets only what the host could finish.
+  if (route.plan.side == Side::gpu && executor.supports(call)) {
+    seconds = try_device(route.device, call, residents, result,
+                         route.booking && route.booking->was_shared());
+    if (decision.reason == Reason::no_device) {
+      fleet::wait_out_exit();
+    }
+  } else {
+    decision.side = Side::cpu;
+  }
+  if (decision.side == Side::cpu) {
+    if (residents != nullptr) {
+      residents->move_to_host(false);
+    }
+    const calibration::Stopwatch clock;
+    result.info =
+        on_host.run != nullptr ? on_host.run(executor, on_host.closure) : executor.run(call);
+    seconds += clock.seconds();
+  }
+  if (residents != nullptr) {
+    residents->finish(decision.side == Side::gpu, result.info == 0);
+  }
+  return seconds;
+}
+
+Result Router::run(const Call& call, std::optional<Mode> requested, HostCall on_host,
+                   std::optional<bool> split) {
+  const Mode mode = requested.value_or(engine_.options.mode);
+  std::optional<residency::ResidentCall> held;
+  residency::ResidentCall* residents =
+      residency::ResidentCall::applies_to(call) ? &held.emplace(call) : nullptr;
+  Route route;
+  find_route(call, mode, residents, route);
+  Result result{decision_for(route.plan)};
+  Decision& decision = result.decision;
+
+  const bool is_contested =
+      route.plan.reason == Reason::faster || route.plan.reason == Reason::too_close;
+  if (call.routine == Routine::gemm && residents == nullptr && !is_trivial(call) &&
+      mode != Mode::cpu && !route.state.turned_off &&
+      split.value_or(is_contested && !route.is_fixed && !engine_.options.reproducible &&
+                     !engine_.rank)) {
+    const system::QuietFloatingPoint quiet;
+    if (split) {
+      engine_.fleet.start_all();
+    }
+    route.split = plan_split(snapshot(), call, route, split.has_value());
+  }
+
+  const calibration::Stopwatch clock;
+  if (route.split) {
+    route.booking.reset();
+    decision.reason = split ? Reason::forced : Reason::faster;
+    run_split(call, *route.split, decision);
+    decision.measured = Seconds(clock.seconds());
+  } else {
+    const double seconds = run_whole(call, route, residents, on_host, result);
+    decision.measured = Seconds(clock.seconds());
+    // A redo counts against the device in full, so input that is always redone stops going there.
+    // A factorization that stops early says nothing about its time.
+    if (!route.is_fixed &&
+        (decision.redone() || (decision.side == route.plan.side && result.info == 0))) {
+      learn(call, route, seconds);
+    }
+  }
+  engine_.trace.record(call, decision);
+  engine_.summary.record(call, decision);
+  return result;
+}
+
+double Router::bypass_flops(Family family, std::optional<Mode> requested) {
+  const Snapshot& now = snapshot();
+  const Mode mode = requested.value_or(engine_.options.mode);
+  const State state = state_for(now, family, mode, engine_.fleet.lead());
+  constexpr double everything = std::numeric_limits<double>::max();
+  if (state.turned_off) {
+    return everything;
+  }
+  if (engine_.trace.is_on() || engine_.summary.is_on() ||
+      (mode == Mode::gpu && state.device != DeviceState::absent)) {
+    return -1;
+  }
+  if (engine_.job_routes.governs(family)) {
+    return engine_.job_routes.host_only_flops(family);
+  }
+  if (awaits_calibration(now, family, mode)) {
+    const std::lock_guard lock(mutex_);
+    return std::max(demand_.uncounted_flops(family), now.host_only_flops[family.index()]);
+  }
+  if (mode != Mode::automatic || state.device == DeviceState::absent) {
+    return everything;
+  }
+  // With another count of the BLAS's threads there may be a model, so large calls must be seen.
+  constexpr double unmeasured_flops = 1e8;
+  return now.model.knows_host(family) && now.model.knows_device(family)
+             ? now.host_only_flops[family.index()]
+             : unmeasured_flops;
+}
+
+}  // namespace breakeven::engine

@@ -1,0 +1,114 @@
+#pragma once
+
+#include "engine/calibrator.hpp"
+#include "policy/demand.hpp"
+#include "policy/learning.hpp"
+#include "policy/split.hpp"
+#include "residency/resident_call.hpp"
+
+#include <deque>
+#include <unordered_map>
+
+namespace breakeven::engine {
+
+/// Stands in for Executor::run where a call that stays on the host has its own way to run.
+struct HostCall {
+  Index (*run)(const host::Executor& executor, const void* closure) = nullptr;
+  const void* closure = nullptr;
+};
+
+struct Result {
+  Decision decision;
+  Index info = 0;
+};
+
+/// The profile as it bears on one router. Immutable.
+struct Snapshot {
+  unsigned version;
+  std::size_t started_devices;
+  Model model;  ///< Of the host and the first device.
+  /// The saved verdict on a device that has not been tried in this process.
+  std::optional<UnusedDevice> saved_failure;
+  FamilySet host_measured{};
+  FamilySet device_measured{};
+  std::array<double, family_count> host_only_flops{};
+  /// Of the host and each other device.
+  std::vector<Model> others{};
+
+  [[nodiscard]] const Model& model_of(std::size_t device) const;
+};
+
+/// Decides, runs and records the calls of one CPU side. Thread-safe.
+class Router {
+ public:
+  Router(Engine& engine, HostSide host);
+
+  /// `call` must be valid. `split` overrules the model on whether a gemm is shared out.
+  Result run(const Call& call, std::optional<Mode> requested = {}, HostCall on_host = {},
+             std::optional<bool> split = {});
+
+  /// Calls of up to this many flops can go straight to the host, unseen. Negative if none can.
+  [[nodiscard]] double bypass_flops(Family family, std::optional<Mode> requested = {});
+
+  void calibrate(const CalibrationRequest& request);
+
+  /// The result stays valid for as long as the router.
+  const Snapshot& snapshot();
+
+  [[nodiscard]] Engine& engine() const { return engine_; }
+  [[nodiscard]] const HostSide& host() const { return host_; }
+
+ private:
+  /// A plan, and what it was made from.
+  struct Route {
+    Plan plan{};
+    State state{};
+    std::size_t device = 0;
+    std::uint64_t key = 0;
+    /// Whether it is decided afresh each time, with nothing to learn.
+    bool is_fixed = false;
+    std::optional<fleet::Fleet::Booking> booking{};
+    std::optional<Split> split{};
+  };
+
+  /// With the BLAS's thread count as it is now.
+  [[nodiscard]] HostIdentity identity() const;
+  [[nodiscard]] std::uint64_t key_for(const Call& call, std::size_t device) const;
+
+  Snapshot take_snapshot();
+  [[nodiscard]] State state_for(const Snapshot& now, Family family, Mode mode,
+                                std::size_t device) const;
+  [[nodiscard]] bool awaits_calibration(const Snapshot& now, Family family, Mode mode) const;
+  void calibrate_if_worthwhile(const Snapshot& now, const Call& call);
+  double rough_seconds(const Snapshot& now, const Call& call);
+  void find_route(const Call& call, Mode mode, const residency::ResidentCall* residents,
+                  Route& route);
+  std::size_t least_loaded(const Snapshot& now, const Call& call);
+  void plan_with_experience(const Model& model, const Call& call, Route& route);
+  Limits limits_on(std::size_t device, Family family);
+  /// Returns the time that the call took there, without the moves of resident matrices.
+  double try_device(std::size_t device, const Call& call, residency::ResidentCall* residents,
+                    Result& result, bool has_company = false);
+  double run_whole(const Call& call, const Route& route, residency::ResidentCall* residents,
+                   HostCall on_host, Result& result);
+  void learn(const Call& call, const Route& route, double seconds);
+  std::optional<Split> plan_split(const Snapshot& now, const Call& call, const Route& route,
+                                  bool forced);
+  void run_split(const Call& call, const Split& split, Decision& decision);
+
+  Engine& engine_;
+  HostSide host_;
+  HostIdentity identity_;
+
+  std::mutex mutex_;
+  /// Old ones stay, because calls read them without a lock. Each calibration adds one for each of
+  /// the BLAS's thread counts.
+  std::deque<Snapshot> snapshots_;
+  std::atomic<const Snapshot*> current_{nullptr};
+  std::unordered_map<std::uint64_t, Experience> experience_;
+  std::unordered_map<std::uint64_t, SplitExperience> split_experience_;
+  Demand demand_;
+  std::array<std::atomic<double>, scalar_types.size()> rough_flops_per_second_{};
+};
+
+}  // namespace breakeven::engine

@@ -1,0 +1,168 @@
+// The Router's dealings with the profile: reading it, and adding to it when that pays.
+#include "calibration/entries.hpp"
+#include "calibration/problem.hpp"
+#include "calibration/timing.hpp"
+#include "engine/router.hpp"
+#include "system/guards.hpp"
+
+namespace breakeven::engine {
+namespace {
+
+double time_on(const host::Executor& executor, const Call& shape) {
+  calibration::Problem problem(shape, 1);
+  const auto run = [&] {
+    problem.reset();
+    const calibration::Stopwatch clock;
+    executor.run(problem.call());
+    return clock.seconds();
+  };
+  return calibration::repeat(flops(shape), 1, 0.02, run).seconds;
+}
+
+}  // namespace
+
+Snapshot Router::take_snapshot() {
+  const unsigned version = engine_.measurements.version();
+  const std::size_t started_devices = engine_.fleet.started_count();
+  const Profile profile = engine_.measurements.profile();
+  HostProfile host = calibration::find_host(profile, identity());
+  if (!host_.eigen) {
+    host.eigen.clear();
+  }
+  const auto started = engine_.device.started();
+  std::optional<DeviceProfile> device = engine_.device_entry(profile);
+  std::optional<UnusedDevice> failure;
+  const bool is_certain = engine_.knows_selected_device(profile);
+  if (device && !device->failure.empty()) {
+    failure = started || !is_certain ? failure : UnusedDevice{device->name, device->failure};
+    device.reset();
+  }
+  const Limits limits = engine_.limits(device ? device->memory_bytes : 0);
+  Snapshot next{version, started_devices, Model(host, device, limits), failure};
+  for (const Family family : all_families()) {
+    const std::size_t i = family.index();
+    next.host_measured[i] = is_measured(host, host_, family);
+    next.device_measured[i] = device && is_certain && is_measured(*device, family);
+    if (next.model.knows_host(family)) {
+      next.host_only_flops[i] = next.model.flops_within(
+          family, next.model.knows_device(family) ? next.model.device_floor_seconds(family) / 2
+                                                  : Demand::least_counted_seconds);
+    }
+  }
+  for (std::size_t number = 1; number < engine_.fleet.size(); ++number) {
+    const auto entry = engine_.device_entry(profile, engine_.fleet[number]);
+    next.others.emplace_back(host, entry, engine_.limits(entry ? entry->memory_bytes : 0));
+    if (engine_.fleet[number].state() == DeviceState::ready) {
+      for (const Family family : all_families()) {
+        next.device_measured[family.index()] =
+            next.device_measured[family.index()] && entry && is_measured(*entry, family);
+      }
+    }
+  }
+  return next;
+}
+
+// A device that has started since this was taken has no model yet.
+const Model& Snapshot::model_of(std::size_t device) const {
+  return device == 0 ? model : device <= others.size() ? others[device - 1] : Model::unmeasured();
+}
+
+const Snapshot& Router::snapshot() {
+  const int blas_threads = host_.blas->threads();
+  const auto is_fresh = [&](const Snapshot* snapshot) {
+    return snapshot != nullptr && snapshot->version == engine_.measurements.version() &&
+           snapshot->started_devices == engine_.fleet.started_count() &&
+           snapshot->model.host().identity.blas_threads == blas_threads;
+  };
+  if (const Snapshot* now = current_.load(std::memory_order_acquire); is_fresh(now)) {
+    return *now;
+  }
+  const system::QuietFloatingPoint quiet;
+  const std::lock_guard lock(mutex_);
+  const auto found =
+      std::ranges::find_if(snapshots_, [&](const Snapshot& old) { return is_fresh(&old); });
+  current_ = found != snapshots_.end() ? &*found : &snapshots_.emplace_back(take_snapshot());
+  return *current_;
+}
+
+bool Router::awaits_calibration(const Snapshot& now, Family family, Mode mode) const {
+  const Options& options = engine_.options;
+  if (options.calibrate == Calibrate::never || options.reproducible || mode == Mode::gpu) {
+    return false;
+  }
+  const std::size_t i = family.index();
+  const bool may_use_device = mode == Mode::automatic && options.mode != Mode::cpu &&
+                              engine_.routed[i] && engine_.fleet.state() != DeviceState::absent;
+  return (may_use_device && !now.device_measured[i]) ||
+         (!now.host_measured[i] && (may_use_device || host_.eigen));
+}
+
+double Router::rough_seconds(const Snapshot& now, const Call& call) {
+  const Family gemm{Routine::gemm, call.scalar};
+  if (now.model.knows_host(family_of(call))) {
+    return now.model.host_cost(call).seconds;
+  }
+  // A sample must be a negligible part of the call that it is taken for.
+  const Call sample = square_call(gemm, 640);
+  if (flops(call) < 16 * flops(sample) || !host_.preferring(Provider::blas).supports(sample)) {
+    return 0;
+  }
+  std::atomic<double>& rate = rough_flops_per_second_[static_cast<std::size_t>(call.scalar)];
+  if (rate == 0) {
+    rate = flops(sample) / time_on(host_.preferring(Provider::blas), sample);
+  }
+  const double seconds = flops(call) / rate;
+  // A decomposition may run at a tenth of gemm's rate. Where that could change the verdict, one of
+  // an eighth the size is timed. It has 1/512 of the flops, and is taken to be 4 times less
+  // efficient.
+  if (describe(call.routine).pipeline != Pipeline::decomposition || seconds < 0.05 || seconds > 3 ||
+      !host_.preferring(Provider::blas).supports(call)) {
+    return seconds;
+  }
+  Call smaller = call;
+  for (Index* size : {&smaller.m, &smaller.n, &smaller.k}) {
+    *size = divide_up(*size, 8);
+  }
+  const double scale = flops(call) / flops(smaller) / 4;
+  return std::max(seconds, scale * time_on(host_.preferring(Provider::blas), smaller));
+}
+
+void Router::calibrate_if_worthwhile(const Snapshot& now, const Call& call) try {
+  engine_.follow_other_ranks();
+  const Family family = family_of(call);
+  const double coming_seconds = rough_seconds(now, call);
+  const double probes_seconds = 3 * calibration::quick.box_seconds;
+  double cost_seconds = probes_seconds * time_boxes(family);
+  if (engine_.device.state() == DeviceState::stopped) {
+    // The start-up need only be matched, not dwarfed: every later call shares it. Until it has
+    // been measured, it is allowed the time of a few more probes.
+    const auto& device = now.model.device();
+    cost_seconds += device ? device->start_up_seconds / Demand::dwarfing : probes_seconds;
+  }
+  // Where there was no device before, there is probably none now.
+  if (now.saved_failure && (now.host_measured[family.index()] || !host_.eigen)) {
+    cost_seconds *= 3;
+  }
+  {
+    const std::lock_guard lock(mutex_);
+    if (!demand_.justifies(family, coming_seconds, cost_seconds)) {
+      return;
+    }
+    demand_.forget(family);
+  }
+  if (const std::unique_lock lock(engine_.calibrating, std::try_to_lock); lock) {
+    engine::calibrate(engine_, host_, identity(), {.families = {family}, .retries_device = true});
+  }
+} catch (const std::bad_alloc&) {
+  // The call itself may need no memory, so it goes ahead with no model.
+}
+
+void Router::calibrate(const CalibrationRequest& request) {
+  const system::Uncancellable uncancellable;
+  const std::lock_guard lock(engine_.calibrating);
+  if (request.again || !is_complete(engine_, host_, identity(), request)) {
+    engine::calibrate(engine_, host_, identity(), request);
+  }
+}
+
+}  // namespace breakeven::engine

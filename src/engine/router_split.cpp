@@ -1,0 +1,123 @@
+// The Router's sharing of one gemm among the host and all the devices.
+#include "calibration/timing.hpp"
+#include "engine/router.hpp"
+#include "fleet/exit_gate.hpp"
+#include "system/guards.hpp"
+
+#include <cmath>
+#include <set>
+
+namespace breakeven::engine {
+
+std::optional<Split> Router::plan_split(const Snapshot& now, const Call& call, const Route& route,
+                                        bool forced) {
+  const Plan& plan = route.plan;
+  const Family family = family_of(call);
+  const double whole_seconds =
+      (plan.side == Side::cpu ? plan.cpu_seconds : plan.gpu_seconds).value_or(0);
+  // Below this, starting the threads and planning would eat the gain.
+  constexpr double least_seconds = 5e-3;
+  if (!forced && whole_seconds < least_seconds) {
+    return std::nullopt;
+  }
+  fleet::Fleet& fleet = engine_.fleet;
+  if (!forced) {
+    fleet.pass_up(whole_seconds / 2);
+  }
+  std::vector<const Model*> devices;
+  std::set<std::string> cards;
+  bool all_known = now.model.knows_host(family);
+  for (std::size_t number = 0; number < fleet.size(); ++number) {
+    const Model& model = now.model_of(number);
+    const bool is_ready = fleet[number].state() == DeviceState::ready;
+    const bool is_idle = route.booking && number == route.device
+                             ? !route.booking->was_shared()
+                             : fleet.backlog_seconds(number) == 0;
+    // A card that is open twice is no faster for it.
+    const bool takes_part =
+        is_ready &&
+        (forced || (model.knows_device(family) && is_idle &&
+                    cards.insert(fleet[number].started()->device().identity().uuid).second));
+    devices.push_back(takes_part ? &model : nullptr);
+    all_known = all_known && (!takes_part || model.knows_device(family));
+  }
+  if (std::ranges::count(devices, nullptr) == std::ssize(devices)) {
+    return std::nullopt;
+  }
+  if (!all_known) {
+    return forced ? std::optional(even_split(call, devices)) : std::nullopt;
+  }
+  std::unique_lock lock(mutex_);
+  std::vector<double> ratios{route.state.correction.cpu};
+  for (std::size_t number = 0; number < devices.size(); ++number) {
+    ratios.push_back(experience_[key_for(call, number)].correction().gpu);
+  }
+  split_experience_[key_for(call, 0)].presume(std::move(ratios));
+  const SplitExperience experience = split_experience_[key_for(call, 0)];
+  lock.unlock();
+  if (!forced && !experience.allows()) {
+    return std::nullopt;
+  }
+  Split split = balanced_split(call, now.model, devices, experience);
+  if (forced) {
+    return pays(split, INFINITY) ? split : even_split(call, devices);
+  }
+  return pays(split, whole_seconds) ? std::optional(std::move(split)) : std::nullopt;
+}
+
+void Router::run_split(const Call& call, const Split& split, Decision& decision) {
+  const host::Executor executor = host_.preferring(decision.provider);
+  const std::size_t count = split.shares.size();
+  std::vector<Result> results(count, {decision});
+  std::vector<double> seconds(count);
+  std::vector<std::exception_ptr> failures(count);
+  const calibration::Stopwatch clock;
+  system::run_together(count, [&](std::size_t member) {
+    results[member].decision.side = Side::cpu;
+    if (split.shares[member].empty()) {
+      return;
+    }
+    try {
+      const Call part = slice_of(call, split.shares[member]);
+      if (member == 0) {
+        executor.run(part);
+      } else {
+        const fleet::Fleet::Booking booking(engine_.fleet, member - 1,
+                                            std::max(split.seconds, 1e-6));
+        try_device(member - 1, part, nullptr, results[member]);
+      }
+    } catch (...) {
+      failures[member] = std::current_exception();
+    }
+    seconds[member] = clock.seconds();
+  });
+
+  bool used_device = false;
+  bool went_as_planned = true;
+  for (std::size_t member = 0; member < count; ++member) {
+    if (failures[member]) {
+      std::rethrow_exception(failures[member]);
+    }
+    const Decision& part = results[member].decision;
+    if (member == 0 || split.shares[member].empty()) {
+      continue;
+    }
+    if (part.side == Side::cpu) {
+      executor.run(slice_of(call, split.shares[member]));
+    }
+    if (part.redone()) {
+      decision.redo = part.redo;
+      decision.redo_message = part.redo_message;
+    }
+    used_device = used_device || part.side != Side::cpu;
+    went_as_planned = went_as_planned && part.side == Side::gpu;
+  }
+  decision.side = used_device ? Side::split : Side::cpu;
+  if (went_as_planned) {
+    const system::QuietFloatingPoint quiet;
+    const std::lock_guard lock(mutex_);
+    split_experience_[key_for(call, 0)].observe_split(call, split, seconds, clock.seconds());
+  }
+}
+
+}  // namespace breakeven::engine

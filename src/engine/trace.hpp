@@ -1,0 +1,62 @@
+#pragma once
+
+#include "routines/family.hpp"
+#include "system/descriptor.hpp"
+
+#include <breakeven/decision.hpp>
+
+#include <array>
+#include <filesystem>
+#include <mutex>
+#include <string>
+
+namespace breakeven::engine {
+
+/// Replaces %p with the process, %h with the host, %r with the MPI rank and %% with %.
+std::string expand_trace_name(const std::string& pattern);
+
+/// Appends one JSON line a call. Each is one write, so processes can share a file. Thread-safe.
+class Trace {
+ public:
+  enum class Detail : std::uint8_t {
+    every_call,
+    /// Short calls on the CPU are added up by routine, in lines that have a `calls` count.
+    brief,
+  };
+
+  explicit Trace(Detail detail) : detail_(detail) {}
+  Trace(const Trace&) = delete;
+  Trace& operator=(const Trace&) = delete;
+  ~Trace();
+
+  /// Turns it on, unless `name` is empty, before any call is recorded. Each line then names the
+  /// `rank`, if there is one. Throws InvalidArgument.
+  void open(const std::string& name, std::optional<int> rank = {});
+
+  [[nodiscard]] bool is_on() const { return is_on_; }
+
+  void record(const Call& call, const Decision& decision);
+
+  /// Writes the sums that are held back.
+  void flush();
+
+ private:
+  struct Sum {
+    std::int64_t calls = 0;
+    double seconds = 0;
+  };
+
+  void write_sum(Family family, Sum& sum);
+  /// Needs the mutex.
+  void append(const std::string& line);
+
+  bool is_on_ = false;
+  std::filesystem::path file_;
+  system::Descriptor descriptor_;
+  Detail detail_;
+  std::string rank_field_;
+  std::mutex mutex_;
+  std::array<Sum, family_count> sums_{};
+};
+
+}  // namespace breakeven::engine

@@ -1,0 +1,101 @@
+#include "fleet/fleet.hpp"
+
+namespace breakeven::fleet {
+
+Fleet::Booking::Booking(Fleet& fleet, std::size_t number, double seconds)
+    : fleet_(fleet), number_(number), seconds_(seconds) {
+  const std::lock_guard lock(fleet.mutex_);
+  Load& load = fleet.loads_[number];
+  load.seconds += seconds;
+  began_alone_ = load.calls++ == 0;
+  serial_ = ++load.bookings;
+}
+
+Fleet::Booking::~Booking() {
+  const std::lock_guard lock(fleet_.mutex_);
+  Load& load = fleet_.loads_[number_];
+  load.seconds = --load.calls == 0 ? 0 : load.seconds - seconds_;
+}
+
+bool Fleet::Booking::was_shared() const {
+  const std::lock_guard lock(fleet_.mutex_);
+  return !began_alone_ || fleet_.loads_[number_].bookings != serial_;
+}
+
+std::size_t Fleet::size() {
+  if (!first_.has_spares()) {
+    return 1;
+  }
+  std::call_once(enlisted_, [&] {
+    for (const DeviceSlot::Spare& spare : first_.spares()) {
+      Options own = options_;
+      own.devices = {spare.index};
+      others_.emplace_back(std::move(own), threads_, std::nullopt);
+    }
+  });
+  return 1 + others_.size();
+}
+
+std::size_t Fleet::lead() {
+  if (first_.state() != DeviceState::absent) {
+    return 0;
+  }
+  for (std::size_t number = 1; number < size(); ++number) {
+    if ((*this)[number].state() != DeviceState::absent) {
+      return number;
+    }
+  }
+  return 0;
+}
+
+std::size_t Fleet::started_count() {
+  std::size_t count = 0;
+  for (std::size_t number = 0; number < size(); ++number) {
+    count += (*this)[number].has_started() ? 1 : 0;
+  }
+  return count;
+}
+
+std::optional<std::size_t> Fleet::number_of(const offload::ActiveDevice* device) {
+  for (std::size_t number = 0; device != nullptr && number < size(); ++number) {
+    if ((*this)[number].started().get() == device) {
+      return number;
+    }
+  }
+  return std::nullopt;
+}
+
+void Fleet::start_all() {
+  for (std::size_t number = 0; number < size(); ++number) {
+    (*this)[number].start();
+  }
+}
+
+void Fleet::pass_up(double saving_seconds) {
+  for (std::size_t number = 1; number < size(); ++number) {
+    if ((*this)[number].state() == DeviceState::stopped) {
+      (*this)[number].pass_up(saving_seconds, first_.start_up_seconds());
+      return;
+    }
+  }
+}
+
+double Fleet::backlog_seconds(std::size_t number) {
+  const std::lock_guard lock(mutex_);
+  return loads_[number].seconds;
+}
+
+std::vector<UnusedDevice> Fleet::unused() {
+  std::vector<UnusedDevice> list = first_.unused();
+  for (std::size_t number = 1; number < size(); ++number) {
+    const DeviceSlot& slot = (*this)[number];
+    if (slot.state() == DeviceState::absent) {
+      list.push_back(slot.unused().front());
+    } else if (slot.state() != DeviceState::ready) {
+      list.push_back({first_.spares()[number - 1].name, "it starts once there is work for it"});
+    }
+  }
+  return list;
+}
+
+}  // namespace breakeven::fleet

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "fleet/device_slot.hpp"
+
+#include <deque>
+#include <map>
+
+namespace breakeven::fleet {
+
+/// All the devices that a process may use, and how busy each is. Number 0 is the one that starts
+/// first, and the others are known only once it has. Thread-safe.
+class Fleet {
+ public:
+  /// A call's claim on a device's time.
+  class Booking {
+   public:
+    Booking(Fleet& fleet, std::size_t number, double seconds);
+    Booking(const Booking&) = delete;
+    Booking& operator=(const Booking&) = delete;
+    ~Booking();
+
+    /// Whether any other call has had the device meanwhile.
+    [[nodiscard]] bool was_shared() const;
+
+   private:
+    Fleet& fleet_;
+    std::size_t number_;
+    double seconds_;
+    bool began_alone_;
+    std::uint64_t serial_;
+  };
+
+  Fleet(DeviceSlot& first, const Options& options, int threads)
+      : first_(first), options_(options), threads_(threads) {}
+
+  [[nodiscard]] std::size_t size();
+  [[nodiscard]] DeviceSlot& operator[](std::size_t number) {
+    return number == 0 ? first_ : others_[number - 1];
+  }
+
+  /// The first device that is not absent, or else 0.
+  [[nodiscard]] std::size_t lead();
+  [[nodiscard]] DeviceState state() { return (*this)[lead()].state(); }
+  [[nodiscard]] std::size_t started_count();
+
+  /// The number of one that has started; empty for another Context's.
+  [[nodiscard]] std::optional<std::size_t> number_of(const offload::ActiveDevice* device);
+
+  void start_all();
+
+  /// Counts time that one more device would have saved, and starts the next once that has paid for
+  /// it.
+  void pass_up(double saving_seconds);
+
+  /// Held from looking at the backlogs to booking, so that calls at the same moment see each other.
+  [[nodiscard]] std::unique_lock<std::mutex> lock_choice() { return std::unique_lock(choosing_); }
+
+  /// The predicted time of the calls that are on a device now.
+  [[nodiscard]] double backlog_seconds(std::size_t number);
+
+  /// Why each is not in use.
+  [[nodiscard]] std::vector<UnusedDevice> unused();
+
+ private:
+  struct Load {
+    double seconds = 0;
+    int calls = 0;
+    std::uint64_t bookings = 0;
+  };
+
+  DeviceSlot& first_;
+  const Options& options_;
+  int threads_;
+  std::once_flag enlisted_;
+  std::deque<DeviceSlot> others_;
+  std::mutex choosing_;
+  std::mutex mutex_;
+  std::map<std::size_t, Load> loads_;
+};
+
+}  // namespace breakeven::fleet

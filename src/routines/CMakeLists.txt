@@ -1,0 +1,1 @@
+breakeven_layer(routines SOURCES family.cpp USES breakeven_basics)

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "routines/routines.hpp"
+
+#include <utility>
+
+namespace breakeven {
+
+/// The memory of a matrix that is not empty: `count` runs of `length` bytes, `pitch` apart.
+struct Runs {
+  Runs(const void* data, Index rows, Index cols, Index ld, ScalarType scalar)
+      : first(reinterpret_cast<std::intptr_t>(data)),
+        count(cols),
+        length(rows * element_bytes(scalar)),
+        pitch(count == 1 ? length : ld * element_bytes(scalar)) {}
+
+  [[nodiscard]] Index end() const { return first + (count - 1) * pitch + length; }
+
+  Index first;
+  Index count;
+  Index length;
+  Index pitch;
+};
+
+/// Exact, so neighbouring blocks of one matrix, whose columns interleave, do not count.
+inline bool overlap(Runs a, Runs b) {
+  if (a.end() <= b.first || b.end() <= a.first) {
+    return false;
+  }
+  if (a.count > b.count) {
+    std::swap(a, b);
+  }
+  for (Index i = 0; i < a.count; ++i) {
+    const Index begin = a.first + i * a.pitch - b.first;
+    const Index next = begin < b.length ? 0 : (begin - b.length) / b.pitch + 1;
+    if (next < b.count && next * b.pitch < begin + a.length) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Whether a valid call writes to memory that another of its matrices is in. Vectors that replace
+/// the matrix that they are of do not count.
+inline bool has_overlapping_output(const Call& call) {
+  Accesses access = accesses(call);
+  if (call.spectrum.kind == Spectrum::Kind::interval) {
+    // The caller need only have room for as many vectors as there turn out to be.
+    access[2].cols = std::min<Index>(access[2].cols, 1);
+  }
+  const auto runs = [&](std::size_t i) {
+    const Storage& storage = call.*operand_members[i];
+    return Runs(storage.data, access[i].rows, access[i].cols, storage.ld, call.scalar);
+  };
+  for (std::size_t later = 1; later < access.size(); ++later) {
+    for (std::size_t earlier = 0; earlier < later; ++earlier) {
+      const bool replaces_a = earlier == 0 && !access[later].read &&
+                              describe(call.routine).is_spectral() &&
+                              (call.*operand_members[later]).data == call.a.data;
+      if ((access[earlier].written || access[later].written) && !replaces_a &&
+          access[earlier].elements() > 0 && access[later].elements() > 0 &&
+          overlap(runs(earlier), runs(later))) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+}  // namespace breakeven

@@ -1,0 +1,7 @@
+breakeven_layer(system
+  SOURCES affinity.cpp descriptor.cpp forks.cpp guards.cpp launcher.cpp machine.cpp marks.cpp
+          module.cpp openmp_places.cpp roster.cpp workers.cpp
+  USES breakeven_basics Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(breakeven_system PUBLIC
+  BREAKEVEN_SEALED_CORE="${sealed_core_name}.so"
+  BREAKEVEN_DROPIN_SONAME="libbreakeven_blas.so.${PROJECT_VERSION_MAJOR}")

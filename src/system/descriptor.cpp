@@ -1,0 +1,82 @@
+#include "system/descriptor.hpp"
+
+#include "system/guards.hpp"
+
+#include <fcntl.h>
+#include <sys/select.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <optional>
+
+namespace breakeven::system {
+namespace {
+
+std::optional<std::pair<dev_t, ino_t>> file_behind(int number) {
+  struct stat status {};
+  if (number < 0 || fstat(number, &status) != 0) {
+    return std::nullopt;
+  }
+  return std::pair{status.st_dev, status.st_ino};
+}
+
+}  // namespace
+
+Descriptor::Descriptor(int opened) : number_(opened) {
+  if (opened >= 0 && opened <= STDERR_FILENO) {
+    number_ = fcntl(opened, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(opened);
+  }
+  file_ = file_behind(number_).value_or(file_);
+}
+
+Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
+  std::swap(number_, other.number_);
+  std::swap(file_, other.file_);
+  return *this;
+}
+
+Descriptor::~Descriptor() {
+  if (const int number = get(); number >= 0) {
+    close(number);
+  }
+}
+
+std::vector<Descriptor> Descriptor::hold_low_numbers() {
+  // Other threads keep most of their allowance, and numbers that select() accepts.
+  const long end = std::clamp<long>(sysconf(_SC_OPEN_MAX) / 4, STDERR_FILENO + 1, FD_SETSIZE / 2);
+  std::vector<Descriptor> held;
+  for (;;) {
+    Descriptor next;
+    next.number_ = open("/", O_PATH | O_CLOEXEC);
+    next.file_ = file_behind(next.number_).value_or(next.file_);
+    if (!next || next.number_ >= end) {
+      return held;
+    }
+    held.push_back(std::move(next));
+  }
+}
+
+int Descriptor::get() const { return file_behind(number_) == file_ ? number_ : -1; }
+
+bool Descriptor::write(std::string_view text) const {
+  const QuietWrites quiet;
+  while (!text.empty()) {
+    const ssize_t written = ::write(get(), text.data(), text.size());
+    if (written < 0 && errno != EINTR) {
+      return false;
+    }
+    text.remove_prefix(std::max<ssize_t>(written, 0));
+  }
+  return true;
+}
+
+void Descriptor::replace(int opened) {
+  if (Descriptor fresh(opened); fresh && fresh.file_ == file_) {
+    number_ = std::exchange(fresh.number_, -1);
+  }
+}
+
+}  // namespace breakeven::system

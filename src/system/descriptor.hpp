@@ -1,0 +1,46 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace breakeven::system {
+
+/// A file descriptor in a program that may close it, and give its number to a file of its own, as
+/// daemons do. That file is then neither used nor closed.
+class Descriptor {
+ public:
+  Descriptor() = default;
+
+  /// Takes over the result of open(). It never keeps the number of a standard stream that the
+  /// program has closed, where the program's output would land.
+  explicit Descriptor(int opened);
+
+  Descriptor(Descriptor&& other) noexcept { *this = std::move(other); }
+  Descriptor& operator=(Descriptor&& other) noexcept;
+  ~Descriptor();
+
+  /// Takes the lowest free numbers, so that what a library opens meanwhile gets none that the
+  /// program's own files will get if it closes them all. Reading and writing them still fails.
+  static std::vector<Descriptor> hold_low_numbers();
+
+  /// Whether it was opened.
+  explicit operator bool() const { return number_ >= 0; }
+
+  /// The number, or -1 if that no longer stands for our file.
+  [[nodiscard]] int get() const;
+
+  /// False, with errno set, if not all of it was written. It raises no signal.
+  [[nodiscard]] bool write(std::string_view text) const;
+
+  /// Takes over a new descriptor in place of one that was closed, if it is of the same file.
+  void replace(int opened);
+
+ private:
+  int number_ = -1;
+  std::pair<dev_t, ino_t> file_;
+};
+
+}  // namespace breakeven::system

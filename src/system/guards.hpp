@@ -1,0 +1,88 @@
+#pragma once
+
+#include "system/affinity.hpp"
+#include "system/forks.hpp"
+#include "system/uncancellable.hpp"
+
+#include <cfenv>
+#include <functional>
+#include <thread>
+#include <utility>
+
+#include <csignal>
+
+// Scopes that keep the library from disturbing the program around it.
+namespace breakeven::system {
+
+/// Masks floating-point traps and rounds to nearest; then restores modes and flags as they were.
+class QuietFloatingPoint {
+ public:
+  QuietFloatingPoint() {
+    std::feholdexcept(&saved_);
+    std::fesetround(FE_TONEAREST);
+  }
+  QuietFloatingPoint(const QuietFloatingPoint&) = delete;
+  QuietFloatingPoint& operator=(const QuietFloatingPoint&) = delete;
+  ~QuietFloatingPoint() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_{};
+};
+
+/// While one lives, the drop-in hands this thread's BLAS calls straight to their library.
+class PassThrough {
+ public:
+  PassThrough();
+  PassThrough(const PassThrough&) = delete;
+  PassThrough& operator=(const PassThrough&) = delete;
+  ~PassThrough();
+
+ private:
+  int* depth_;
+};
+
+/// Blocks asynchronous signals, so that threads started meanwhile never take the program's.
+class BlockedSignals {
+ public:
+  BlockedSignals();
+  BlockedSignals(const BlockedSignals&) = delete;
+  BlockedSignals& operator=(const BlockedSignals&) = delete;
+  ~BlockedSignals();
+
+ private:
+  sigset_t saved_{};
+};
+
+/// While one lives, a write to a pipe with no reader, or past `ulimit -f`, only fails. The signal
+/// that would end the program is dropped.
+class QuietWrites {
+ public:
+  QuietWrites();
+  QuietWrites(const QuietWrites&) = delete;
+  QuietWrites& operator=(const QuietWrites&) = delete;
+  ~QuietWrites();
+
+ private:
+  Uncancellable uncancellable_;
+  sigset_t raised_{};
+  sigset_t saved_{};
+};
+
+/// Starts a thread that takes no signals, raises no floating-point traps, and may use any of the
+/// process's CPUs.
+template <class Body>
+std::thread quiet_thread(Body&& body) {
+  const Unbound unbound;
+  const BlockedSignals signals;
+  const QuietFloatingPoint floating_point;
+  return std::thread(std::forward<Body>(body));
+}
+
+/// Calls `body` with each number below `count`: 0 on this thread and the others on quiet threads of
+/// their own, or afterwards if no more threads can be had. `body` must not throw.
+void run_together(std::size_t count, const std::function<void(std::size_t)>& body);
+
+/// The drop-in's handle, or null if it is not in this process.
+void* loaded_dropin();
+
+}  // namespace breakeven::system

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace breakeven::system {
+
+/// The cores that this process can keep busy: its affinity mask, cut to its cgroup's CPU quota.
+int usable_cores();
+
+/// `cpus`, cut to the CPU quota of this process's cgroup. At least 1.
+int cores_within_quota(int cpus);
+
+/// The tightest CPU quota, in cores, of the cgroup `group` and its ancestors under `mount`.
+std::optional<double> cpu_quota(const std::filesystem::path& mount,
+                                const std::filesystem::path& group);
+
+std::string cpu_name();
+
+std::size_t physical_memory_bytes();
+
+/// The first line of a small system file; empty if it cannot be read.
+std::string first_line(const std::filesystem::path& file);
+
+/// An environment variable's value; empty if it is not set.
+std::string environment(const char* name);
+
+}  // namespace breakeven::system
