@@ -1,3 +1,4 @@
+#include "cuda/counts.hpp"
 #include "cuda/instruments.hpp"
 #include "cuda/kernels.hpp"
 #include "cuda/precision.hpp"
@@ -57,17 +58,6 @@ Installation installation_for(int index) {
   const cudaDeviceProp properties = properties_of(index);
   return {version_of(cublasGetProperty), version_of(cusolverGetProperty),
           10 * properties.major + properties.minor};
-}
-
-/// potri counts in ints, and so does the interchange of rows in a right-hand side or an inverse.
-bool can_count(const Call& call) {
-  const Description& routine = describe(call.routine);
-  if (routine.pipeline == Pipeline::decomposition) {
-    return can_decompose(call);
-  }
-  const auto [a, b, c] = accesses(call);
-  return (!routine.does(inverts) || a.rows * a.cols <= INT_MAX) &&
-         (routine.factor != Factor::lu || std::max({a.rows, a.cols, b.rows * b.cols}) <= INT_MAX);
 }
 
 class Device final : public device::Device {

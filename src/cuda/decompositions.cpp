@@ -1,9 +1,7 @@
 #include "cuda/decompositions.hpp"
 
 #include "cuda/arguments.hpp"
-#include "routines/routines.hpp"
-
-#include <climits>
+#include "cuda/counts.hpp"
 
 namespace breakeven::cuda {
 namespace {
@@ -86,7 +84,7 @@ class Decomposer {
   static constexpr auto type = F::type;
   static constexpr auto real = Functions<Real<T>>::type;
 
-  /// can_decompose() has checked that it fits.
+  /// can_count() has checked that it fits.
   static int as_int(Index value) { return static_cast<int>(value); }
 
   [[nodiscard]] cusolverEigMode_t mode() const {
@@ -152,20 +150,53 @@ class Decomposer {
   bool has_vectors_;
 };
 
-}  // namespace
-
-// orgqr and ormqr count in ints, and the eigensolvers index a work space of up to 4 n² with them.
-bool can_decompose(const Call& call) {
-  const Accesses access = accesses(call);
-  const auto order = static_cast<double>(std::min(access[0].rows, access[0].cols));
-  return std::ranges::all_of(access,
-                             [](const Access& operand) {
-                               return Access{operand.rows, operand.cols}.elements() <= INT_MAX;
-                             }) &&
-         (!describe(call.routine).takes('V') || 4 * order * order <= INT_MAX);
+bool is_turned(const Call& kernel) {
+  return kernel.routine == Routine::ormqr && kernel.from == From::left &&
+         reflects_adjoint(kernel.m, kernel.n);
 }
 
+/// cᴴ op(Q)ᴴ, with cᴴ at `adjoint`.
+Call turned(Call kernel, std::byte* adjoint) {
+  std::swap(kernel.m, kernel.n);
+  kernel.from = From::right;
+  kernel.trans_a = kernel.trans_a == Transpose::none ? Transpose::adjoint : Transpose::none;
+  kernel.c = {adjoint, kernel.m};
+  return kernel;
+}
+
+std::size_t bytes_of_c(const Call& kernel) {
+  return round_up(kernel.m * kernel.n * element_bytes(kernel.scalar), 256);
+}
+
+/// Sets the c of `to` to the adjoint of that of `from`.
+template <class T>
+void turn_c(const Solver& solver, const Call& from, const Call& to) {
+  const Arguments<T> x({.trans_a = Transpose::adjoint, .a = from.c, .c = to.c});
+  check(Functions<T>::geam(solver.blas, x.op_a, CUBLAS_OP_N, to.m, to.n, &x.alpha, x.a, from.c.ld,
+                           &x.beta, x.c, to.c.ld, x.c, to.c.ld),
+        "ormqr");
+}
+
+template <class T>
+cusolverStatus_t reflect_adjoint(const Solver& solver, const Call& kernel,
+                                 const device::Workspace& work, const WorkspaceSize& size) {
+  const Call adjoint = turned(kernel, work.data);
+  device::Workspace rest = work;
+  rest.data += bytes_of_c(kernel);
+  turn_c<T>(solver, kernel, adjoint);
+  const cusolverStatus_t status =
+      Decomposer<T>(solver, adjoint).run(rest, {size.device_bytes - bytes_of_c(kernel)}, nullptr);
+  turn_c<T>(solver, adjoint, kernel);
+  return status;
+}
+
+}  // namespace
+
 WorkspaceSize decomposition_workspace(const Solver& solver, const Call& kernel) {
+  if (is_turned(kernel)) {
+    return {bytes_of_c(kernel) +
+            decomposition_workspace(solver, turned(kernel, kernel.c.data)).device_bytes};
+  }
   WorkspaceSize size;
   with_scalar(kernel.scalar, [&]<class T>(T /*type*/) {
     check(Decomposer<T>(solver, kernel).query(size), "sizing cuSOLVER's work space");
@@ -177,7 +208,8 @@ cusolverStatus_t decompose(const Solver& solver, const Call& kernel,
                            const device::Workspace& workspace, const WorkspaceSize& size,
                            std::byte* host_workspace) {
   return with_scalar(kernel.scalar, [&]<class T>(T /*type*/) {
-    return Decomposer<T>(solver, kernel).run(workspace, size, host_workspace);
+    return is_turned(kernel) ? reflect_adjoint<T>(solver, kernel, workspace, size)
+                             : Decomposer<T>(solver, kernel).run(workspace, size, host_workspace);
   });
 }
 

@@ -19,9 +19,6 @@ struct Solver {
   cudaStream_t stream;
 };
 
-/// Whether a call of any decomposition is within the sizes that those kernels can count.
-bool can_decompose(const Call& call);
-
 WorkspaceSize decomposition_workspace(const Solver& solver, const Call& kernel);
 
 cusolverStatus_t decompose(const Solver& solver, const Call& kernel,

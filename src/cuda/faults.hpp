@@ -119,7 +119,7 @@ inline constexpr std::array<Fault, 7> table{{
 //   Fault                                                 Mended in        Why it cannot reach us
 //   Xgetrf drops NaN                                      cuSOLVER 12.3.2  Inputs are screened
 //   gesvdp is inaccurate if ill-conditioned               cuSOLVER 12.2.6  Its residual is checked
-//   Xsyevd and gesvdp stop at order 32768                 cuSOLVER 12.0.3  See can_decompose()
+//   Xsyevd and gesvdp stop at order 32768                 cuSOLVER 12.0.3  See counts.hpp
 //   Xgeev races between host threads                      cuSOLVER 12.0.4  It is not routed
 //   Emulated complex FP64 overflows                       cuBLAS 13.3.0    Emulation is kept off
 //   Emulated Zgemv is wrong with an adjoint and a stride  cuBLAS 13.7.0    Likewise

@@ -3,9 +3,9 @@ breakeven_test(context GPU
           threads_test.cpp transfer_api_test.cpp
   USES breakeven_checks)
 breakeven_test(api
-  SOURCES bad_input_test.cpp cuda_borrowed_test.cpp cuda_faults_test.cpp device_trouble_test.cpp
-          entry_choice_test.cpp options_test.cpp report_test.cpp resident_routing_test.cpp
-          routing_test.cpp trace_test.cpp
+  SOURCES bad_input_test.cpp cuda_borrowed_test.cpp cuda_counts_test.cpp cuda_faults_test.cpp
+          device_trouble_test.cpp entry_choice_test.cpp options_test.cpp report_test.cpp
+          resident_routing_test.cpp routing_test.cpp trace_test.cpp
   USES breakeven_checks nlohmann_json::nlohmann_json)
 add_library(old_backend MODULE old_backend.cpp)
 breakeven_warnings(old_backend)
@@ -19,7 +19,8 @@ breakeven_test(eigen_api SOURCES eigen_decompositions_test.cpp eigen_test.cpp
   USES breakeven Eigen3::Eigen ${CMAKE_DL_LIBS})
 breakeven_test(bypass SOURCES bypass_test.cpp USES breakeven_api)
 if(BREAKEVEN_HAS_CUDA)
-  breakeven_test(own_cuda GPU SOURCES cuda_neighbour_test.cpp cuda_streams_test.cpp
+  breakeven_test(own_cuda GPU
+    SOURCES cuda_neighbour_test.cpp cuda_streams_test.cpp cuda_tall_test.cpp
     USES breakeven_checks CUDA::cudart CUDA::cuda_driver)
   breakeven_test(sticky_error GPU SOURCES cuda_sticky_error_test.cpp
     USES breakeven CUDA::cuda_driver ${CMAKE_DL_LIBS})
