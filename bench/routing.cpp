@@ -59,22 +59,22 @@ class CallSource {
     const auto thin = static_cast<Index>(8192 / std::exp2(uniform(2, 5)));
     const auto kind = random_() % 4;
     Call call = square_call(family, 8192);
-    const std::string_view sizes = describe(family.routine).sizes;
+    const std::string_view sizes = sizes_of(call);
     for (const char size : sizes) {
       const bool is_long = kind == 0 || size == sizes[(kind - 1) % sizes.size()];
       call.*size_member(size) = is_long ? 8192 : thin;
     }
-    if (describe(family.routine).does(solves) && random_() % 2 == 0) {
+    if (describe(family.routine).has(Trait::solves) && random_() % 2 == 0) {
       call.n = 8192;
       call.k = 1;
     }
-    if (describe(family.routine).fits_least_squares()) {
+    if (describe(family.routine).has(Trait::least_squares)) {
       call.m = std::max(call.m, call.k);
       call.k = 1;
     }
     call.triangle = random_() % 2 == 0 ? Triangle::lower : Triangle::upper;
     call.from =
-        describe(family.routine).takes('S') && random_() % 2 == 0 ? From::right : From::left;
+        describe(family.routine).has(Trait::sided) && random_() % 2 == 0 ? From::right : From::left;
     call.a.pinned = call.b.pinned = call.c.pinned = random_() % 4 == 0;
     return with_valid_sizes(call);
   }
@@ -84,7 +84,7 @@ class CallSource {
     if (call.routine == Routine::orgqr && call.n > call.m) {
       std::swap(call.m, call.n);
     }
-    if (!has_valid_sizes(call)) {
+    if (!spec_of(call).objection(call).empty()) {
       call.k = call.routine == Routine::ormqr && call.from == From::left ? call.m : call.n;
     }
     return call;
@@ -126,9 +126,9 @@ class Pinning {
  public:
   Pinning(const Call& shape, Call& call) {
     const Accesses access = accesses(call);
-    for (std::size_t i = 0; i < access.size() && shape.a.pinned; ++i) {
-      Storage& storage = call.*operand_members[i];
-      const auto bytes = access[i].rows * access[i].cols * element_bytes(call.scalar);
+    for (const Slot slot : std::span(matrices).first(shape.a.pinned ? matrices.size() : 0)) {
+      Storage& storage = call[slot];
+      const auto bytes = access[slot].rows * access[slot].cols * element_bytes(call.scalar);
       // Small operands can share a page, and only the first registration of it succeeds.
       if (bytes > 0 &&
           cudaHostRegister(storage.data, bytes, cudaHostRegisterDefault) == cudaSuccess) {
@@ -165,7 +165,7 @@ Score score(Context& ctx, const Call& shape) {
   const auto run = [&](Mode mode) {
     problem.reset();
     return seconds_of(
-        [&] { decision = detail::ContextAccess::router(ctx).run(call, mode).decision; });
+        [&] { decision = detail::ContextAccess::router(ctx).run(call, {.mode = mode}).decision; });
   };
   const auto side_alone = [&](Mode mode) {
     run(mode);
@@ -228,11 +228,11 @@ void print_scores(const std::vector<Score>& scores) {
   print_rule("Always the GPU", scores, [](const Score&) { return Side::gpu; });
   print_rule("The GPU if the cube root of m n k is 500 or more", scores, [](const Score& s) {
     // A routine with fewer than three sizes repeats its order.
-    const std::string_view sizes = describe(s.call.routine).sizes;
-    const Index order = accesses(s.call)[0].rows;
+    const std::string_view sizes = sizes_of(s.call);
+    const Index order = accesses(s.call).a.rows;
     double product = std::pow(order, 3 - static_cast<double>(sizes.size()));
     for (const char size : sizes) {
-      const bool is_rhs = size == 'k' && describe(s.call.routine).does(factors);
+      const bool is_rhs = size == 'k' && describe(s.call.routine).has(Trait::factors);
       product *=
           static_cast<double>(is_rhs ? std::max(s.call.k, order) : s.call.*size_member(size));
     }

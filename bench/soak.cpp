@@ -43,8 +43,8 @@ void routed_call(Context& ctx, std::mt19937_64& dice, Counts& counts) {
   const calibration::Problem on_device(shape, 1);
   const calibration::Problem on_host(shape, 1);
   engine::Router& router = detail::ContextAccess::router(ctx);
-  const Decision decision = router.run(on_device.call(), Mode::gpu).decision;
-  router.run(on_host.call(), Mode::cpu);
+  const Decision decision = router.run(on_device.call(), {.mode = Mode::gpu}).decision;
+  router.run(on_host.call(), {.mode = Mode::cpu});
   counts.add(decision, on_device.agrees_with(on_host));
 }
 

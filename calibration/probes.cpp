@@ -71,7 +71,7 @@ Limits untiled(Limits limits) {
 Curve sweep_calls(Family family, Shape shape, const Effort& effort, const Sizes& sizes, int threads,
                   const std::function<void(const Call&)>& run, Side side) {
   // The shapes of a routine share half as much time as its square has.
-  const auto shapes = static_cast<double>(shapes_of(family.routine).size());
+  const auto shapes = static_cast<double>(shapes_of(family).size());
   const double box_seconds = effort.box_seconds / (shape.empty() ? 1 : std::min(2 * shapes, 8.0));
   Curve curve;
   const auto attempt = [&](Index n, double allowed_seconds) {
@@ -111,7 +111,7 @@ Curve probe_host(const host::Executor& executor, const host::Executor& reference
 Curves probe_host_shapes(const host::Executor& executor, Family family, const Effort& effort) {
   const auto run = [&](const Call& call) { executor.run(call); };
   Curves curves;
-  for (const Shape shape : shapes_of(family.routine)) {
+  for (const Shape shape : shapes_of(family)) {
     curves[curve_name(family, shape)] =
         sweep_calls(family, shape, effort, host_shape_sizes, executor.threads(), run, Side::cpu);
   }
@@ -166,7 +166,7 @@ DeviceCurves probe_device(offload::ActiveDevice& device, const host::Executor& r
   const Effort shape_effort =
       decomposes ? Effort{1.5 * effort.box_seconds, effort.repetitions / 2} : effort;
   const Sizes& sizes = decomposes ? device_decomposition_shape_sizes : device_shape_sizes;
-  for (const Shape shape : shapes_of(family.routine)) {
+  for (const Shape shape : shapes_of(family)) {
     curves.calls[curve_name(family, shape)] =
         sweep_calls(family, shape, shape_effort, sizes, limits.threads, run, Side::gpu);
   }

@@ -28,8 +28,7 @@ bool agree(Storage mine, Storage theirs, Index rows, Index cols, ScalarType scal
   });
 }
 
-/// Among a batch's thousand random matrices, some are too ill-conditioned for two right solutions
-/// to agree. This makes one well-conditioned, and still interchanges rows at every step.
+/// See Fill::pivoting_items.
 template <class T>
 void dominate_below_diagonal(T* matrix, Index n) {
   for (Index j = 0; j < n; ++j) {
@@ -40,8 +39,7 @@ void dominate_below_diagonal(T* matrix, Index n) {
 /// A little more than the radius of a random matrix's eigenvalues, so that its singular values stay
 /// spread but none is near zero.
 double shift_from_singular(const Call& call) {
-  const Decomposition kind = describe(call.routine).decomposition;
-  if (kind != Decomposition::svd && kind != Decomposition::minimum_norm) {
+  if (spec_of(call).trials.a != Fill::shifted) {
     return 0;
   }
   const double variance = (is_complex(call.scalar) ? 2 : 1) / 3.0;
@@ -54,66 +52,55 @@ Problem::Problem(const Call& shape, int threads, Conditioning conditioning)
     : call_(shape),
       threads_(threads),
       shift_(conditioning == Conditioning::good ? shift_from_singular(shape) : 0),
-      pivots_(static_cast<std::size_t>(pivot_count(shape))),
-      tau_(reflector_count(shape), 1, shape.scalar),
-      values_(value_count(shape), 1, real_type(shape.scalar)) {
-  const Description& routine = describe(call_.routine);
+      pivots_(static_cast<std::size_t>(pivot_count(shape))) {
   const Accesses access = accesses(call_);
-  for (std::size_t i = 0; i < access.size(); ++i) {
-    if (i == 2 && routine.takes('J') && !routine.takes('C')) {
+  for (const Slot slot : operands) {
+    if (slot == Slot::c && has(call_, Trait::vectors_replace_input)) {
       call_.c = call_.a;
-    } else if (access[i].used()) {
-      operands_[i] = host::Matrix(access[i].rows, access[i].cols, call_.scalar);
-      call_.*operand_members[i] = operands_[i].storage();
-      fill(i);
+    } else if (const Access& operand = access[slot]; operand.used()) {
+      call_[slot] =
+          memory_.emplace_back(operand.rows, operand.cols, operand.type_in(call_.scalar)).storage();
+    }
+  }
+  for (const Slot slot : matrices) {
+    if (access[slot].used() && (slot == Slot::a || call_[slot].data != call_.a.data)) {
+      fill(slot);
     }
   }
   std::iota(pivots_.begin(), pivots_.end(), 1);
   call_.pivots = {pivots_.data()};
-  call_.tau = tau_.storage().data;
-  call_.values = values_.storage().data;
   call_.count = nullptr;
-  const bool takes_some = call_.routine == Routine::syevr && call_.k < call_.n;
-  call_.spectrum = takes_some ? Spectrum{Spectrum::Kind::indices, 0, call_.k} : Spectrum{};
+  const bool takes_some = has(call_, Trait::selects_values) && access.c.used() && call_.k < call_.n;
+  call_.eigen.spectrum = takes_some ? Spectrum{Spectrum::Kind::indices, 0, call_.k} : Spectrum{};
   fill_tau();
-}
-
-// LU gets a plain random matrix, so that it pivots, and so do the decompositions, so that their
-// spectra are spread. Other square inputs get a dominant diagonal, which makes them positive
-// definite, or well-conditioned factors.
-bool Problem::is_dominant(std::size_t operand) const {
-  const Description& routine = describe(call_.routine);
-  const bool is_triangle = accesses(call_)[operand].part != Part::full;
-  if (routine.pipeline == Pipeline::decomposition) {
-    return operand == 1 && is_triangle;
-  }
-  return operand == 0 && (routine.factor == Factor::lu ? !routine.does(factors) : is_triangle);
 }
 
 // Any vector makes a reflector, given the scalar that suits its length.
 void Problem::fill_tau() {
   with_scalar(call_.scalar, [&]<class T>(T /*type*/) {
-    const Index rows = accesses(call_)[0].rows;
-    for (Index j = 0; j < reflector_count(call_); ++j) {
+    const Index rows = accesses(call_).a.rows;
+    for (Index j = 0; j < accesses(call_).tau.rows; ++j) {
       const T* column = call_.a.as<T>() + j * call_.a.ld;
       const double square = std::transform_reduce(column + j + 1, column + rows, 1.0, std::plus{},
                                                   [](T value) { return std::norm(value); });
-      tau_.storage().as<T>()[j] = narrow<T>(2 / square);
+      call_.tau.as<T>()[j] = narrow<T>(2 / square);
     }
   });
 }
 
-void Problem::fill(std::size_t operand) {
-  const Access access = accesses(call_)[operand];
-  const bool dominant = is_dominant(operand);
-  const bool real = operand == 1 && call_.routine == Routine::gram;
+void Problem::fill(Slot slot) {
+  const Access access = accesses(call_)[slot];
+  const Trials& trials = spec_of(call_).trials;
+  const Fill kind = slot == Slot::a ? trials.a : slot == Slot::b ? trials.b : Given(Fill::random);
+  const bool dominant = kind == Fill::dominant;
+  const bool real = kind == Fill::real;
   const double scale = dominant ? 1 / static_cast<double>(access.rows) : 1;
-  const Storage storage = call_.*operand_members[operand];
+  const Storage storage = call_[slot];
   with_scalar(call_.scalar, [&]<class T>(T /*type*/) {
     host::parallel_for(access.cols, access.elements() * sizeof(T), threads_, [&](Range cols) {
       for (Index j = cols.begin; j < cols.end; ++j) {
         T* column = storage.as<T>() + j * storage.ld;
-        const std::uint64_t first = (operand << 60U) + 2 * j * access.rows;
+        const std::uint64_t first = (static_cast<std::uint64_t>(slot) << 60U) + 2 * j * access.rows;
         for (Index i = 0; i < access.rows; ++i) {
           const double imaginary = real ? 0 : scale * noise(first + 2 * i + 1);
           column[i] = narrow<T>({scale * noise(first + 2 * i), imaginary});
@@ -121,10 +108,10 @@ void Problem::fill(std::size_t operand) {
         if (dominant) {
           column[j] = T{2};
         }
-        if (operand == 0 && shift_ > 0 && j < access.rows) {
+        if (kind == Fill::shifted && shift_ > 0 && j < access.rows) {
           column[j] += narrow<T>(shift_);
         }
-        if (operand == 0 && call_.routine == Routine::solve_batch) {
+        if (kind == Fill::pivoting_items) {
           dominate_below_diagonal(column, call_.n);
         }
       }
@@ -134,32 +121,31 @@ void Problem::fill(std::size_t operand) {
 
 void Problem::reset() {
   const Accesses access = accesses(call_);
-  const bool destroys_a = describe(call_.routine).takes('V') || call_.routine == Routine::gels;
-  for (std::size_t i = 0; i < access.size(); ++i) {
-    if (access[i].read && (access[i].written || (i == 0 && destroys_a))) {
-      fill(i);
+  for (const Slot slot : matrices) {
+    const bool is_destroyed = slot == Slot::a && has(call_, Trait::destroys_input);
+    if (access[slot].read && (access[slot].written || is_destroyed)) {
+      fill(slot);
     }
   }
 }
 
-// Eigenvectors, singular vectors and the basis of a residual are each side's own choice.
 bool Problem::agrees_with(const Problem& other) const {
-  const Description& routine = describe(call_.routine);
-  if (routine.is_spectral()) {
-    return agree(values_.storage(), other.values_.storage(), value_count(call_), 1,
-                 real_type(call_.scalar));
-  }
-  if (routine.fits_least_squares()) {
-    return agree(call_.b, other.call_.b, call_.n, call_.k, call_.scalar);
-  }
   const Accesses access = accesses(call_);
-  for (std::size_t i = 0; i < access.size(); ++i) {
-    if (access[i].written && !agree(operands_[i].storage(), other.operands_[i].storage(),
-                                    access[i].rows, access[i].cols, call_.scalar)) {
-      return false;
-    }
+  const auto agrees_on = [&](Slot slot, Index rows) {
+    return agree(call_[slot], other.call_[slot], rows, access[slot].cols,
+                 access[slot].type_in(call_.scalar));
+  };
+  switch (spec_of(call_).trials.comparison) {
+    case Comparison::values:
+      return agrees_on(Slot::values, access.values.rows);
+    case Comparison::solution:
+      return agrees_on(Slot::b, call_.n);
+    case Comparison::outputs:
+      break;
   }
-  return true;
+  return std::ranges::all_of(operands, [&](Slot slot) {
+    return !access[slot].written || agrees_on(slot, access[slot].rows);
+  });
 }
 
 }  // namespace breakeven::calibration

@@ -3,7 +3,6 @@
 #include "host/matrix.hpp"
 #include "routines/routines.hpp"
 
-#include <array>
 #include <vector>
 
 namespace breakeven::calibration {
@@ -27,18 +26,15 @@ class Problem {
   [[nodiscard]] bool agrees_with(const Problem& other) const;
 
  private:
-  void fill(std::size_t operand);
+  void fill(Slot slot);
   void fill_tau();
-  [[nodiscard]] bool is_dominant(std::size_t operand) const;
 
   Call call_;
   int threads_;
   /// Added to the diagonal of a.
   double shift_;
-  std::array<host::Matrix, 3> operands_;
+  std::vector<host::Matrix> memory_;
   std::vector<Index> pivots_;
-  host::Matrix tau_;
-  host::Matrix values_;
 };
 
 }  // namespace breakeven::calibration

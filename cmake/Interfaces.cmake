@@ -5,7 +5,8 @@
 set(entry_points "")
 function(breakeven_entry_point macro name)
   set(text "")
-  foreach(header IN LISTS ARGN ITEMS src/routines/call.hpp src/routines/scalar.hpp
+  foreach(header IN LISTS ARGN ITEMS src/routines/call.hpp src/routines/names.hpp
+                                     src/routines/scalar.hpp src/routines/storage.hpp
                                      include/breakeven/flags.hpp include/breakeven/errors.hpp)
     file(READ ${PROJECT_SOURCE_DIR}/${header} code)
     string(APPEND text "${code}")
@@ -24,5 +25,5 @@ breakeven_entry_point(BREAKEVEN_BACKEND_ENTRY breakeven_backend
 breakeven_entry_point(BREAKEVEN_EIGEN_ENTRY breakeven_eigen_run src/host/eigen/entry.hpp)
 breakeven_entry_point(BREAKEVEN_BRIDGE_ENTRY breakeven_bridge
                       src/dropin/bridge.hpp src/dropin/settings.hpp src/system/forks.hpp
-                      policy/copy_sharing.hpp include/breakeven/dropin.h)
+                      src/basics/own_call.hpp policy/copy_sharing.hpp include/breakeven/dropin.h)
 file(CONFIGURE OUTPUT generated/entry_points.hpp CONTENT "#pragma once\n\n${entry_points}" @ONLY)

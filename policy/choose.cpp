@@ -56,8 +56,7 @@ Plan choose(const Model& model, const Call& call, const State& state) {
   }
   const Family family = family_of(call);
   // Only Eigen can give each thread items of its own.
-  plan.provider =
-      describe(call.routine).pipeline == Pipeline::batch ? Provider::eigen : Provider::blas;
+  plan.provider = pipeline_of(call) == Pipeline::batch ? Provider::eigen : Provider::blas;
   double spread = 0;
   if (model.knows_host(family)) {
     const HostCost host = model.host_cost(call);

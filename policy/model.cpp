@@ -22,7 +22,7 @@ TimeModel time_model(const Curves& curves, Family family) {
 
 /// gemv is bound by memory at every size, and a batch costs in proportion to its items.
 double compute_seconds(const TimeModel& model, const Call& call) {
-  if (call.routine == Routine::gemv) {
+  if (pipeline_of(call) == Pipeline::direct) {
     return seconds_at(model.curve(), flops(call));
   }
   if (!is_batch(call.routine)) {
@@ -30,7 +30,7 @@ double compute_seconds(const TimeModel& model, const Call& call) {
   }
   const double item_volume = flops(item_of(call, 0)) / (is_complex(call.scalar) ? 8 : 2);
   const Index order =
-      call.routine == Routine::solve_batch ? call.n : std::llround(std::cbrt(item_volume));
+      has(call, Trait::solves_items) ? call.n : std::llround(std::cbrt(item_volume));
   const double measured = flops(square_call(family_of(call), order));
   return model.seconds(measured) * flops(call) / measured;
 }
@@ -69,26 +69,25 @@ double contention(const Curve& up, const Curve& down, const Curve& duplex) {
 /// that overwrite b inspect their input, so they stage everything.
 std::pair<double, double> unstaged_shares(const Call& call) {
   const Accesses access = accesses(call);
-  if (describe(call.routine).is_lapack() || access[1].written ||
-      call.routine == Routine::solve_batch) {
+  if (spec_of(call).is_lapack() || access.b.written || has(call, Trait::solves_items)) {
     return {0, 0};
   }
   double read = 0;
   double direct = 0;
   bool is_direct = false;
-  for (std::size_t i = 0; i < access.size(); ++i) {
-    is_direct = (call.*operand_members[i]).pinned && access[i].part == Part::full;
-    read += access[i].read ? access[i].elements() : 0;
-    direct += access[i].read && is_direct ? access[i].elements() : 0;
+  for (const Slot slot : matrices) {
+    is_direct = call[slot].pinned && access[slot].part == Part::full;
+    read += access[slot].read ? access[slot].elements() : 0;
+    direct += access[slot].read && is_direct ? access[slot].elements() : 0;
   }
-  return {direct / read, is_direct && !access[2].read ? 1 : 0};
+  return {direct / read, is_direct && !access.c.read ? 1 : 0};
 }
 
 }  // namespace
 
 double operand_bytes(const Call& call) {
   double elements = 0;
-  for (const Access& operand : accesses(call)) {
+  for (const Access& operand : accesses(call).of_matrices()) {
     elements += operand.elements();
   }
   return elements * static_cast<double>(element_bytes(call.scalar));
@@ -151,7 +150,7 @@ bool Model::knows_device(Family family) const { return !entries_[family.index()]
 
 // A call that is not square touches more memory than the square one with the same flops.
 double Model::extra_bytes(const Call& call) const {
-  if (call.routine == Routine::gemv || is_batch(call.routine)) {
+  if (pipeline_of(call) == Pipeline::direct || is_batch(call.routine)) {
     return 0;
   }
   const double square = entries_[family_of(call).index()].square_bytes;
@@ -203,7 +202,7 @@ DeviceCost Model::pipeline_cost(const Call& call, const Tiling& tiling) const {
   const double link_bound = std::max(up, down) +
                             std::lerp(shared, 1.0, tiling.lead_out) * std::min(up, down) +
                             kernel / static_cast<double>(tiling.steps);
-  const bool is_solver = describe(call.routine).is_lapack();
+  const bool is_solver = spec_of(call).is_lapack();
   // A solver overlaps at most its upload with its kernels, and downloads last.
   const double seconds = is_solver ? std::max(kernel_bound, up + kernel / 2 + down)
                                    : std::max(kernel_bound, link_bound);

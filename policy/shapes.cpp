@@ -26,12 +26,6 @@ double resemblance_of_system(const Call& call, Shape shape) {
   return shape == upper_triangle ? 1 - std::sqrt(columns) : std::sqrt(columns) - width;
 }
 
-/// Whether a call's cost follows the proportions of the one matrix that it decomposes.
-bool decomposes_rectangle(const Description& routine) {
-  return routine.pipeline == Pipeline::decomposition && routine.sizes.starts_with("mn") &&
-         routine.decomposition != Decomposition::apply_q;
-}
-
 double resemblance_of_rectangle(const Call& call, Shape shape) {
   const double height = elongation(call.m, call.n);
   if (shape == "m") {
@@ -42,32 +36,30 @@ double resemblance_of_rectangle(const Call& call, Shape shape) {
 
 /// From 0 to 1, and at most 1 over all of a routine's shapes.
 double resemblance(Call call, Shape shape) {
-  const Description& routine = describe(call.routine);
-  if (decomposes_rectangle(routine)) {
+  const RoutineSpec& routine = spec_of(call);
+  if (routine.trials.likeness == Likeness::rectangle) {
     return resemblance_of_rectangle(call, shape);
   }
   if (shape == upper_triangle && call.triangle == Triangle::lower) {
     return 0;
   }
-  if (shape == upper_triangle && !routine.does(solves)) {
+  if (shape == upper_triangle && !routine.has(Trait::solves)) {
     return 1;
   }
-  if (routine.does(solves)) {
-    if (routine.does(factors)) {
-      return resemblance_of_system(call, shape);
-    }
-    if (call.k == 1 || shape == one_column) {
-      return call.k == 1 && shape == one_column ? 1 : 0;
-    }
+  if (routine.trials.likeness == Likeness::system) {
+    return resemblance_of_system(call, shape);
   }
-  if (routine.takes('S') && call.from == From::right) {
+  if (routine.has(Trait::solves) && (call.k == 1 || shape == one_column)) {
+    return call.k == 1 && shape == one_column ? 1 : 0;
+  }
+  if (routine.has(Trait::sided) && call.from == From::right) {
     std::swap(call.m, call.n);
   }
   Index shortest_long = std::numeric_limits<Index>::max();
   Index shortest = shortest_long;
   Index longest_short = 0;
   Index longest = 0;
-  for (const char name : routine.sizes) {
+  for (const char name : sizes_of(call)) {
     const Index size = call.*size_member(name);
     shortest = std::min(shortest, size);
     longest = std::max(longest, size);
@@ -84,32 +76,13 @@ double resemblance(Call call, Shape shape) {
 
 }  // namespace
 
-std::span<const Shape> shapes_of(Routine routine) {
-  static constexpr std::array<Shape, 6> product{"m", "n", "k", "mn", "mk", "nk"};
-  static constexpr std::array<Shape, 3> solve{"n", "k", one_column};
-  static constexpr std::array<Shape, 3> system{"nk", "k", upper_triangle};
-  static constexpr std::array<Shape, 3> rectangle{"m", very_tall, "n"};
-  static constexpr std::array<Shape, 4> reflection{"n", "m", "mn", "mk"};
-  const Description& description = describe(routine);
-  if (description.pipeline == Pipeline::batch) {
+std::span<const Shape> shapes_of(Family family) {
+  const RoutineSpec& spec = describe(family.routine);
+  // Without vectors, it costs the same however many values it selects.
+  if (family.values_only && spec.has(Trait::selects_values)) {
     return {};
   }
-  if (decomposes_rectangle(description)) {
-    return std::span(rectangle).first(routine == Routine::orgqr ? 2 : 3);
-  }
-  if (routine == Routine::ormqr || routine == Routine::syevr) {
-    return std::span(reflection).first(routine == Routine::syevr ? 1 : 4);
-  }
-  const bool is_cholesky = description.factor == Factor::cholesky;
-  if (description.does(solves)) {
-    return description.does(factors) ? std::span(system).first(is_cholesky ? 3 : 2) : solve;
-  }
-  if (is_cholesky) {
-    return std::span(system).last(1);
-  }
-  const std::string_view sizes = description.sizes;
-  return sizes == "mnk" ? product
-                        : std::span(product).subspan(sizes == "nk" ? 1 : 0, sizes == "n" ? 0 : 2);
+  return {spec.trials.shapes.begin(), spec.trials.shapes.end()};
 }
 
 std::string curve_name(Family family, Shape shape) {
@@ -123,12 +96,12 @@ Call shaped_call(Family family, Shape shape, Index longest) {
   } else if (shape == upper_triangle) {
     call.triangle = Triangle::upper;
   } else if (!shape.empty()) {
-    for (const char size : describe(family.routine).sizes) {
+    for (const char size : sizes_of(call)) {
       call.*size_member(size) = is_long(shape, size) ? longest : divide_up(longest, aspect);
     }
   }
   call.m = shape == very_tall ? aspect * longest : call.m;
-  call.k = describe(family.routine).fits_least_squares() ? 1 : call.k;
+  call.k = describe(family.routine).has(Trait::least_squares) ? 1 : call.k;
   return call;
 }
 
@@ -142,7 +115,7 @@ Call call_with_flops(Family family, Shape shape, double work) {
 
 ShapeCorrection::ShapeCorrection(const Curves& curves, Family family,
                                  const std::function<double(const Call&)>& modelled_seconds) {
-  for (const Shape shape : shapes_of(family.routine)) {
+  for (const Shape shape : shapes_of(family)) {
     const auto found = curves.find(curve_name(family, shape));
     if (found == curves.end() || found->second.empty()) {
       continue;

@@ -9,20 +9,8 @@
 
 namespace breakeven {
 
-/// Proportions at which a routine is measured. It names the sizes that are `aspect` times as long
-/// as the others, such as "mk". Empty for the call that square_call() gives.
-using Shape = std::string_view;
-
-inline constexpr Index aspect = 16;
-/// Solves have other code for a single right-hand side.
-inline constexpr Shape one_column = "vector";
-/// `aspect` times as tall again as "m", as the data matrices of statistics are.
-inline constexpr Shape very_tall = "tall";
-/// A square Cholesky in the upper triangle, for which libraries have code of another speed.
-inline constexpr Shape upper_triangle = "upper";
-
 /// Those besides the square.
-std::span<const Shape> shapes_of(Routine routine);
+std::span<const Shape> shapes_of(Family family);
 
 /// The key of a shape's curve in a profile: "dgemm/mk".
 std::string curve_name(Family family, Shape shape);

@@ -1,7 +1,7 @@
 #include "policy/tiling.hpp"
 
 #include "routines/batch.hpp"
-
+#include "routines/methods.hpp"
 #include "routines/stages.hpp"
 
 #include <algorithm>
@@ -72,7 +72,7 @@ bool same_matrix(const Call& call, const Accesses& access) {
   const bool mixed = call.trans_a != call.trans_b && call.trans_a != Transpose::none &&
                      call.trans_b != Transpose::none;
   return call.a.data != nullptr && call.a.data == call.b.data && call.a.ld == call.b.ld &&
-         access[0].rows == access[1].rows && access[0].cols == access[1].cols && !mixed;
+         access.a.rows == access.b.rows && access.a.cols == access.b.cols && !mixed;
 }
 
 /// A panel of rows is a short run in each column. Packing slows down when runs are shorter than a
@@ -86,9 +86,9 @@ Index least_rows(const Call& call, Index block_rows) {
 
 Tiling tile_product(const Call& call, const Limits& limits) {
   const Accesses access = accesses(call);
-  const double a = bytes_of(access[0], call.scalar);
-  const double b = bytes_of(access[1], call.scalar);
-  const double c = bytes_of(access[2], call.scalar);
+  const double a = bytes_of(access.a, call.scalar);
+  const double b = bytes_of(access.b, call.scalar);
+  const double c = bytes_of(access.c, call.scalar);
   Tiling t{.block_rows = std::min(call.m, most_rows(call, limits)), .block_cols = call.n};
   t.shared = same_matrix(call, access);
   const bool squares = t.shared && call.trans_a == call.trans_b;
@@ -128,7 +128,7 @@ Tiling tile_product(const Call& call, const Limits& limits) {
   const Index col_tiles = divide_up(t.block_cols, t.tile_cols);
   t.fits = true;
   t.upload_bytes =
-      a * real(col_blocks) + (t.shared ? 0 : b * real(row_blocks)) + (access[2].read ? c : 0);
+      a * real(col_blocks) + (t.shared ? 0 : b * real(row_blocks)) + (access.c.read ? c : 0);
   t.download_bytes = c;
   t.steps = std::llround(std::min(
       real(row_blocks * col_blocks) * real(passes) * real(row_tiles + col_tiles - 1), 1e18));
@@ -141,9 +141,9 @@ Tiling tile_product(const Call& call, const Limits& limits) {
 
 Tiling tile_rank_update(const Call& call, const Limits& limits) {
   const Accesses access = accesses(call);
-  const double inputs = bytes_of(access[0], call.scalar) + bytes_of(access[1], call.scalar);
-  const double c = bytes_of(access[2], call.scalar);
-  const bool weighted = call.routine == Routine::gram;
+  const double inputs = bytes_of(access.a, call.scalar) + bytes_of(access.b, call.scalar);
+  const double c = bytes_of(access.c, call.scalar);
+  const bool weighted = has(call, Trait::weighted);
   Tiling t{.block_rows = call.n, .block_cols = call.n};
   t.depth = depth_for(weighted ? 0 : call.n, call.k, inputs, limits);
   for (;; t.depth = halved(t.depth)) {
@@ -160,7 +160,7 @@ Tiling tile_rank_update(const Call& call, const Limits& limits) {
   t.fits = within(t, limits) && call.n <= most_rows(call, limits);
   t.tile_rows = weighted ? call.n : panel_width(call.n, inputs / real(passes) + c, limits);
   t.tile_cols = t.tile_rows;
-  t.upload_bytes = inputs + (access[2].read ? c : 0);
+  t.upload_bytes = inputs + (access.c.read ? c : 0);
   t.download_bytes = c;
   const Index tiles = divide_up(call.n, t.tile_rows);
   t.steps = passes * tiles;
@@ -172,15 +172,15 @@ Tiling tile_rank_update(const Call& call, const Limits& limits) {
 Tiling tile_panels(const Call& call, const Limits& limits) {
   const Accesses access = accesses(call);
   const bool left = call.from == From::left;
-  const Index order = access[0].rows;
+  const Index order = access.a.rows;
   const Index extent = left ? call.n : call.m;
-  const double a = bytes_of(access[0], call.scalar);
-  const double b = bytes_of(access[1], call.scalar);
-  const Index streams = access[2].used() ? 2 : 1;
+  const double a = bytes_of(access.a, call.scalar);
+  const double b = bytes_of(access.b, call.scalar);
+  const Index streams = access.c.used() ? 2 : 1;
   Tiling t;
   Index width = std::min(panel_width(extent, 2 * b, limits), most_rows(call, limits));
   // A triangular solve is a chain of small kernels whatever the width, so it takes few panels.
-  if (call.routine == Routine::trsm && limits.tile == 0) {
+  if (has(call, Trait::substitutes) && limits.tile == 0) {
     width = std::min(
         {extent, std::max(width, round_up(order / 4, least_panel)), most_rows(call, limits)});
   }
@@ -197,7 +197,7 @@ Tiling tile_panels(const Call& call, const Limits& limits) {
   t.output_buffers = t.input_buffers;
   t.block_rows = t.tile_rows = left ? order : width;
   t.block_cols = t.tile_cols = left ? width : order;
-  t.upload_bytes = a + b + (access[2].read ? b : 0);
+  t.upload_bytes = a + b + (access.c.read ? b : 0);
   t.download_bytes = b;
   t.lead_in = (a + (t.upload_bytes - a) / real(t.steps)) / t.upload_bytes;
   t.lead_out = 1 / real(t.steps);
@@ -207,24 +207,31 @@ Tiling tile_panels(const Call& call, const Limits& limits) {
 /// LU needs whole columns, and a quarter of them take as long to factor as the rest to upload.
 /// Cholesky starts on the leading triangle that holds half of the data.
 Index columns_factored_early(const Call& call, double upload_bytes, const Limits& limits) {
-  const Description& routine = describe(call.routine);
+  const RoutineSpec& routine = spec_of(call);
   const Index order = square_order(call);
-  if (!routine.does(factors) || call.trans_a != Transpose::none) {
+  if (!routine.has(Trait::factors) || call.trans_a != Transpose::none) {
     return 0;
   }
   if (limits.tile > 0) {
     return limits.tile < order ? limits.tile : 0;
   }
-  const Index columns = routine.factor == Factor::lu ? order / 4 : order * 7 / 10;
+  const Index columns = routine.has(Trait::lu) ? order / 4 : order * 7 / 10;
   // Below this, the two steps lose more than the overlap gains.
   constexpr double least_bytes = 192 * mebibyte;
   return upload_bytes < least_bytes ? 0 : columns / least_panel * least_panel;
 }
 
+double spare_bytes(const Call& call) {
+  const Access a = accesses(call).a;
+  const double order = real(std::min(a.rows, a.cols));
+  return describe(method_of(call)).spare_squares(call) * order * order *
+         real(element_bytes(call.scalar));
+}
+
 Tiling tile_solver(const Call& call, const Limits& limits) {
   const Accesses access = accesses(call);
   Tiling t;
-  for (const Access& operand : access) {
+  for (const Access& operand : access.of_matrices()) {
     t.upload_bytes += operand.read ? bytes_of(operand, call.scalar) : 0;
     t.download_bytes += operand.written ? bytes_of(operand, call.scalar) : 0;
   }
@@ -233,34 +240,28 @@ Tiling tile_solver(const Call& call, const Limits& limits) {
     t.steps = 2;
     t.lead_in = 0.5;
   }
-  const bool needs_second_copy =
-      call.routine == Routine::getri ||
-      (call.routine == Routine::solve_lu && call.trans_a != Transpose::none);
-  t.device_bytes = real(access[0].rows) * real(access[0].cols) *
-                       real(element_bytes(call.scalar) * (needs_second_copy ? 2 : 1)) +
-                   bytes_of(access[1], call.scalar);
-  t.fits = within(t, limits) && access[0].rows <= most_rows(call, limits);
+  const double copies = call.trans_a != Transpose::none && has(call, Trait::factors) ? 2 : 1;
+  t.device_bytes =
+      copies * real(access.a.rows) * real(access.a.cols) * real(element_bytes(call.scalar)) +
+      spare_bytes(call) + bytes_of(access.b, call.scalar);
+  t.fits = within(t, limits) && access.a.rows <= most_rows(call, limits);
   return t;
 }
 
-/// Its memory is an estimate, since the vendor's work space is known only to the device.
 Tiling tile_decomposition(const Call& call, const Limits& limits) {
-  const Description& routine = describe(call.routine);
   const Accesses access = accesses(call);
   Tiling t;
   double elements = 0;
-  for (const Access& operand : access) {
+  for (const Access& operand : access.of_matrices()) {
     t.upload_bytes += operand.read ? bytes_of(operand, call.scalar) : 0;
     t.download_bytes += operand.written ? bytes_of(operand, call.scalar) : 0;
     elements += real(operand.rows) * real(operand.cols);
   }
-  const bool takes_svd = routine.takes('V') && routine.decomposition != Decomposition::eigen;
-  const double squares = takes_svd ? 10 : routine.is_spectral() ? 4 : 1;
-  const double order = real(std::min(access[0].rows, access[0].cols));
   // A wide matrix is decomposed as its adjoint, and so are its vectors.
-  const bool is_turned = call.m < call.n && (takes_svd || routine.fits_least_squares());
+  const bool is_wide =
+      call.m < call.n && (has(call, Trait::singular_values) || has(call, Trait::least_squares));
   t.device_bytes =
-      ((is_turned ? 2 : 1) * elements + squares * order * order) * real(element_bytes(call.scalar));
+      (is_wide ? 2 : 1) * elements * real(element_bytes(call.scalar)) + spare_bytes(call);
   t.fits = within(t, limits);
   return t;
 }
@@ -269,9 +270,9 @@ Tiling tile_decomposition(const Call& call, const Limits& limits) {
 double traffic(const Call& call, bool Access::*use, bool with_twins = false) {
   const Accesses access = accesses(call);
   double bytes = 0;
-  for (std::size_t i = 0; i < access.size(); ++i) {
-    const bool moves = with_twins || (call.*operand_members[i]).twin == nullptr;
-    bytes += access[i].*use && moves ? bytes_of(access[i], call.scalar) : 0;
+  for (const Slot slot : matrices) {
+    const bool moves = with_twins || call[slot].twin == nullptr;
+    bytes += access[slot].*use && moves ? bytes_of(access[slot], call.scalar) : 0;
   }
   return bytes;
 }
@@ -288,11 +289,12 @@ Tiling tile_direct(const Call& call, const Limits& limits) {
 /// A pipeline copies twins into buffers of its own. That is worth it only to overlap a good deal of
 /// other traffic, to inspect them, or to keep gram's work space small.
 bool runs_direct(const Call& call) {
-  const Description& routine = describe(call.routine);
+  const RoutineSpec& routine = spec_of(call);
   if (routine.pipeline == Pipeline::direct) {
     return true;
   }
-  if (!call.has_twin() || !routine.takes('C') || routine.is_lapack()) {
+  if (!call.has_twin() || !accesses(call).c.used() || routine.is_lapack() ||
+      routine.pipeline == Pipeline::batch || routine.has(Trait::weighted)) {
     return false;
   }
   const double moved = traffic(call, &Access::read) + traffic(call, &Access::written);
@@ -304,13 +306,12 @@ Tiling tile_batch(const Call& call, const Limits& limits) {
   constexpr double group_bytes = 32 * mebibyte;
   constexpr Index most_items = 32768;
   const Accesses access = accesses(call);
-  Tiling t{.block_rows = access[2].rows, .block_cols = call.batch, .tile_rows = access[2].rows};
+  Tiling t{.block_rows = access.c.rows, .block_cols = call.batch, .tile_rows = access.c.rows};
   t.upload_bytes = traffic(call, &Access::read, true);
   t.download_bytes = traffic(call, &Access::written, true);
   // With room for a solve's padding, pivots and addresses.
-  const double item_bytes =
-      real(access[0].rows + access[1].rows + access[2].rows + 2 * call.n + 8) *
-      real(element_bytes(call.scalar));
+  const double item_bytes = real(access.a.rows + access.b.rows + access.c.rows + 2 * call.n + 8) *
+                            real(element_bytes(call.scalar));
   const double groups = std::ceil(item_bytes * real(call.batch) / group_bytes);
   t.tile_cols =
       std::min({limits.tile > 0 ? limits.tile : divide_up(call.batch, std::llround(groups)),
@@ -323,7 +324,7 @@ Tiling tile_batch(const Call& call, const Limits& limits) {
       break;
     }
   }
-  t.fits = within(t, limits) && access[2].rows <= most_rows(call, limits);
+  t.fits = within(t, limits) && access.c.rows <= most_rows(call, limits);
   t.lead_in = t.lead_out = 1 / real(t.steps);
   return t;
 }
@@ -332,7 +333,7 @@ Tiling tile_by_pipeline(const Call& call, const Limits& limits) {
   if (runs_direct(call)) {
     return tile_direct(call, limits);
   }
-  switch (describe(call.routine).pipeline) {
+  switch (pipeline_of(call)) {
     case Pipeline::product:
       return tile_product(call, limits);
     case Pipeline::rank_update:
@@ -374,11 +375,10 @@ Staging staging_for(double bytes, const Limits& limits) {
 
 bool can_block(const Call& call, const Limits& limits) {
   constexpr std::size_t least_budget = 32 << 10;
-  return call.routine != Routine::gemm && call.routine != Routine::gram && !call.has_twin() &&
-         call.routine != Routine::gemv && !is_batch(call.routine) &&
-         describe(call.routine).pipeline != Pipeline::decomposition &&
-         !describe(call.routine).does(inverts) && limits.device_bytes >= least_budget &&
-         accesses(call)[0].rows <= most_rows(call, limits);
+  return pipeline_of(call) != Pipeline::product && !has(call, Trait::weighted) &&
+         !call.has_twin() && pipeline_of(call) != Pipeline::direct && !is_batch(call.routine) &&
+         pipeline_of(call) != Pipeline::decomposition && !has(call, Trait::inverts) &&
+         limits.device_bytes >= least_budget && accesses(call).a.rows <= most_rows(call, limits);
 }
 
 Tiling blocked(const Call& call, const Limits& limits) {
@@ -386,8 +386,7 @@ Tiling blocked(const Call& call, const Limits& limits) {
   // Each level of halving moves the operands once more, and a solver's copies cost as much again.
   const double levels =
       std::ceil(std::log2(t.device_bytes / static_cast<double>(limits.device_bytes)) / 2);
-  const double passes =
-      std::max(levels, 1.0) + (describe(call.routine).pipeline == Pipeline::solver ? 3 : 1);
+  const double passes = std::max(levels, 1.0) + (pipeline_of(call) == Pipeline::solver ? 3 : 1);
   t.upload_bytes *= passes;
   t.download_bytes *= passes;
   t.steps = std::llround(std::exp2(std::max(levels, 1.0) + 1));

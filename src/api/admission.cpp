@@ -60,10 +60,10 @@ void StreamMark::wait() const {
 
 void Admission::admit(Context& ctx, std::string_view operation,
                       std::span<const Parameter> parameters) {
-  std::array<Argument, most_parameters> room;
+  std::array<NamedOperand, most_parameters> room;
   const auto arguments = std::span(room).first(parameters.size());
   std::ranges::transform(parameters, arguments.begin(), [](const Parameter& parameter) {
-    return Argument{parameter.name, parameter.operand, parameter.written};
+    return NamedOperand{parameter.name, parameter.operand, parameter.written};
   });
   check_arguments(operation, arguments);
   wait_for_conflicts(arguments);

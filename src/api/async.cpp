@@ -11,9 +11,9 @@ namespace breakeven {
 namespace detail {
 namespace {
 
-using Operands = std::array<api::Argument, 3>;
+using Operands = std::array<api::NamedOperand, 3>;
 
-bool is_real_output(const api::Argument& argument) {
+bool is_real_output(const api::NamedOperand& argument) {
   try {
     api::check_extent("", argument);
     return argument.written;
@@ -30,7 +30,7 @@ Future start_task(Context& ctx, std::string_view operation, Operands operands,
   try {
     api::check_arguments(operation, operands);
     auto marks = std::make_shared<std::list<api::StreamMark>>();
-    for (api::Argument& argument : operands) {
+    for (api::NamedOperand& argument : operands) {
       marks->emplace_back(ctx, operation, argument.name, argument.operand);
     }
     task->arguments.assign(operands.begin(), operands.end());

@@ -219,7 +219,7 @@ Decision gemm_batched(Context& ctx, Number alpha, Batch a, Batch b, Number beta,
                   .b = right.storage(),
                   .c = result.storage(),
                   .batch = a.count};
-  Decision decision = ContextAccess::router(ctx).run(call, options.mode).decision;
+  Decision decision = ContextAccess::router(ctx).run(call, {.mode = options.mode}).decision;
   result.write_back();
   return decision;
 }
@@ -239,18 +239,18 @@ Decision solve_batched(Context& ctx, Batch a, Batch b, Batch x, const BatchOptio
       }
     });
   }
-  const PackedBatch matrices(a, threads_of(ctx), false);
+  const PackedBatch systems(a, threads_of(ctx), false);
   const PackedBatch given(b, threads_of(ctx), false);
   const PackedBatch solutions(x, threads_of(ctx), false, false);
   const Call call{.routine = Routine::solve_batch,
                   .scalar = a.first.scalar,
                   .n = a.first.rows,
                   .k = b.first.cols,
-                  .a = matrices.storage(),
+                  .a = systems.storage(),
                   .b = given.storage(),
                   .c = solutions.storage(),
                   .batch = a.count};
-  engine::Result result = ContextAccess::router(ctx).run(call, options.mode);
+  engine::Result result = ContextAccess::router(ctx).run(call, {.mode = options.mode});
   if (result.info > 0) {
     throw_singular((result.info - 1) / call.n, (result.info - 1) % call.n);
   }

@@ -13,18 +13,14 @@ namespace {
 
 using namespace api;
 
-Index decompose_on_host(const host::Executor& executor, const void* call) {
-  return host::decompose_preserving(executor, *static_cast<const Call*>(call));
-}
-
-Decision decompose(Context& ctx, std::string_view name, const Call& call,
-                   std::optional<Mode> mode) {
-  engine::Result result = ContextAccess::router(ctx).run(call, mode, {decompose_on_host, &call});
+Decision decompose(Context& ctx, std::string_view name, Call call, std::optional<Mode> mode) {
+  call.inputs = Inputs::kept;
+  engine::Result result = ContextAccess::router(ctx).run(call, {.mode = mode});
   if (result.info == host::non_finite_a || result.info == host::non_finite_b) {
     throw NonFiniteInput(formatted("{}: {} holds a NaN or an infinity", name,
                                    result.info == host::non_finite_a ? "a" : "b"));
   }
-  if (result.info > 0 && call.routine == Routine::gels) {
+  if (result.info > 0 && has(call, Trait::needs_full_rank)) {
     throw RankDeficient(
         formatted("{}: a is rank-deficient: the {} at index {} is a combination of those before "
                   "it; `minimum_norm` fits such a matrix",
@@ -118,7 +114,7 @@ Decision qr(Context& ctx, Operand a, std::optional<Operand> q, Operand r,
   if (q) {
     check_shapes(has_shape(*q, a.rows, inner), "qr", {"a", a}, {"q", *q});
   }
-  check_shapes(has_shape(r, inner, a.cols), "qr", q ? Argument{"q", *q} : Argument{"a", a},
+  check_shapes(has_shape(r, inner, a.cols), "qr", q ? NamedOperand{"q", *q} : NamedOperand{"a", a},
                {"r", r});
   const ColumnMajor given(a, threads_of(ctx));
   const ColumnMajor orthogonal(wanted, threads_of(ctx));
@@ -131,9 +127,9 @@ Decision qr(Context& ctx, Operand a, std::optional<Operand> q, Operand r,
                                  .a = given.storage(),
                                  .b = orthogonal.storage(),
                                  .c = triangular.storage(),
-                                 .left = is_full ? Vectors::full
-                                         : q     ? Vectors::thin
-                                                 : Vectors::none},
+                                 .vectors = {is_full ? Vectors::full
+                                             : q     ? Vectors::thin
+                                                     : Vectors::none}},
                                 options.mode);
   orthogonal.write_back();
   triangular.write_back();
@@ -168,10 +164,9 @@ Fit least_squares(Context& ctx, Operand a, Operand b, Operand x,
                             .k = cols,
                             .a = given.storage(),
                             .b = sides.storage(),
-                            .values = values.storage().data,
+                            .values = values.storage(),
                             .count = options.minimum_norm ? &fit.rank : nullptr,
-                            .cutoff = cutoff,
-                            .keeps_a = true},
+                            .fit = {cutoff}},
                            options.mode);
   api::copy(view_of(sides, x), x, Part::full, threads_of(ctx));
   return fit;
@@ -190,13 +185,14 @@ Decision eigh(Context& ctx, Operand a, Operand values, std::optional<Operand> ve
   const bool conjugate = read_in_place(a, triangle, true);
   const ColumnMajor output(conjugate ? conjugated(wanted) : wanted, threads_of(ctx));
   Decision decision = decompose(ctx, name,
-                                {.routine = vectors ? Routine::syevd : Routine::syevd_values,
+                                {.routine = Routine::syevd,
                                  .scalar = a.scalar,
                                  .triangle = triangle,
                                  .n = a.rows,
                                  .a = storage_of(a),
                                  .c = output.storage(),
-                                 .values = storage_of(values).data},
+                                 .values = storage_of(values),
+                                 .vectors = vectors ? WantedVectors{} : no_vectors},
                                 options.mode);
   output.write_back();
   settle_signs(ctx, wanted);
@@ -212,12 +208,10 @@ Decision svd(Context& ctx, Operand a, Operand u, Operand values, Operand vh,
   check_shapes(has_shape(u, a.rows, is_full ? a.rows : values.rows), "svd", {"a", a}, {"u", u});
   check_shapes(has_shape(vh, is_full ? a.cols : values.rows, a.cols), "svd", {"a", a}, {"vh", vh});
   const Vectors vectors = is_full ? Vectors::full : Vectors::thin;
-  Decision decision = run_svd(ctx, "svd",
-                              {.routine = Routine::gesdd,
-                               .values = storage_of(values).data,
-                               .left = vectors,
-                               .right = vectors},
-                              a, u, vh, options.mode);
+  Decision decision = run_svd(
+      ctx, "svd",
+      {.routine = Routine::gesdd, .values = storage_of(values), .vectors = {vectors, vectors}}, a,
+      u, vh, options.mode);
   settle_signs(ctx, transposed(vh), u);
   return decision;
 }
@@ -227,7 +221,8 @@ Decision singular_values(Context& ctx, Operand a, Operand values,
   constexpr std::string_view name = "singular_values";
   const Admission admission(ctx, name, {{"a", a}, {"values", values, true}});
   check_value_count(name, a, values);
-  return run_svd(ctx, name, {.routine = Routine::gesdd_values, .values = storage_of(values).data},
+  return run_svd(ctx, name,
+                 {.routine = Routine::gesdd, .values = storage_of(values), .vectors = no_vectors},
                  a, {}, {}, options.mode);
 }
 

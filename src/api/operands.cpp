@@ -55,7 +55,7 @@ Operand as_columns(Operand b, bool conjugate) {
 
 std::string shape(const Operand& operand) { return formatted("{}x{}", operand.rows, operand.cols); }
 
-void check_extent(std::string_view operation, const Argument& argument) {
+void check_extent(std::string_view operation, const NamedOperand& argument) {
   const auto& [name, operand, written, read] = argument;
   const Index length = is_row_major(operand) ? operand.cols : operand.rows;
   const Index count = is_row_major(operand) ? operand.rows : operand.cols;
@@ -86,7 +86,7 @@ bool overlap(const Operand& a, const Operand& b) {
   return !is_empty(a) && !is_empty(b) && breakeven::overlap(runs_of(a), runs_of(b));
 }
 
-void check_on_host(std::string_view operation, const Argument& argument) {
+void check_on_host(std::string_view operation, const NamedOperand& argument) {
   const Operand& operand = argument.operand;
   if (operand.space == MemorySpace::device || operand.residence != nullptr || operand.stream) {
     refuse(operation, "{} {}, and must be plain host memory", argument.name,
@@ -96,12 +96,12 @@ void check_on_host(std::string_view operation, const Argument& argument) {
   }
 }
 
-void check_arguments(std::string_view operation, std::span<const Argument> arguments) {
-  for (const Argument& argument : arguments) {
+void check_arguments(std::string_view operation, std::span<const NamedOperand> arguments) {
+  for (const NamedOperand& argument : arguments) {
     check_extent(operation, argument);
   }
-  for (const Argument& output : arguments) {
-    for (const Argument& other : arguments) {
+  for (const NamedOperand& output : arguments) {
+    for (const NamedOperand& other : arguments) {
       if (output.written && &other != &output && overlap(output.operand, other.operand)) {
         refuse(operation, "the output {} ({} at {}) overlaps {} ({} at {})", output.name,
                shape(output.operand), output.operand.data, other.name, shape(other.operand),
@@ -111,30 +111,31 @@ void check_arguments(std::string_view operation, std::span<const Argument> argum
   }
 }
 
-void check_shapes(bool matches, std::string_view operation, const Argument& first,
-                  const Argument& second) {
+void check_shapes(bool matches, std::string_view operation, const NamedOperand& first,
+                  const NamedOperand& second) {
   if (!matches) {
     refuse(operation, "{} is {} but {} is {}", first.name, shape(first.operand), second.name,
            shape(second.operand));
   }
 }
 
-void check_same_shape(std::string_view operation, const Argument& first, const Argument& second) {
+void check_same_shape(std::string_view operation, const NamedOperand& first,
+                      const NamedOperand& second) {
   const Operand& a = first.operand;
   const Operand& b = second.operand;
   check_shapes(a.rows == b.rows && a.cols == b.cols, operation, first, second);
 }
 
-void check_square(std::string_view operation, const Argument& argument) {
+void check_square(std::string_view operation, const NamedOperand& argument) {
   if (argument.operand.rows != argument.operand.cols) {
     refuse(operation, "{} is {} but must be square", argument.name, shape(argument.operand));
   }
 }
 
 Decision decision_or_throw(std::string_view operation, const Call& call, engine::Result result) {
-  const Description& routine = describe(call.routine);
+  const RoutineSpec& routine = spec_of(call);
   const Index index = result.info - 1;
-  if (result.info > 0 && routine.factor == Factor::cholesky && routine.does(factors)) {
+  if (result.info > 0 && routine.has(Trait::cholesky) && routine.has(Trait::factors)) {
     throw NotPositiveDefinite(
         formatted("{}: the matrix is not positive definite: it fails at index {}", operation,
                   index),

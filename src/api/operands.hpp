@@ -30,7 +30,7 @@ Operand as_columns(Operand b, bool conjugate);
 /// "3x4".
 std::string shape(const Operand& operand);
 
-struct Argument {
+struct NamedOperand {
   std::string_view name;
   Operand operand;
   bool written = false;
@@ -43,21 +43,22 @@ inline bool is_empty(const Operand& operand) { return operand.rows == 0 || opera
 bool overlap(const Operand& a, const Operand& b);
 
 /// Throws InvalidArgument unless each view can be addressed, and no output overlaps another view.
-void check_arguments(std::string_view operation, std::span<const Argument> arguments);
+void check_arguments(std::string_view operation, std::span<const NamedOperand> arguments);
 
 /// Throws InvalidArgument unless it is a plain view of host memory.
-void check_on_host(std::string_view operation, const Argument& argument);
+void check_on_host(std::string_view operation, const NamedOperand& argument);
 
 /// Throws InvalidArgument unless one view can be addressed.
-void check_extent(std::string_view operation, const Argument& argument);
+void check_extent(std::string_view operation, const NamedOperand& argument);
 
 /// Throws InvalidArgument, with both shapes, unless `matches`.
-void check_shapes(bool matches, std::string_view operation, const Argument& first,
-                  const Argument& second);
+void check_shapes(bool matches, std::string_view operation, const NamedOperand& first,
+                  const NamedOperand& second);
 
-void check_same_shape(std::string_view operation, const Argument& first, const Argument& second);
+void check_same_shape(std::string_view operation, const NamedOperand& first,
+                      const NamedOperand& second);
 
-void check_square(std::string_view operation, const Argument& argument);
+void check_square(std::string_view operation, const NamedOperand& argument);
 
 /// Throws the error that a positive `info` stands for; otherwise returns the decision.
 Decision decision_or_throw(std::string_view operation, const Call& call, engine::Result result);

@@ -16,12 +16,12 @@ constexpr Forms any_form{.transpose = true, .adjoint = true};
 
 Decision run(Context& ctx, const Call& call, std::optional<Mode> mode,
              std::optional<bool> split = {}) {
-  return ContextAccess::router(ctx).run(call, mode, {}, split).decision;
+  return ContextAccess::router(ctx).run(call, {.mode = mode, .split = split}).decision;
 }
 
 /// A stand-in for a result that has this shape.
-Argument product_of(std::string_view name, Index rows, Index cols) {
-  Argument product{name, {}};
+NamedOperand product_of(std::string_view name, Index rows, Index cols) {
+  NamedOperand product{name, {}};
   product.operand.rows = rows;
   product.operand.cols = cols;
   return product;
@@ -141,7 +141,7 @@ Decision rank_update(Context& ctx, Symmetry symmetry, Number alpha, Operand a,
     return b ? (hermitian ? Routine::her2k : Routine::syr2k)
              : (hermitian ? Routine::herk : Routine::syrk);
   };
-  const std::string_view name = describe(routine(symmetry == Symmetry::hermitian)).name;
+  const std::string_view name = describe(routine(symmetry == Symmetry::hermitian)).name();
   Operand second = b.value_or(a);
   const Admission admission(ctx, name, {{"a", a}, {"b", second}, {"c", c, true}});
   check_square(name, {"c", c});
@@ -179,8 +179,8 @@ Decision rank_update(Context& ctx, Symmetry symmetry, Number alpha, Operand a,
 Decision triangular(Context& ctx, Action action, Number alpha, Operand a, Operand b,
                     const TriangularOptions& options) {
   const Routine routine = action == Action::solve ? Routine::trsm : Routine::trmm;
-  const Admission admission(ctx, describe(routine).name, {{"a", a}, {"b", b, true}});
-  check_sided(describe(routine).name, a, b, options.from);
+  const Admission admission(ctx, describe(routine).name(), {{"a", a}, {"b", b, true}});
+  check_sided(describe(routine).name(), a, b, options.from);
   From from = options.from;
   Triangle triangle = options.triangle;
   if (b.order == Order::row_major) {

@@ -33,10 +33,10 @@ struct Conflict {
   bool feeds = false;
 };
 
-Conflict conflict(const Task& earlier, std::span<const Argument> later) {
+Conflict conflict(const Task& earlier, std::span<const NamedOperand> later) {
   Conflict result;
-  for (const Argument& first : earlier.arguments) {
-    for (const Argument& second : later) {
+  for (const NamedOperand& first : earlier.arguments) {
+    for (const NamedOperand& second : later) {
       if ((first.written || second.written) && overlap(first.operand, second.operand)) {
         result = {true, result.feeds || (first.written && second.read)};
       }
@@ -46,23 +46,23 @@ Conflict conflict(const Task& earlier, std::span<const Argument> later) {
 }
 
 /// What a later call writes over no longer depends on the earlier one, nor on its failure.
-void supersede(Task& earlier, std::span<const Argument> later) {
+void supersede(Task& earlier, std::span<const NamedOperand> later) {
   const auto place = [](const Operand& x) {
     return std::tie(x.data, x.rows, x.cols, x.ld, x.order);
   };
-  std::erase_if(earlier.arguments, [&](const Argument& first) {
-    return first.written && std::ranges::any_of(later, [&](const Argument& second) {
+  std::erase_if(earlier.arguments, [&](const NamedOperand& first) {
+    return first.written && std::ranges::any_of(later, [&](const NamedOperand& second) {
              return second.written && place(first.operand) == place(second.operand);
            });
   });
 }
 
 /// For a task that an earlier one's failure keeps from running.
-void pass_on_loss(const std::exception_ptr& failure, std::span<const Argument> arguments) {
+void pass_on_loss(const std::exception_ptr& failure, std::span<const NamedOperand> arguments) {
   try {
     std::rethrow_exception(failure);
   } catch (const DataLost&) {
-    for (const Argument& argument : arguments) {
+    for (const NamedOperand& argument : arguments) {
       if (argument.written && argument.operand.residence != nullptr) {
         argument.operand.residence->lose_with_input();
       }
@@ -82,7 +82,7 @@ void run_task(Queue& all, std::unique_lock<std::mutex>& lock, const TaskPtr& tas
     failure = !failure && feeds ? earlier->failure : failure;
   }
   std::function<Decision()> work = std::exchange(task->work, {});
-  const std::vector<Argument> skipped = failure ? task->arguments : std::vector<Argument>{};
+  const std::vector<NamedOperand> skipped = failure ? task->arguments : std::vector<NamedOperand>{};
   lock.unlock();
   Decision decision;
   try {
@@ -177,7 +177,7 @@ void forget(const Task& task) {
   std::erase_if(queue().tasks, [&](const TaskPtr& other) { return other.get() == &task; });
 }
 
-void wait_for_conflicts(std::span<const Argument> arguments) {
+void wait_for_conflicts(std::span<const NamedOperand> arguments) {
   if (!has_been_used.load(std::memory_order_relaxed) || is_worker) {
     return;
   }

@@ -11,7 +11,7 @@ namespace breakeven::detail {
 
 /// An asynchronous call. The queue's lock guards all of it.
 struct Task {
-  std::vector<api::Argument> arguments;
+  std::vector<api::NamedOperand> arguments;
   std::function<Decision()> work;
   unsigned generation = 0;
 
@@ -44,6 +44,6 @@ void forget(const detail::Task& task);
 
 /// Waits for the tasks that a call with these arguments must come after. A task's own call waits
 /// for none.
-void wait_for_conflicts(std::span<const Argument> arguments);
+void wait_for_conflicts(std::span<const NamedOperand> arguments);
 
 }  // namespace breakeven::api

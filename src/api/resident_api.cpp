@@ -73,7 +73,7 @@ void touch(Residence* residence, Touch how) {
                             residence->host().ld);
   whole.scalar = residence->scalar();
   const bool writes = how != Touch::read;
-  api::wait_for_conflicts(std::array{api::Argument{"", whole, writes}});
+  api::wait_for_conflicts(std::array{api::NamedOperand{"", whole, writes}});
   const Residence::Hold hold(*residence, writes);
   switch (how) {
     case Touch::read:
@@ -106,7 +106,7 @@ void copy(Context* ctx, Operand from, Operand to) {
     const api::Admission::Parameter parameters[] = {{"from", from}, {"to", to, true}};
     admission.emplace(*ctx, "copy", parameters);
   } else {
-    const api::Argument source{"the source", from};
+    const api::NamedOperand source{"the source", from};
     api::check_extent("copy_of", source);
     if (from.residence == nullptr) {
       api::check_on_host("copy_of", source);

@@ -7,7 +7,6 @@
 
 #include <array>
 #include <utility>
-#include <vector>
 
 namespace breakeven::detail {
 namespace {
@@ -21,17 +20,6 @@ bool has_right_hand_sides(Stage stage) {
 void check_system(std::string_view name, const Operand& a, const Operand& b) {
   check_square(name, {"a", a});
   check_shapes(a.rows == b.rows, name, {"a", a}, {"b", b});
-}
-
-Index solve_over_inputs(const host::Executor& host, const void* closure) {
-  Call call = *static_cast<const Call*>(closure);
-  std::vector<Index> pivots(static_cast<std::size_t>(pivot_count(call)));
-  if (call.trans_a != Transpose::none) {
-    host::transpose_in_place(call.a, call.n, call.scalar, host.threads());
-  }
-  call.trans_a = Transpose::none;
-  call.pivots = {pivots.data()};
-  return host.factor_and_solve(call);
 }
 
 /// Without `x`, it solves in place.
@@ -51,11 +39,10 @@ Decision solve_system(Context& ctx, std::string_view name, Operand a, const Oper
                   .k = b.cols,
                   .a = storage_of(a),
                   .b = given.storage(),
-                  .c = output.storage()};
-  const engine::HostCall on_host =
-      x ? engine::HostCall{} : engine::HostCall{solve_over_inputs, &call};
+                  .c = output.storage(),
+                  .inputs = x ? Inputs::as_lapack : Inputs::expendable};
   Decision decision =
-      decision_or_throw(name, call, ContextAccess::router(ctx).run(call, options.mode, on_host));
+      decision_or_throw(name, call, ContextAccess::router(ctx).run(call, {.mode = options.mode}));
   output.write_back();
   return decision;
 }
@@ -65,25 +52,25 @@ Decision run_lapack(Context& ctx, Call call, const ColumnMajor& a, const ColumnM
                     std::optional<Mode> mode) {
   call.a = a.storage();
   call.b = b.storage();
-  engine::Result result = ContextAccess::router(ctx).run(call, mode);
-  if (accesses(call)[0].written) {
+  engine::Result result = ContextAccess::router(ctx).run(call, {.mode = mode});
+  if (accesses(call).a.written) {
     a.write_back();
   }
   b.write_back();
-  return decision_or_throw(describe(call.routine).name, call, std::move(result));
+  return decision_or_throw(spec_of(call).name(), call, std::move(result));
 }
 
 void check_pivots(const Call& call, std::span<const Index> pivots) {
-  const Description& routine = describe(call.routine);
+  const RoutineSpec& routine = spec_of(call);
   if (static_cast<Index>(pivots.size()) != pivot_count(call)) {
     throw InvalidArgument(formatted("{}: a is {}x{} and has {} pivots, but {} were passed",
-                                    routine.name, call.m, call.n, pivot_count(call),
+                                    routine.name(), call.m, call.n, pivot_count(call),
                                     pivots.size()));
   }
-  for (std::size_t i = 0; i < pivots.size() && !routine.does(factors); ++i) {
+  for (std::size_t i = 0; i < pivots.size() && !routine.has(Trait::factors); ++i) {
     if (pivots[i] < 1 || pivots[i] > call.n) {
       throw InvalidArgument(formatted("{}: pivots[{}] is {}, but pivots count from 1 to {}",
-                                      routine.name, i, pivots[i], call.n));
+                                      routine.name(), i, pivots[i], call.n));
     }
   }
 }
@@ -113,18 +100,18 @@ Decision lu(Context& ctx, Stage stage, Operand a, std::span<const Index> pivots,
             .n = a.cols,
             .k = b.cols,
             .pivots = {const_cast<Index*>(pivots.data())}};
-  const Description& routine = describe(call.routine);
+  const RoutineSpec& routine = spec_of(call);
   // Pivots are the size of doubles, which is all that matters to an overlap.
   Operand pivot_memory = col_major(reinterpret_cast<const double*>(pivots.data()),
                                    static_cast<Index>(pivots.size()), 1);
-  const Admission admission(ctx, routine.name,
+  const Admission admission(ctx, routine.name(),
                             {{"a", a, stage != Stage::solve},
                              {"b", b, true},
-                             {"pivots", pivot_memory, routine.does(factors)}});
+                             {"pivots", pivot_memory, routine.has(Trait::factors)}});
   if (has_right_hand_sides(stage)) {
-    check_system(routine.name, a, b);
+    check_system(routine.name(), a, b);
   } else if (stage == Stage::invert) {
-    check_square(routine.name, {"a", a});
+    check_square(routine.name(), {"a", a});
   }
   check_pivots(call, pivots);
   if (stage == Stage::factor_and_solve && b.cols == 0) {
@@ -141,7 +128,7 @@ Decision cholesky(Context& ctx, Stage stage, Operand a, Operand b, const Cholesk
             .triangle = options.triangle,
             .n = a.rows,
             .k = b.cols};
-  const std::string_view name = describe(call.routine).name;
+  const std::string_view name = spec_of(call).name();
   const Admission admission(ctx, name, {{"a", a, stage != Stage::solve}, {"b", b, true}});
   check_system(name, a, has_right_hand_sides(stage) ? b : a);
   const bool conjugate = read_in_place(a, call.triangle, true);

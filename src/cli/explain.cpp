@@ -21,9 +21,9 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 5> aliases{{
 
 /// The names that a family answers to, without the letter of its type.
 bool is_called(Family family, std::string_view name) {
-  const std::string_view routine = describe(family.routine).name;
+  const std::string routine = family.untyped_name();
   return name == std::string_view(family.name()).substr(1) ||
-         std::ranges::count(aliases, std::pair{name, routine}) > 0;
+         std::ranges::count(aliases, std::pair{name, std::string_view(routine)}) > 0;
 }
 
 Family family_named(const ExplainArguments& arguments) {
@@ -44,8 +44,10 @@ Family family_named(const ExplainArguments& arguments) {
   for (const auto& alias : aliases) {
     names.append(", ").append(alias.first);
   }
-  for (const Description& routine : descriptions::table) {
-    names.append(", ").append(routine.name);
+  for (const Family family : all_families()) {
+    if (family.scalar == ScalarType::z) {
+      names.append(", ").append(family.untyped_name());
+    }
   }
   throw InvalidArgument(
       formatted("no routine is called '{}'; there are {}", arguments.routine, names));
@@ -53,20 +55,20 @@ Family family_named(const ExplainArguments& arguments) {
 
 Query query_of(const ExplainArguments& arguments) {
   const Family family = family_named(arguments);
-  const Description& routine = describe(family.routine);
+  const RoutineSpec& routine = describe(family.routine);
+  const std::string_view names = sizes_of(family.call());
   std::vector<Index> sizes = arguments.sizes;
-  if ((routine.does(solves) || family.routine == Routine::solve_batch ||
-       routine.fits_least_squares()) &&
-      sizes.size() + 1 == routine.sizes.size()) {
+  if ((routine.has(Trait::solves) || usually_has_one_column(routine)) && names.ends_with('k') &&
+      sizes.size() + 1 == names.size()) {
     sizes.push_back(1);
   }
-  if (sizes.size() != routine.sizes.size()) {
+  if (sizes.size() != names.size()) {
     throw InvalidArgument(formatted("{} takes {} sizes ({}), but {} were given", arguments.routine,
-                                    routine.sizes.size(), routine.sizes, sizes.size()));
+                                    names.size(), names, sizes.size()));
   }
   Call call;
   for (std::size_t i = 0; i < sizes.size(); ++i) {
-    call.*size_member(routine.sizes[i]) = sizes[i];
+    call.*size_member(names[i]) = sizes[i];
   }
   return {family.name(),
           call.m,

@@ -29,15 +29,15 @@ constexpr double reflection(Index order, Index k, Index width) {
          static_cast<double>(reflector_block * blocks) + fixed;
 }
 
-constexpr bool applies_q(Decomposition kind) {
-  return kind == Decomposition::apply_q || kind == Decomposition::least_squares ||
-         kind == Decomposition::minimum_norm || kind == Decomposition::svd;
+constexpr bool applies_q(const Call& call) {
+  return call.routine == Routine::ormqr || has(call, Trait::least_squares) ||
+         has(call, Trait::singular_values);
 }
 
 constexpr bool can_decompose(const Call& call) {
   const Accesses access = accesses(call);
-  const Index longer = std::max(access[0].rows, access[0].cols);
-  const Index shorter = std::min(access[0].rows, access[0].cols);
+  const Index longer = std::max(access.a.rows, access.a.cols);
+  const Index shorter = std::min(access.a.rows, access.a.cols);
   const auto fits = [](const Access& operand) {
     return Access{operand.rows, operand.cols}.elements() + fixed <= INT_MAX;
   };
@@ -46,10 +46,9 @@ constexpr bool can_decompose(const Call& call) {
     return reflection(longer, shorter, width) <= INT_MAX;
   };
   // The eigensolvers index a work space of up to 4 n².
-  return std::ranges::all_of(access, fits) &&
-         (!applies_q(describe(call.routine).decomposition) ||
-          (can_reflect(access[1]) && can_reflect(access[2]))) &&
-         (!describe(call.routine).takes('V') || 4 * shorter * shorter <= INT_MAX);
+  return std::ranges::all_of(access.of_matrices(), fits) &&
+         (!applies_q(call) || (can_reflect(access.b) && can_reflect(access.c))) &&
+         (!access.values.used() || 4 * shorter * shorter <= INT_MAX);
 }
 
 }  // namespace counts
@@ -57,13 +56,13 @@ constexpr bool can_decompose(const Call& call) {
 /// potri counts in ints too, and so does the interchange of rows in a right-hand side or an
 /// inverse.
 constexpr bool can_count(const Call& call) {
-  const Description& routine = describe(call.routine);
+  const RoutineSpec& routine = spec_of(call);
   if (routine.pipeline == Pipeline::decomposition) {
     return counts::can_decompose(call);
   }
-  const auto [a, b, c] = accesses(call);
-  return (!routine.does(inverts) || a.rows * a.cols <= INT_MAX) &&
-         (routine.factor != Factor::lu || std::max({a.rows, a.cols, b.rows * b.cols}) <= INT_MAX);
+  const auto [a, b, c] = accesses(call).of_matrices();
+  return (!routine.has(Trait::inverts) || a.rows * a.cols <= INT_MAX) &&
+         (!routine.has(Trait::lu) || std::max({a.rows, a.cols, b.rows * b.cols}) <= INT_MAX);
 }
 
 }  // namespace breakeven::cuda

@@ -13,8 +13,8 @@ class Decomposer {
       : solver_(solver),
         call_(call),
         x_(call),
-        tau_(reinterpret_cast<Value*>(call.tau)),
-        has_vectors_(!describe(call.routine).values_only()) {}
+        tau_(call.tau.as<Value>()),
+        has_vectors_(!is_values_only(call)) {}
 
   cusolverStatus_t query(WorkspaceSize& size) const {
     auto* const handle = solver_.handle;
@@ -28,15 +28,13 @@ class Decomposer {
       case Routine::ormqr:
         return query_reflections(size);
       case Routine::syevd:
-      case Routine::syevd_values:
         return cusolverDnXsyevd_bufferSize(handle, params, mode(), x_.fill, c.n, type, x_.a, c.a.ld,
-                                           real, c.values, type, &size.device_bytes,
+                                           real, c.values.data, type, &size.device_bytes,
                                            &size.host_bytes);
       case Routine::gesvd:
-      case Routine::gesvd_values:
         return cusolverDnXgesvd_bufferSize(handle, params, job(), job(), c.n, c.n, type, x_.a,
-                                           c.a.ld, real, c.values, type, x_.b, c.n, type, x_.c, c.n,
-                                           type, &size.device_bytes, &size.host_bytes);
+                                           c.a.ld, real, c.values.data, type, x_.b, c.n, type, x_.c,
+                                           c.n, type, &size.device_bytes, &size.host_bytes);
       case Routine::gesdd:
         return query_polar(size);
       default:
@@ -62,14 +60,12 @@ class Decomposer {
         return F::ormqr(handle, x_.side, x_.op_a, as_int(c.m), as_int(c.n), as_int(c.k), x_.a,
                         as_int(c.a.ld), tau_, x_.c, as_int(c.c.ld), elements, count, work.info);
       case Routine::syevd:
-      case Routine::syevd_values:
         return cusolverDnXsyevd(handle, params, mode(), x_.fill, c.n, type, x_.a, c.a.ld, real,
-                                c.values, type, work.data, size.device_bytes, host, size.host_bytes,
-                                work.info);
+                                c.values.data, type, work.data, size.device_bytes, host,
+                                size.host_bytes, work.info);
       case Routine::gesvd:
-      case Routine::gesvd_values:
         return cusolverDnXgesvd(handle, params, job(), job(), c.n, c.n, type, x_.a, c.a.ld, real,
-                                c.values, type, x_.b, c.n, type, x_.c, c.n, type, work.data,
+                                c.values.data, type, x_.b, c.n, type, x_.c, c.n, type, work.data,
                                 size.device_bytes, host, size.host_bytes, work.info);
       case Routine::gesdd:
         return run_polar(work, size, host);
@@ -114,9 +110,10 @@ class Decomposer {
 
   cusolverStatus_t query_polar(WorkspaceSize& size) const {
     const Call& c = call_;
-    const cusolverStatus_t status = cusolverDnXgesvdp_bufferSize(
-        solver_.handle, solver_.params, mode(), 1, c.n, c.n, type, x_.a, c.a.ld, real, c.values,
-        type, x_.b, c.b.ld, type, x_.c, c.n, type, &size.device_bytes, &size.host_bytes);
+    const cusolverStatus_t status =
+        cusolverDnXgesvdp_bufferSize(solver_.handle, solver_.params, mode(), 1, c.n, c.n, type,
+                                     x_.a, c.a.ld, real, c.values.data, type, x_.b, c.b.ld, type,
+                                     x_.c, c.n, type, &size.device_bytes, &size.host_bytes);
     size.device_bytes = std::max(size.device_bytes, size.device_bytes + v_bytes());
     return status;
   }
@@ -127,8 +124,8 @@ class Decomposer {
     auto* const v = reinterpret_cast<Value*>(work.data);
     double perturbation = 0;
     const cusolverStatus_t status = cusolverDnXgesvdp(
-        solver_.handle, solver_.params, mode(), 1, c.n, c.n, type, x_.a, c.a.ld, real, c.values,
-        type, x_.b, c.b.ld, type, v, c.n, type, work.data + v_bytes(),
+        solver_.handle, solver_.params, mode(), 1, c.n, c.n, type, x_.a, c.a.ld, real,
+        c.values.data, type, x_.b, c.b.ld, type, v, c.n, type, work.data + v_bytes(),
         size.device_bytes - v_bytes(), host, size.host_bytes, work.info, &perturbation);
     if (status != CUSOLVER_STATUS_SUCCESS) {
       return status;

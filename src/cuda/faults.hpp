@@ -57,9 +57,8 @@ constexpr bool capability_12(int capability) { return capability / 10 == 12; }
 constexpr bool ada_or_12(int capability) { return capability == 89 || capability_12(capability); }
 
 constexpr bool is_huge_lu(const Call& call) {
-  const Access a = accesses(call)[0];
-  return describe(call.routine).factor == Factor::lu && call.routine != Routine::solve_batch &&
-         a.elements() > INT_MAX;
+  const Access a = accesses(call).a;
+  return has(call, Trait::lu) && a.elements() > INT_MAX;
 }
 
 /// A gemm's pipeline adds panel to panel, so it has a beta even if the caller has none.
@@ -75,7 +74,7 @@ constexpr bool is_long_transposed_gemv(const Call& call) {
 constexpr bool is_huge_transposed_gemv(const Call& call) {
   return call.routine == Routine::gemv && call.trans_a != Transpose::none &&
          (call.n > INT_MAX ||
-          (call.scalar == ScalarType::z && accesses(call)[0].elements() > INT_MAX));
+          (call.scalar == ScalarType::z && accesses(call).a.elements() > INT_MAX));
 }
 
 constexpr bool shares_a_factor(const Call& call) {
@@ -84,7 +83,7 @@ constexpr bool shares_a_factor(const Call& call) {
 
 /// Any of them, since the last panel may be of one row.
 constexpr bool has_right_ztrmm(const Call& call) {
-  const bool reduces_by_it = describe(call.routine).takes('F') && call.form != 1 && call.n == 1;
+  const bool reduces_by_it = call.routine == Routine::sygvd && call.eigen.form != 1 && call.n == 1;
   return call.scalar == ScalarType::z &&
          (reduces_by_it || (call.routine == Routine::trmm && call.from == From::right));
 }

@@ -55,7 +55,7 @@ Solver Kernels::solver_with_params() {
 
 template <class T>
 WorkspaceSize Kernels::workspace_size(const Call& call) {
-  if (describe(call.routine).pipeline == Pipeline::decomposition) {
+  if (pipeline_of(call) == Pipeline::decomposition) {
     return decomposition_workspace(solver_with_params(), call);
   }
   if (is_batch(call.routine)) {
@@ -121,7 +121,7 @@ cublasStatus_t Kernels::launch_blas(const Call& call, const device::Workspace& w
     case Routine::trsm:
       return F::trsm(blas, x.side, x.fill, x.op_a, x.diag, m, n, &x.alpha, x.a, lda, x.b, ldb);
     case Routine::gram: {
-      const Access a = accesses(call)[0];
+      const Access a = accesses(call).a;
       auto* weighted = reinterpret_cast<typename F::Value*>(workspace.data);
       const auto side = call.trans_a == Transpose::none ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT;
       check(F::dgmm(blas, side, a.rows, a.cols, x.a, lda, x.b, 1, weighted, a.rows), "weighting");
@@ -200,18 +200,18 @@ void Kernels::launch(const Call& call, const device::Workspace& workspace) {
   const Current current(stream_.context());
   static constinit std::mutex turn;
   std::unique_lock lock(turn, std::defer_lock);
-  if (!describe(call.routine).is_lapack() && needs(Remedy::one_at_a_time, installation_, call)) {
+  if (!spec_of(call).is_lapack() && needs(Remedy::one_at_a_time, installation_, call)) {
     lock.lock();
   }
   if (is_batch(call.routine)) {
     return launch_batch(blas_for(call.scalar), stream_, call, workspace);
   }
-  const Description& routine = describe(call.routine);
+  const RoutineSpec& routine = spec_of(call);
   with_scalar(call.scalar, [&]<class T>(T /*type*/) {
     if (routine.is_lapack()) {
-      check(launch_solver<T>(call, workspace), routine.name.data());
+      check(launch_solver<T>(call, workspace), routine.name().data());
     } else {
-      check(launch_blas<T>(call, workspace), routine.name.data());
+      check(launch_blas<T>(call, workspace), routine.name().data());
     }
   });
 }

@@ -64,8 +64,8 @@ struct Workspace {
 /// Kernels on one stream, for one thread at a time. A Call's operands are in device memory and
 /// its pivots are 64-bit. The routines are level-3 BLAS, gram, gemv, gemm_batch, solve_batch (which
 /// leaves the factors in a and the solutions in b, and no `info`), getrf, getrs, getri, potrf,
-/// potrs, potri, geqrf, orgqr, ormqr, syevd and syevd_values; and for a square matrix gesvd,
-/// gesvd_values and gesdd. gesdd is the fastest SVD that the device has. It may be inaccurate, and
+/// potrs, potri, geqrf, orgqr, ormqr, and syevd; and for a square matrix gesvd and gesdd, with
+/// square vectors. gesdd is the fastest SVD that the device has. It may be inaccurate, and
 /// sets `info` where it knows so.
 class Kernels {
  public:

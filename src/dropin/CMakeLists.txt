@@ -9,10 +9,18 @@ target_link_libraries(breakeven_sealed_core PRIVATE breakeven_report)
 target_link_options(breakeven_sealed_core PRIVATE LINKER:-z,nodelete)
 set_target_properties(breakeven_sealed_core PROPERTIES OUTPUT_NAME ${sealed_core_name})
 
+add_executable(breakeven_symbol_writer symbol_writer.cpp)
+breakeven_internal(breakeven_symbol_writer OWN_FLAGS)
+breakeven_seal(breakeven_symbol_writer)
+target_link_libraries(breakeven_symbol_writer PRIVATE breakeven_routines)
+set_target_properties(breakeven_symbol_writer PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+add_custom_command(OUTPUT symbols.cpp
+  COMMAND breakeven_symbol_writer symbols.cpp DEPENDS breakeven_symbol_writer)
+
 # It needs only the C library, so it can be preloaded into any program.
 add_library(breakeven_blas SHARED
-  c_api.cpp census.cpp copy.cpp core.cpp decode.cpp decompositions.cpp entry.cpp
-  lapack_arguments.cpp libraries.cpp narrowing.cpp objects.cpp symbols.cpp unloading.cpp)
+  c_api.cpp census.cpp copy.cpp copy_symbols.cpp core.cpp decode.cpp entry.cpp libraries.cpp
+  narrowing.cpp objects.cpp unloading.cpp work_space.cpp ${CMAKE_CURRENT_BINARY_DIR}/symbols.cpp)
 add_library(breakeven::blas ALIAS breakeven_blas)
 breakeven_internal(breakeven_blas OWN_FLAGS)
 breakeven_exports(breakeven_blas breakeven_* [sdcz]*_ cblas_* scipy_* dlclose)

@@ -13,8 +13,7 @@ namespace breakeven::dropin {
 namespace {
 
 bool needs_canonical_signs(const Call& call) {
-  const Description& routine = describe(call.routine);
-  return routine.is_spectral() && !routine.values_only() &&
+  return has(call, Trait::spectral) && !is_values_only(call) &&
          routers().engine().options.signs == Signs::canonical;
 }
 
@@ -25,20 +24,8 @@ double bypass_flops(engine::Router& router, const Call& call, Settings settings)
              : router.bypass_flops(family_of(call), routers().mode(settings));
 }
 
-struct Progress {
-  const Original& original;
-  bool started = false;
-};
-
-Index run_original(const host::Executor& /*executor*/, const void* closure) {
-  auto& progress = *static_cast<Progress*>(const_cast<void*>(closure));
-  progress.started = true;
-  return progress.original.run(progress.original.closure);
-}
-
-void route_call(Settings settings, const LibraryId& library, const Call& call,
-                const Original& original, Routed& routed) {
-  Progress progress{original};
+void route_call(Settings settings, const LibraryId& library, const Call& call, OwnCall own_call,
+                Routed& routed) {
   engine::Router* router = nullptr;
   try {
     router = &routers().of(library);
@@ -47,21 +34,21 @@ void route_call(Settings settings, const LibraryId& library, const Call& call,
     // With no memory or file descriptors to start on, the program still has its own BLAS.
   }
   if (router == nullptr || flops(call) <= routed.bypass_flops) {
-    original.run(original.closure);
+    own_call();
     return;
   }
   const engine::Result result =
-      router->run(call, routers().mode(settings), {run_original, &progress});
+      router->run(call, {.mode = routers().mode(settings), .own_call = own_call});
   if (result.info == 0 && needs_canonical_signs(call)) {
     host::make_signs_canonical(call, routers().engine().threads);
   }
   routers().tally().record(family_of(call), result.decision);
   routed.info = result.info;
-  routed.ran_original = progress.started;
+  routed.ran_own_call = result.ran_own_call;
   routed.bypass_flops = bypass_flops(*router, call, settings);
 }
 
-void make_copy(Settings settings, const StridedCopy& copy, const Original& original) {
+void make_copy(Settings settings, const StridedCopy& copy, OwnCall own_call) {
   SharedCopies* copies = nullptr;
   try {
     copies = routers().shared_copies(settings, copy.scalar);
@@ -69,9 +56,9 @@ void make_copy(Settings settings, const StridedCopy& copy, const Original& origi
     // As for a routed call, the program still has its own BLAS.
   }
   if (copies == nullptr) {
-    original.run(original.closure);
+    own_call();
   } else {
-    copies->run(copy, original);
+    copies->run(copy, own_call);
   }
 }
 

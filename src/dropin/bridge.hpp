@@ -1,5 +1,6 @@
 #pragma once
 
+#include "basics/own_call.hpp"
 #include "dropin/settings.hpp"
 #include "entry_points.hpp"
 #include "host/blas_naming.hpp"
@@ -23,23 +24,9 @@ struct LibraryId {
   std::size_t naming = 0;  ///< An index into host::namings.
 };
 
-/// Makes the caller's own call, with its own arguments, and returns its `info`.
-struct Original {
-  Index (*run)(const void* closure);
-  const void* closure;
-
-  /// `call` must outlive the result.
-  template <class Function>
-  static Original of(const Function& call) {
-    return {
-        [](const void* function) -> Index { return (*static_cast<const Function*>(function))(); },
-        &call};
-  }
-};
-
 struct Routed {
-  /// Whether the original call was made. If not, `info` is still to be stored.
-  bool ran_original = true;
+  /// Whether the caller's own call was made. If not, `info` is still to be stored.
+  bool ran_own_call = true;
   Index info = 0;
   /// Calls of this family with up to this many flops need not be shown to the router.
   double bypass_flops = -1;
@@ -52,12 +39,12 @@ using FindLibraries = std::span<LibraryId> (*)(std::span<LibraryId> room);
 using Problem = std::array<char, 400>;
 
 struct Bridge {
-  /// Runs a valid call on the faster side. Its own failures end in the original call.
-  void (*route)(Settings settings, const LibraryId& library, const Call& call,
-                const Original& original, Routed& routed);
+  /// Runs a valid call on the faster side. Its own failures end in the caller's own call.
+  void (*route)(Settings settings, const LibraryId& library, const Call& call, OwnCall own_call,
+                Routed& routed);
 
-  /// Makes a copy, on several threads or by the original call.
-  void (*copy)(Settings settings, const StridedCopy& copy, const Original& original);
+  /// Makes a copy, on several threads or by the caller's own call.
+  void (*copy)(Settings settings, const StridedCopy& copy, OwnCall own_call);
 
   // These serve dropin.h. Each returns what its function there does, or fills in `problem` and
   // returns a negative number.

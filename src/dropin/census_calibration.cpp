@@ -33,11 +33,11 @@ std::string path_of(const LibraryId& library) {
 std::vector<Family> families_of(const host::Blas& blas, bool thorough) {
   std::vector<Family> families;
   for (const Family family : all_families()) {
-    const Pipeline pipeline = describe(family.routine).pipeline;
-    if (pipeline == Pipeline::direct || pipeline == Pipeline::batch) {
+    const RoutineSpec& spec = describe(family.routine);
+    if (spec.exports == Exports::none) {
       continue;  // Only the C++ API has these.
     }
-    const bool is_common = family.scalar == ScalarType::d || family.routine == Routine::gemm;
+    const bool is_common = family.scalar == ScalarType::d || spec.pipeline == Pipeline::product;
     if ((is_common || thorough) && blas.supports(square_call(family, 1))) {
       families.push_back(family);
     }

@@ -3,6 +3,7 @@
 #include "system/uncancellable.hpp"
 
 #include <cerrno>
+#include <tuple>
 
 namespace breakeven::dropin {
 
@@ -17,13 +18,11 @@ void forward_with_more(void* function, void* n, void* x, void* incx, void* y, vo
 
 void copy_long(const Binding& binding, const void* caller, ScalarType scalar, void* n, void* x,
                void* incx, void* y, void* incy) {
-  const auto original = [&] {
+  const auto own_call = [&] {
     forward<0>(binding.function, n, x, incx, y, incy);
     return Index{0};
   };
-  const auto integer = [&](void* address) {
-    return load_integer(reinterpret_cast<Word>(address), binding.library->wide);
-  };
+  const auto integer = [&](void* address) { return load_integer(address, binding.library->wide); };
   const StridedCopy copy{.scalar = scalar,
                          .count = integer(n),
                          .from = static_cast<const std::byte*>(x),
@@ -33,12 +32,12 @@ void copy_long(const Binding& binding, const void* caller, ScalarType scalar, vo
   // Copies alone never open the core.
   const Bridge* bridge = opened_core();
   if (bridge == nullptr || copy.from_stride == copy.to_stride || is_nested(caller)) {
-    original();
+    own_call();
     return;
   }
   const system::Uncancellable uncancellable;
   const int saved_errno = errno;
-  bridge->copy(current_settings, copy, Original::of(original));
+  bridge->copy(current_settings, copy, OwnCall::of(own_call));
   errno = saved_errno;
 }
 

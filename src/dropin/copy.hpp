@@ -28,7 +28,7 @@ inline void enter_copy(Symbol& symbol, const void* caller, ScalarType scalar, vo
                               *static_cast<Index*>(incy)});
     }
     forward_with_more(binding.function, n, x, incx, y, incy, more);
-  } else if (load_integer(reinterpret_cast<Word>(n), library.wide) < StridedCopy::shortest_shared) {
+  } else if (load_integer(n, library.wide) < StridedCopy::shortest_shared) {
     forward<0>(binding.function, n, x, incx, y, incy);
   } else {
     copy_long(binding, caller, scalar, n, x, incx, y, incy);

@@ -1,5 +1,7 @@
 #include "dropin/entry.hpp"
 
+#include "dropin/decode.hpp"
+#include "dropin/work_space.hpp"
 #include "system/uncancellable.hpp"
 
 #include <cerrno>
@@ -23,49 +25,85 @@ class Raised {
   Counter& counter_;
 };
 
-/// getri reports the work space that it would have liked. The device needs none of it.
-void report_work_size(const Decoded& decoded) {
-  with_scalar(decoded.call.scalar, [&]<class T>(T /*type*/) {
-    *pointer<T>(decoded.work) = static_cast<Real<T>>(std::max<Index>(decoded.call.n, 1));
-  });
+bool is_bypassed(Library& library, const Call& call) {
+  return dropin::is_bypassed(library, family_of(call), flops(call));
+}
+
+bool has_enough_work_space(const Binding& binding, const CallerArguments& arguments,
+                           const Call& call) {
+  if (!spec_of(call).is_lapack()) {
+    return true;
+  }
+  if (const WorkSpace least = least_work_space(call); least.is_known && covers(arguments, least)) {
+    return true;
+  }
+  return covers(arguments, {1, 1, 1}) && !is_bypassed(*binding.library, call) &&
+         covers(arguments, query_work_space(arguments, binding.function));
+}
+
+/// After the device has run a call: the outputs that a Call has no place for.
+void fill_in(const Binding& binding, const CallerArguments& arguments, const Call& call,
+             Index info) {
+  if (arguments.has(specs::length(Slot::scalars))) {
+    query_work_space(arguments, binding.function);
+  }
+  for (const auto& [argument, value] :
+       {std::pair{specs::info, info}, std::pair{specs::count, *call.count}}) {
+    if (void* address = arguments.address(argument)) {
+      store_integer(address, arguments.wide, value);
+    }
+  }
+  if (gives_supports(call, *call.count)) {
+    const Pivots supports{arguments.address(specs::isuppz), arguments.wide};
+    for (Index i = 0; i < call.n; ++i) {
+      supports.set(2 * i, 1);
+      supports.set(2 * i + 1, call.n);
+    }
+  }
 }
 
 }  // namespace
 
 bool is_nested(const void* caller) { return depth > 0 || is_beneath_routed_call(caller); }
 
-Handled route(Library& library, const Decoded& decoded, const Forwarder& forwarder) {
+bool try_route(const Binding& binding, const CallerArguments& arguments, OwnCall own_call) {
+  std::optional<Call> call = decode(arguments);
+  if (!call || !has_enough_work_space(binding, arguments, *call)) {
+    return false;
+  }
+  Library& library = *binding.library;
   const int saved_errno = errno;
   const Raised nested(depth);
   const Settings settings = current_settings;
-  std::atomic<double>& bypass_flops = library.bypass_flops(settings, family_of(decoded.call));
-  const auto original = [&] {
+  std::atomic<double>& bypass_flops = library.bypass_flops(settings, family_of(*call));
+  if (is_bypassed(library, *call)) {
     const Raised busy(library.busy);
-    forwarder.run(forwarder.closure);
-    return decoded.info == 0 ? 0 : load_integer(decoded.info, library.wide);
-  };
-  if (is_bypassed(library, decoded.call)) {
-    original();
-    return Handled::by_library;
+    own_call();
+    return true;
   }
   const system::Uncancellable uncancellable;
   const Bridge* bridge = core();
   if (bridge == nullptr) {
     bypass_flops = std::numeric_limits<double>::max();
     errno = saved_errno;
-    return Handled::no;
+    return false;
   }
+  Index count = 0;
+  call->count = &count;
+  const auto counted_call = [&] {
+    const Raised busy(library.busy);
+    const Index info = own_call();
+    count = arguments.has(specs::count) ? arguments.integer(specs::count) : 0;
+    return info;
+  };
   Routed routed;
-  bridge->route(settings, library.id, decoded.call, Original::of(original), routed);
+  bridge->route(settings, library.id, *call, OwnCall::of(counted_call), routed);
   bypass_flops.store(routed.bypass_flops, std::memory_order_relaxed);
-  if (!routed.ran_original && decoded.info != 0) {
-    store_integer(decoded.info, library.wide, routed.info);
-  }
-  if (!routed.ran_original && decoded.work != 0) {
-    report_work_size(decoded);
+  if (!routed.ran_own_call) {
+    fill_in(binding, arguments, *call, routed.info);
   }
   errno = saved_errno;
-  return routed.ran_original ? Handled::by_library : Handled::by_device;
+  return true;
 }
 
 }  // namespace breakeven::dropin

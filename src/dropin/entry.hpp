@@ -1,23 +1,15 @@
 #pragma once
 
+#include "dropin/arguments.hpp"
 #include "dropin/core.hpp"
-#include "dropin/decode.hpp"
 #include "dropin/libraries.hpp"
 #include "dropin/narrowing.hpp"
 
 namespace breakeven::dropin {
 
-/// The caller's own call, which can be made later.
-struct Forwarder {
-  void (*run)(const void* closure);
-  const void* closure;
-
-  /// `call` must outlive the result.
-  template <class Function>
-  static Forwarder of(const Function& call) {
-    return {[](const void* function) { (*static_cast<const Function*>(function))(); }, &call};
-  }
-};
+/// A pointer or a by-value integer of either width: each takes one register or stack slot, and is
+/// passed on as it came.
+using Word = void*;
 
 /// Whether a call is part of another that has been routed, and so belongs where that one runs.
 bool is_nested(const void* caller);
@@ -28,15 +20,9 @@ inline bool is_bypassed(Library& library, Family family, double work) {
   return work <= library.bypass_flops(settings, family).load(std::memory_order_relaxed);
 }
 
-inline bool is_bypassed(Library& library, const Call& call) {
-  return is_bypassed(library, family_of(call), flops(call));
-}
-
-/// `no` means that nothing was done, and the call must go to the caller's library as it is.
-enum class Handled : std::uint8_t { no, by_library, by_device };
-
-/// Routes a call that has been normalized.
-Handled route(Library& library, const Decoded& decoded, const Forwarder& forwarder);
+/// Reads, routes and finishes a call. False, with nothing done, if it must go to the caller's
+/// library as it is.
+bool try_route(const Binding& binding, const CallerArguments& arguments, OwnCall own_call);
 
 template <std::size_t Flag>
 inline constexpr std::size_t hidden_length = 1;
@@ -51,56 +37,114 @@ void forward(void* function, Values... values) {
   (std::make_index_sequence<Lengths>{});
 }
 
-template <Interface In, Routine R>
-inline constexpr std::size_t hidden_lengths = In == Interface::fortran ? flag_count(describe(R))
-                                                                       : 0;
-
-template <Interface In, Routine R, ScalarType S, class... Values>
-[[gnu::noinline]] bool try_route(const Binding& binding, const void* caller, Values... values) {
-  const auto original = [&] { forward<hidden_lengths<In, R>>(binding.function, values...); };
-  Decoded decoded = decode<In, R, S, false>(binding.library->wide, values...);
-  return !is_nested(caller) && normalize(decoded) &&
-         route(*binding.library, decoded, Forwarder::of(original)) != Handled::no;
-}
-
-template <Interface In, Routine R, ScalarType S, class... Values>
-[[gnu::cold, gnu::noinline]] void forward_narrowed(const Symbol& symbol, void* function,
-                                                   Values... values) {
-  if constexpr (In == Interface::fortran) {
-    call_narrowed(symbol, function, {R, S}, host::FortranWords(pointer<void>(values)...));
-  } else {
-    const Call call = decode<In, R, S, false>(true, values...).call;
-    require_narrow(symbol, {call.m, call.n, call.k, call.a.ld, call.b.ld, call.c.ld});
-    forward<0>(function, values...);
-  }
-}
-
-/// The count is inlined, so that no Call is made: filling one would be most of what a small call
-/// pays for the drop-in.
-template <Interface In, Routine R, ScalarType S, class... Values>
-[[gnu::flatten]] double flops_of_arguments(bool wide, Values... values) {
-  constexpr auto real_flops = describe(R).flops;
-  return flops_in(S, real_flops(decode<In, R, S, true>(wide, values...).call));
-}
-
-/// The body of every exported symbol. When it forwards a call, no object with a destructor is
-/// alive: the library's xerbla may longjmp or throw.
-template <Interface In, Routine R, ScalarType S, class... Values>
-void enter(Symbol& symbol, const void* caller, Values... values) {
-  const Binding& binding = binding_for(symbol, caller);
-  Library& library = *binding.library;
-  if (library.understood) {
-    // A solver calls other routines, which must stay on the host if it does.
-    constexpr bool calls_back = describe(R).pipeline == Pipeline::solver;
-    const double work = flops_of_arguments<In, R, S>(library.wide, values...);
-    if ((calls_back || !is_bypassed(library, {R, S}, work)) &&
-        try_route<In, R, S>(binding, caller, values...)) {
-      return;
+/// The symbols of one routine, type and interface.
+template <Interface In, Routine R, ScalarType S>
+class Entrance {
+ public:
+  /// The body of each. When it forwards a call, no object with a destructor is alive: the library's
+  /// xerbla may longjmp or throw.
+  template <class... Values>
+  static void enter(Symbol& symbol, const void* caller, Values... values) {
+    const Binding& binding = binding_for(symbol, caller);
+    Library& library = *binding.library;
+    if (library.understood) {
+      if (!is_small(library, values...) && route(binding, caller, values...)) {
+        return;
+      }
+    } else if (binding.narrows) {
+      return narrow(symbol, binding.function, values...);
     }
-  } else if (binding.narrows) {
-    return forward_narrowed<In, R, S>(symbol, binding.function, values...);
+    forward<lengths>(binding.function, values...);
   }
-  forward<hidden_lengths<In, R>>(binding.function, values...);
-}
+
+ private:
+  static constexpr const RoutineSpec& spec = describe(R);
+  static constexpr bool is_fortran = In == Interface::fortran;
+  static constexpr std::size_t lengths = is_fortran ? flag_count(spec.arguments) : 0;
+
+  template <class Value>
+  static const void* address_of(Argument argument, const Value& value) {
+    if constexpr (std::is_pointer_v<Value>) {
+      return is_fortran || !is_by_value(argument, S) ? value : static_cast<const void*>(&value);
+    } else {
+      return &value;
+    }
+  }
+
+  /// CBLAS's by-value arguments must outlive the result.
+  template <class First, class... Rest>
+  static CallerArguments locate(bool wide, const First& first, const Rest&... rest) {
+    if constexpr (is_fortran) {
+      return {In, {R, S}, wide, nullptr, host::FortranWords(first, rest...)};
+    } else {
+      CallerArguments arguments{In, {R, S}, wide, &first, host::FortranWords()};
+      std::size_t next = 0;
+      (arguments.addresses.push(address_of(spec.arguments[next++], rest)), ...);
+      return arguments;
+    }
+  }
+
+  template <std::size_t Position, class Value>
+  static void read_if_costly(Call& call, bool wide, const Value& value) {
+    if constexpr (is_fortran || Position > 0) {
+      constexpr Argument argument = spec.arguments[Position - (is_fortran ? 0 : 1)];
+      if constexpr (argument.role == Role::size) {
+        const auto number = reinterpret_cast<std::intptr_t>(value);
+        call.*size_member(argument.slot) = is_fortran ? load_integer(value, wide)
+                                           : wide     ? number
+                                                      : static_cast<std::int32_t>(number);
+      } else if constexpr (argument.role == Role::side) {
+        constexpr std::int32_t cblas_left = 141;
+        const bool is_left =
+            is_fortran
+                ? (*static_cast<const char*>(value) & ~0x20) == 'L'
+                : static_cast<std::int32_t>(reinterpret_cast<std::intptr_t>(value)) == cblas_left;
+        call.from = is_left ? From::left : From::right;
+      }
+    }
+  }
+
+  /// Whether a BLAS call can pass unread but for its flops. They are inlined, so that no Call is
+  /// made: filling one would be most of what a small call pays for the drop-in. LAPACK calls other
+  /// routines, which must stay on the host if it does, so it never passes.
+  template <class... Values>
+  [[gnu::flatten]] static bool is_small(Library& library, [[maybe_unused]] Values... values) {
+    if constexpr (spec.is_lapack()) {
+      return false;
+    } else {
+      Call call;
+      [&]<std::size_t... I>(std::index_sequence<I...>) {
+        (read_if_costly<I>(call, library.wide, values), ...);
+      }
+      (std::index_sequence_for<Values...>{});
+      constexpr auto real_flops = &spec.flops;
+      return is_bypassed(library, {R, S}, flops_in(S, real_flops(call)));
+    }
+  }
+
+  template <class... Values>
+  [[gnu::noinline]] static bool route(const Binding& binding, const void* caller,
+                                      Values... values) {
+    const bool wide = binding.library->wide;
+    const CallerArguments arguments = locate(wide, values...);
+    const auto own_call = [&]() -> Index {
+      forward<lengths>(binding.function, values...);
+      return spec.is_lapack() ? arguments.integer(specs::info) : 0;
+    };
+    return !is_nested(caller) && try_route(binding, arguments, OwnCall::of(own_call));
+  }
+
+  template <class... Values>
+  [[gnu::cold, gnu::noinline]] static void narrow(const Symbol& symbol, void* function,
+                                                  Values... values) {
+    const CallerArguments arguments = locate(true, values...);
+    require_narrow(symbol, arguments);
+    if constexpr (spec.is_lapack()) {
+      call_and_widen(function, arguments);
+    } else {
+      forward<lengths>(function, values...);
+    }
+  }
+};
 
 }  // namespace breakeven::dropin

@@ -1,18 +1,33 @@
 #include "dropin/narrowing.hpp"
 
-#include "dropin/lapack_arguments.hpp"
+#include "dropin/decode.hpp"
+
+#include <cstring>
+#include <utility>
 
 namespace breakeven::dropin {
 namespace {
 
 /// Spreads `count` 32-bit integers over the 64-bit array whose start they are in.
-void widen(Word address, Index count) {
+void widen(void* address, Index count) {
   for (Index i = count - 1; i >= 0; --i) {
     std::int32_t narrow = 0;
-    std::memcpy(&narrow, pointer<std::int32_t>(address) + i, sizeof narrow);
+    std::memcpy(&narrow, static_cast<std::int32_t*>(address) + i, sizeof narrow);
     const Index wide = narrow;
-    std::memcpy(pointer<Index>(address) + i, &wide, sizeof wide);
+    std::memcpy(static_cast<Index*>(address) + i, &wide, sizeof wide);
   }
+}
+
+/// The sizes, leading dimensions and lengths of work space, with zeros for the other arguments.
+std::array<Index, most_arguments> lengths_of(const CallerArguments& arguments) {
+  std::array<Index, most_arguments> lengths{};
+  std::ranges::transform(
+      describe(arguments.family.routine).arguments, lengths.begin(), [&](Argument argument) {
+        const Role role = argument.role;
+        const bool is_length = role == Role::size || role == Role::ld || role == Role::work_length;
+        return is_length && arguments.has(argument) ? arguments.integer(argument) : 0;
+      });
+  return lengths;
 }
 
 }  // namespace
@@ -23,43 +38,42 @@ void require_narrow(const Symbol& symbol, std::initializer_list<Index> integers)
   }
 }
 
-void call_narrowed(const Symbol& symbol, void* function, Family family, host::FortranWords words) {
-  const Description& routine = describe(family.routine);
-  const LapackArguments arguments(family, words, true);
-  bool is_query = false;
-  for (const char role : std::string_view("mnkabcwrz")) {
-    if (arguments.has(role)) {
-      require_narrow(symbol, {arguments.integer(role)});
-      is_query = is_query || arguments.integer(role) < 0;
-    }
+void require_narrow(const Symbol& symbol, const CallerArguments& arguments) {
+  for (const Index length : lengths_of(arguments)) {
+    require_narrow(symbol, {length});
   }
-  const Index pivot_count =
-      !arguments.has('P') || is_query
-          ? 0
-          : std::min(arguments.integer('n'), arguments.integer(arguments.has('m') ? 'm' : 'n'));
-  const Word pivots = arguments.address('P');
+}
+
+void call_and_widen(void* function, const CallerArguments& arguments) {
+  const bool is_query = std::ranges::min(lengths_of(arguments)) < 0;
+  const Call call = decode(arguments).value_or(Call{});
+  const bool factors = describe(arguments.family.routine).has(Trait::factors);
+  auto* const pivots = static_cast<Index*>(arguments.address(specs::pivots));
+  Index pivot_count = 0;
+  if (pivots != nullptr && !is_query) {
+    const Argument rows = specs::size(arguments.has(specs::size(Slot::m)) ? Slot::m : Slot::n);
+    pivot_count = std::min(arguments.integer(rows), arguments.integer(specs::size(Slot::n)));
+  }
+  CallerArguments narrowed = arguments;
   std::vector<std::int32_t> narrow_pivots;
-  if (pivot_count > 0 && !routine.does(factors)) {
-    narrow_pivots.assign(pointer<Index>(pivots), pointer<Index>(pivots) + pivot_count);
-    words.replace(arguments.position('P'), narrow_pivots.data());
+  if (pivot_count > 0 && !factors) {
+    narrow_pivots.assign(pivots, pivots + pivot_count);
+    narrowed.addresses.replace(arguments.position(specs::pivots), narrow_pivots.data());
   }
-  words.call(function, flag_count(routine));
-  if (!routine.is_lapack()) {
+  narrowed.pass_to(function);
+  widen(arguments.address(specs::info), 1);
+  if (arguments.integer(specs::info) < 0) {
     return;
   }
-  widen(arguments.address('I'), 1);
-  if (arguments.integer('I') < 0) {
-    return;
+  widen(pivots, factors ? pivot_count : 0);
+  if (void* integers = arguments.address(specs::work(Slot::integers))) {
+    widen(integers, 1);
   }
-  widen(pivots, routine.does(factors) ? pivot_count : 0);
-  widen(arguments.address('Z'), arguments.has('Z') ? 1 : 0);
-  if (arguments.has('N') && !is_query) {
-    widen(arguments.address('N'), 1);
-    // syevr gives each eigenvector's support only when it is asked for all of them.
-    const bool has_supports = arguments.has('Q') &&
-                              arguments.decode().call.routine == Routine::syevr &&
-                              arguments.integer('N') == arguments.integer('n');
-    widen(arguments.address('Q'), has_supports ? 2 * arguments.integer('N') : 0);
+  if (arguments.has(specs::count) && !is_query) {
+    widen(arguments.address(specs::count), 1);
+    if (gives_supports(call, arguments.integer(specs::count))) {
+      widen(arguments.address(specs::isuppz), 2 * call.n);
+    }
   }
 }
 

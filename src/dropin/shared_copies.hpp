@@ -11,7 +11,7 @@ class SharedCopies {
   explicit SharedCopies(int threads) : crew_(threads) {}
 
   /// Never waits for another thread's copy.
-  void run(const StridedCopy& copy, const Original& original);
+  void run(const StridedCopy& copy, OwnCall own_call);
 
  private:
   std::atomic<bool> is_in_use_{false};

@@ -20,7 +20,7 @@ class JobRoutes {
 
   /// False for every family outside a job.
   [[nodiscard]] bool governs(Family family) const {
-    return parts_ > 0 && describe(family.routine).is_spectral();
+    return parts_ > 0 && describe(family.routine).has(Trait::spectral);
   }
 
   /// Of `state`, only the mode and `turned_off` count. Needs governs().

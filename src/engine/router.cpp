@@ -159,7 +159,7 @@ double Router::try_device(std::size_t device, const Call& call, residency::Resid
   Limits limits = limits_on(device, family_of(call));
   // Calls that run together overlap each other, and whole matrices cross the link faster than
   // panels.
-  if (has_company && limits.tile == 0 && call.routine == Routine::gemm && call.a.pinned &&
+  if (has_company && limits.tile == 0 && pipeline_of(call) == Pipeline::product && call.a.pinned &&
       call.b.pinned) {
     limits.tile = std::max({call.m, call.n, call.k});
   }
@@ -197,7 +197,7 @@ double Router::try_device(std::size_t device, const Call& call, residency::Resid
 }
 
 double Router::run_whole(const Call& call, const Route& route, residency::ResidentCall* residents,
-                         HostCall on_host, Result& result) {
+                         OwnCall own_call, Result& result) {
   Decision& decision = result.decision;
   const host::Executor executor = host_.preferring(route.plan.provider);
   double seconds = 0;
@@ -216,8 +216,8 @@ double Router::run_whole(const Call& call, const Route& route, residency::Reside
       residents->move_to_host(false);
     }
     const calibration::Stopwatch clock;
-    result.info =
-        on_host.run != nullptr ? on_host.run(executor, on_host.closure) : executor.run(call);
+    result.ran_own_call = static_cast<bool>(own_call);
+    result.info = own_call ? own_call() : executor.run(call);
     seconds += clock.seconds();
   }
   if (residents != nullptr) {
@@ -226,9 +226,9 @@ double Router::run_whole(const Call& call, const Route& route, residency::Reside
   return seconds;
 }
 
-Result Router::run(const Call& call, std::optional<Mode> requested, HostCall on_host,
-                   std::optional<bool> split) {
-  const Mode mode = requested.value_or(engine_.options.mode);
+Result Router::run(const Call& call, const Request& request) {
+  const Mode mode = request.mode.value_or(engine_.options.mode);
+  const std::optional<bool> split = request.split;
   std::optional<residency::ResidentCall> held;
   residency::ResidentCall* residents =
       residency::ResidentCall::applies_to(call) ? &held.emplace(call) : nullptr;
@@ -239,7 +239,7 @@ Result Router::run(const Call& call, std::optional<Mode> requested, HostCall on_
 
   const bool is_contested =
       route.plan.reason == Reason::faster || route.plan.reason == Reason::too_close;
-  if (call.routine == Routine::gemm && residents == nullptr && !is_trivial(call) &&
+  if (pipeline_of(call) == Pipeline::product && residents == nullptr && !is_trivial(call) &&
       mode != Mode::cpu && !route.state.turned_off &&
       split.value_or(is_contested && !route.is_fixed && !engine_.options.reproducible &&
                      !engine_.rank)) {
@@ -257,7 +257,7 @@ Result Router::run(const Call& call, std::optional<Mode> requested, HostCall on_
     run_split(call, *route.split, decision);
     decision.measured = Seconds(clock.seconds());
   } else {
-    const double seconds = run_whole(call, route, residents, on_host, result);
+    const double seconds = run_whole(call, route, residents, request.own_call, result);
     decision.measured = Seconds(clock.seconds());
     // A redo counts against the device in full, so input that is always redone stops going there.
     // A factorization that stops early says nothing about its time.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "basics/own_call.hpp"
 #include "engine/calibrator.hpp"
 #include "policy/demand.hpp"
 #include "policy/learning.hpp"
@@ -11,15 +12,19 @@
 
 namespace breakeven::engine {
 
-/// Stands in for Executor::run where a call that stays on the host has its own way to run.
-struct HostCall {
-  Index (*run)(const host::Executor& executor, const void* closure) = nullptr;
-  const void* closure = nullptr;
+/// What a caller may ask of one call.
+struct Request {
+  std::optional<Mode> mode{};
+  /// Overrules the model on whether a gemm is shared out.
+  std::optional<bool> split{};
+  /// If it is set, a call that stays on the host is this and nothing else.
+  OwnCall own_call{};
 };
 
 struct Result {
   Decision decision;
   Index info = 0;
+  bool ran_own_call = false;
 };
 
 /// The profile as it bears on one router. Immutable.
@@ -43,9 +48,8 @@ class Router {
  public:
   Router(Engine& engine, HostSide host);
 
-  /// `call` must be valid. `split` overrules the model on whether a gemm is shared out.
-  Result run(const Call& call, std::optional<Mode> requested = {}, HostCall on_host = {},
-             std::optional<bool> split = {});
+  /// `call` must be valid.
+  Result run(const Call& call, const Request& request = {});
 
   /// Calls of up to this many flops can go straight to the host, unseen. Negative if none can.
   [[nodiscard]] double bypass_flops(Family family, std::optional<Mode> requested = {});
@@ -90,7 +94,7 @@ class Router {
   double try_device(std::size_t device, const Call& call, residency::ResidentCall* residents,
                     Result& result, bool has_company = false);
   double run_whole(const Call& call, const Route& route, residency::ResidentCall* residents,
-                   HostCall on_host, Result& result);
+                   OwnCall own_call, Result& result);
   void learn(const Call& call, const Route& route, double seconds);
   std::optional<Split> plan_split(const Snapshot& now, const Call& call, const Route& route,
                                   bool forced);

@@ -115,7 +115,7 @@ double Router::rough_seconds(const Snapshot& now, const Call& call) {
   // A decomposition may run at a tenth of gemm's rate. Where that could change the verdict, one of
   // an eighth the size is timed. It has 1/512 of the flops, and is taken to be 4 times less
   // efficient.
-  if (describe(call.routine).pipeline != Pipeline::decomposition || seconds < 0.05 || seconds > 3 ||
+  if (pipeline_of(call) != Pipeline::decomposition || seconds < 0.05 || seconds > 3 ||
       !host_.preferring(Provider::blas).supports(call)) {
     return seconds;
   }

@@ -144,17 +144,17 @@ void Trace::record(const Call& call, const Decision& decision) {
   }
   std::string line =
       formatted(R"({{"version":{}{},"op":"{}")", trace_version, rank_field_, family.operation());
-  for (const char size : describe(call.routine).sizes) {
+  for (const char size : sizes_of(call)) {
     line += formatted(R"(,"{}":{})", size, call.*size_member(size));
   }
-  if (describe(call.routine).pipeline == Pipeline::batch) {
+  if (pipeline_of(call) == Pipeline::batch) {
     line += formatted(R"(,"batch":{})", call.batch);
   }
-  if (describe(call.routine).takes('S')) {
+  if (has(call, Trait::sided)) {
     line += call.from == From::left ? R"(,"from":"left")" : R"(,"from":"right")";
   }
-  if (describe(call.routine).is_spectral()) {
-    line += formatted(R"(,"vectors":{})", !describe(call.routine).values_only());
+  if (has(call, Trait::spectral)) {
+    line += formatted(R"(,"vectors":{})", !is_values_only(call));
   }
   line += formatted(R"(,"side":"{}","reason":"{}","redone":{})", to_string(decision.side),
                     to_string(decision.reason), decision.redone());

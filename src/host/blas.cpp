@@ -1,7 +1,7 @@
 #include "host/blas.hpp"
 
 #include "host/fortran_call.hpp"
-#include "routines/work_space.hpp"
+#include "routines/routines.hpp"
 #include "system/guards.hpp"
 #include "system/machine.hpp"
 #include "system/module.hpp"
@@ -142,9 +142,7 @@ void* Blas::extension(const char* name) const {
 
 bool Blas::supports(const Call& call) const {
   const Index largest = std::max({call.m, call.n, call.k, call.a.ld, call.b.ld, call.c.ld});
-  const WorkSpace work = describe(call.routine).pipeline == Pipeline::decomposition
-                             ? least_work_space(call)
-                             : WorkSpace{};
+  const WorkSpace work = least_work_space(call);
   return functions_[family_of(call).index()] != nullptr &&
          (wide_ || std::max({static_cast<double>(largest), work.scalars, work.reals}) <=
                        std::numeric_limits<std::int32_t>::max());
@@ -152,7 +150,8 @@ bool Blas::supports(const Call& call) const {
 
 // OpenBLAS's small sgemm for AVX-512 holds the offsets of 16 columns of c in ints.
 bool Blas::is_doubtful(const Call& call) const {
-  return call.routine == Routine::gemm && call.c.ld > std::numeric_limits<std::int32_t>::max() / 16;
+  return pipeline_of(call) == Pipeline::product &&
+         call.c.ld > std::numeric_limits<std::int32_t>::max() / 16;
 }
 
 Index Blas::run(const Call& call) const {

@@ -40,8 +40,7 @@ void set_identity(Storage matrix, const Access& access, ScalarType scalar) {
 }  // namespace
 
 Index decompose_preserving(const Executor& executor, const Call& call) {
-  const Description& routine = describe(call.routine);
-  const auto [a, b, c] = accesses(call);
+  const auto [a, b, c] = accesses(call).of_matrices();
   const int threads = executor.threads();
   if (!is_finite(call.a, a, call.scalar, threads)) {
     return non_finite_a;
@@ -49,23 +48,24 @@ Index decompose_preserving(const Executor& executor, const Call& call) {
   if (b.read && !is_finite(call.b, b, call.scalar, threads)) {
     return non_finite_b;
   }
-  if (call.routine == Routine::qr) {
-    return executor.run(call);
+  Call destructive = call;
+  destructive.inputs = Inputs::as_lapack;
+  if (has(call, Trait::explicit_factors)) {
+    return executor.run(destructive);
   }
   if (a.elements() == 0) {
-    if (routine.decomposition == Decomposition::svd) {
+    if (has(call, Trait::singular_values) && has(call, Trait::spectral)) {
       set_identity(call.b, b, call.scalar);
       set_identity(call.c, c, call.scalar);
     }
     return 0;
   }
-  const bool becomes_vectors = call.routine == Routine::syevd;
+  const bool becomes_vectors = has(call, Trait::vectors_replace_input) && c.used();
   const Matrix scratch = becomes_vectors ? Matrix() : Matrix(a.rows, a.cols, call.scalar);
-  Call destructive = call;
   destructive.a = becomes_vectors ? call.c : scratch.storage();
   copy(call.a, destructive.a, {a.rows, a.cols, call.scalar, a.part}, threads);
   const Index info = executor.run(destructive);
-  if (call.routine != Routine::gels || info < 0) {
+  if (!has(call, Trait::needs_full_rank) || info < 0) {
     return info;
   }
   const auto dependent =

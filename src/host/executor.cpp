@@ -2,6 +2,7 @@
 
 #include "basics/formatted.hpp"
 #include "host/batch.hpp"
+#include "host/decompose.hpp"
 #include "host/gram.hpp"
 #include "host/matrix.hpp"
 #include "host/qr.hpp"
@@ -15,8 +16,8 @@ namespace breakeven::host {
 namespace {
 
 bool is_composite(const Call& call) {
-  const Description& routine = describe(call.routine);
-  return routine.does(factors) && routine.does(solves);
+  const RoutineSpec& routine = spec_of(call);
+  return routine.has(Trait::factors) && routine.has(Trait::solves);
 }
 
 }  // namespace
@@ -44,10 +45,10 @@ bool Executor::supports(const Call& call) const {
   if (is_batch(call.routine)) {
     return supports(item_of(call, 0));
   }
-  if (call.routine == Routine::gram) {
+  if (has(call, Trait::weighted)) {
     return supports({.routine = hermitian_update(call.scalar), .scalar = call.scalar, .c = call.c});
   }
-  if (call.routine == Routine::qr) {
+  if (has(call, Trait::explicit_factors)) {
     return std::ranges::all_of(std::array{Routine::geqrf, Routine::orgqr}, [&](Routine step) {
       return supports(
           {.routine = step, .scalar = call.scalar, .m = call.m, .n = call.n, .a = call.b});
@@ -60,6 +61,9 @@ bool Executor::supports(const Call& call) const {
 }
 
 Index Executor::run(const Call& call) const {
+  if (call.inputs == Inputs::kept) {
+    return decompose_preserving(*this, call);
+  }
   if (const Kernels* kernels = whole_on(call)) {
     return kernels->run(call);
   }
@@ -72,15 +76,15 @@ Index Executor::run(const Call& call) const {
     const Executor serial(kernels, nullptr, 1);
     return serial.supports(call) ? run_batch(serial, call, threads_) : run_batch(*this, call, 1);
   }
-  if (call.routine == Routine::gram) {
+  if (has(call, Trait::weighted)) {
     gram(*this, call);
     return 0;
   }
-  if (call.routine == Routine::qr) {
+  if (has(call, Trait::explicit_factors)) {
     explicit_qr(*this, call);
     return 0;
   }
-  return preserves_inputs(call.routine) ? solve_preserving(call) : factor_and_solve(call);
+  return has(call, Trait::preserves_inputs) ? solve_preserving(call) : factor_and_solve(call);
 }
 
 Index Executor::factor_and_solve(const Call& call) const {
@@ -89,15 +93,20 @@ Index Executor::factor_and_solve(const Call& call) const {
 }
 
 Index Executor::solve_preserving(const Call& call) const {
-  const Matrix factors(call.n, call.n, call.scalar);
+  const bool works_in_a = call.inputs == Inputs::expendable;
+  const Matrix factors = works_in_a ? Matrix() : Matrix(call.n, call.n, call.scalar);
   std::vector<Index> pivots(static_cast<std::size_t>(pivot_count(call)));
   const bool transposed = call.trans_a != Transpose::none;
-  copy(call.a, factors.storage(), {call.n, call.n, call.scalar, accesses(call)[0].part, transposed},
-       threads_);
+  if (!works_in_a) {
+    copy(call.a, factors.storage(),
+         {call.n, call.n, call.scalar, accesses(call).a.part, transposed}, threads_);
+  } else if (transposed) {
+    transpose_in_place(call.a, call.n, call.scalar, threads_);
+  }
 
   Call in_place = call;
   in_place.trans_a = Transpose::none;
-  in_place.a = factors.storage();
+  in_place.a = works_in_a ? call.a : factors.storage();
   in_place.b = call.c;
   in_place.pivots = {pivots.data()};
   if (const Index info = run(factor_stage(in_place)); info != 0) {

@@ -2,7 +2,7 @@
 
 #include "host/fortran_words.hpp"
 #include "host/matrix.hpp"
-#include "routines/work_space.hpp"
+#include "routines/routines.hpp"
 
 #include <bit>
 #include <cmath>
@@ -35,43 +35,53 @@ class Coefficient {
   std::complex<float> single_;
 };
 
-char job_letter(const Call& call, Vectors vectors) {
-  if (describe(call.routine).values_only() || vectors == Vectors::none) {
-    return 'N';
-  }
-  return describe(call.routine).takes('J') ? 'V' : vectors == Vectors::full ? 'A' : 'S';
+char svd_job(Vectors vectors) {
+  return vectors == Vectors::none ? 'N' : vectors == Vectors::full ? 'A' : 'S';
 }
 
 constexpr Index unit_increment = 1;
 
 /// The arguments that BLAS has too.
-const void* basic_argument(const Call& call, char argument) {
-  // clang-format off
-  switch (argument) {
-    case 'S': return &call.from;
-    case 'U': return &call.triangle;
-    case 'T': return &call.trans_a;
-    case 't': return &call.trans_b;
-    case 'D': return &call.diagonal;
-    case '1': return &unit_increment;
-    case 'm': case 'n': case 'k': return &(call.*size_member(argument));
-    case 'A': case 'B': case 'C': return (call.*operand_members[argument - 'A']).data;
-    default: return &(call.*operand_members[argument - 'a']).ld;
-  }
-  // clang-format on
-}
+class BasicArguments {
+ public:
+  explicit BasicArguments(const Call& call)
+      : call_(call), alpha_(call.alpha, call.scalar), beta_(call.beta, call.scalar) {}
 
-void call_blas(void* function, const Call& call) {
-  const Description& routine = describe(call.routine);
-  const Coefficient alpha(call.alpha, call.scalar);
-  const Coefficient beta(call.beta, call.scalar);
-  FortranWords words;
-  for (const char argument : routine.arguments) {
-    words.push(argument == 'x' || argument == 'X'   ? alpha.address()
-               : argument == 'y' || argument == 'Y' ? beta.address()
-                                                    : basic_argument(call, argument));
+  [[nodiscard]] const void* address_of(Argument argument) const {
+    const Slot slot = argument.slot;
+    // clang-format off
+    switch (argument.role) {
+      case Role::side: return &call_.from;
+      case Role::uplo: return &call_.triangle;
+      case Role::diag: return &call_.diagonal;
+      case Role::transpose:
+      case Role::adjoint: return slot == Slot::a ? &call_.trans_a : &call_.trans_b;
+      case Role::size: return &(call_.*size_member(slot));
+      case Role::coefficient:
+      case Role::real_coefficient: return (slot == Slot::alpha ? alpha_ : beta_).address();
+      case Role::operand: return call_[slot].data;
+      case Role::ld: return &call_[slot].ld;
+      default: return &unit_increment;
+    }
+    // clang-format on
   }
-  words.call(function, flag_count(routine));
+
+ private:
+  const Call& call_;
+  Coefficient alpha_;
+  Coefficient beta_;
+};
+
+template <class Source>
+void call_with(void* function, const Call& call, Source& source) {
+  const ArgumentList& arguments = spec_of(call).arguments;
+  FortranWords words;
+  for (const Argument argument : arguments) {
+    if (argument.is_passed_in(call.scalar)) {
+      words.push(source.address_of(argument));
+    }
+  }
+  words.call(function, flag_count(arguments));
 }
 
 /// A LAPACK call, and the arguments that a Call does not hold in LAPACK's form.
@@ -81,7 +91,7 @@ class LapackCall {
       : function_(function), call_(call), wide_(wide) {}
 
   Index run() {
-    if (describe(call_.routine).takes('W')) {
+    if (spec_of(call_).arguments.contains(specs::work(Slot::scalars))) {
       provide_work_space();
     }
     const Index info = invoke();
@@ -89,6 +99,32 @@ class LapackCall {
       *call_.count = integer(count_);
     }
     return info;
+  }
+
+  const void* address_of(Argument argument) {
+    const bool is_second = argument.slot == Slot::second;
+    Work& work = argument.slot == Slot::scalars ? scalars_
+                 : argument.slot == Slot::reals ? reals_
+                                                : integers_;
+    // clang-format off
+    switch (argument.role) {
+      case Role::eigen_job: return is_values_only(call_) ? "N" : "V";
+      case Role::svd_job: return is_second ? &right_job_ : &left_job_;
+      case Role::range: return &call_.eigen.spectrum.kind;
+      case Role::pivots: return call_.pivots.data;
+      case Role::count: return &count_;
+      case Role::cutoff: return cutoff_.address();
+      case Role::form: return &call_.eigen.form;
+      case Role::value_bound: return (is_second ? up_to_ : above_).address();
+      case Role::index_bound: return is_second ? &call_.eigen.spectrum.end : &first_;
+      case Role::tolerance: return &no_tolerance_;
+      case Role::supports: return supports_.data();
+      case Role::work: return work.data();
+      case Role::work_length: return &work.length;
+      case Role::info: return &info_;
+      default: return basic_.address_of(argument);
+    }
+    // clang-format on
   }
 
  private:
@@ -126,60 +162,24 @@ class LapackCall {
     provide(integers_, least.integers, static_cast<double>(liked_integers), ScalarType::d);
   }
 
-  const void* address_of(char argument) {
-    // clang-format off
-    switch (argument) {
-      case 'P': return call_.pivots.data;
-      case 'H': return call_.tau;
-      case 'V': return call_.values;
-      case 'F': return &call_.form;
-      case 'J': case 'K': case 'E': return &left_job_;
-      case 'O': return &right_job_;
-      case 'G': return &call_.spectrum.kind;
-      case 'l': return above_.address();
-      case 'u': return up_to_.address();
-      case 'i': return &first_;
-      case 'f': return &call_.spectrum.end;
-      case 'o': return &no_tolerance_;
-      case 'e': return cutoff_.address();
-      case 'N': return &count_;
-      case 'Q': return supports_.data();
-      case 'W': return scalars_.data();
-      case 'w': return &scalars_.length;
-      case 'R': return reals_.data();
-      case 'r': return &reals_.length;
-      case 'Z': return integers_.data();
-      case 'z': return &integers_.length;
-      case 'I': return &info_;
-      default: return basic_argument(call_, argument);
-    }
-    // clang-format on
-  }
-
   Index invoke() {
-    const Description& routine = describe(call_.routine);
-    FortranWords words;
-    for (const char argument : routine.arguments) {
-      if (is_passed(argument, call_.scalar)) {
-        words.push(address_of(argument));
-      }
-    }
-    words.call(function_, flag_count(routine));
+    call_with(function_, call_, *this);
     return integer(info_);
   }
 
   void* function_;
   const Call& call_;
   bool wide_;
-  char left_job_ = job_letter(call_, call_.left);
-  char right_job_ = job_letter(call_, call_.right);
-  Coefficient above_{call_.spectrum.above, call_.scalar};
-  Coefficient up_to_{call_.spectrum.up_to, call_.scalar};
-  Coefficient cutoff_{call_.cutoff, call_.scalar};
-  Index first_ = call_.spectrum.first + 1;
+  BasicArguments basic_{call_};
+  char left_job_ = svd_job(call_.vectors.left);
+  char right_job_ = svd_job(call_.vectors.right);
+  Coefficient above_{call_.eigen.spectrum.above, call_.scalar};
+  Coefficient up_to_{call_.eigen.spectrum.up_to, call_.scalar};
+  Coefficient cutoff_{call_.fit.cutoff, call_.scalar};
+  Index first_ = call_.eigen.spectrum.first + 1;
   double no_tolerance_ = 0;
   std::vector<Index> supports_ =
-      std::vector<Index>(describe(call_.routine).takes('Q') ? 2 * call_.n + 2 : 0);
+      std::vector<Index>(has(call_, Trait::selects_values) ? 2 * call_.n + 2 : 0);
   Work scalars_;
   Work reals_;
   Work integers_;
@@ -196,15 +196,16 @@ void copy_pivots(Pivots from, Pivots to, Index count) {
 }  // namespace
 
 Index call_fortran(void* function, const Call& call, bool wide) {
-  if (!describe(call.routine).is_lapack()) {
-    call_blas(function, call);
+  if (!spec_of(call).is_lapack()) {
+    const BasicArguments arguments(call);
+    call_with(function, call, arguments);
     return 0;
   }
   const Index count = pivot_count(call);
   if (count == 0 || call.pivots.wide == wide) {
     return LapackCall(function, call, wide).run();
   }
-  const bool writes_pivots = describe(call.routine).does(factors);
+  const bool writes_pivots = has(call, Trait::factors);
   std::vector<Index> pivots(static_cast<std::size_t>(count));
   Call converted = call;
   converted.pivots = {pivots.data(), wide};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "routines/argument.hpp"
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -29,8 +31,8 @@ class FortranWords {
   void call(void* function, std::size_t flags) const;
 
  private:
-  /// heevr's twenty-three and its three string lengths.
-  static constexpr std::size_t most = 26;
+  /// With the lengths of three flags, which is all that the longest lists have.
+  static constexpr std::size_t most = most_arguments + 3;
 
   using Words = std::array<std::uintptr_t, most>;
   using Invoker = void (*)(void*, const Words&);

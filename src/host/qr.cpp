@@ -29,7 +29,7 @@ void explicit_qr(const Executor& executor, const Call& call) {
   const Accesses access = accesses(call);
   const Index count = std::min(call.m, call.n);
   const int threads = executor.threads();
-  const bool fits_in_q = access[1].cols >= call.n;
+  const bool fits_in_q = access.b.cols >= call.n;
   const Matrix scratch = fits_in_q ? Matrix() : Matrix(call.m, call.n, call.scalar);
   const Matrix tau(count, 1, call.scalar);
   Call step{.routine = Routine::geqrf,
@@ -38,20 +38,20 @@ void explicit_qr(const Executor& executor, const Call& call) {
             .n = call.n,
             .k = count,
             .a = fits_in_q ? call.b : scratch.storage(),
-            .tau = tau.storage().data};
+            .tau = tau.storage()};
   if (count > 0) {
     copy(call.a, step.a, {call.m, call.n, call.scalar}, threads);
     executor.run(step);
-    copy_upper_trapezoid(step.a, call.c, access[2], call.scalar, threads);
+    copy_upper_trapezoid(step.a, call.c, access.c, call.scalar, threads);
   }
-  if (!access[1].used()) {
+  if (!access.b.used()) {
     return;
   }
   if (!fits_in_q) {
     copy(step.a, call.b, {call.m, count, call.scalar}, threads);
   }
   step.routine = Routine::orgqr;
-  step.n = access[1].cols;
+  step.n = access.b.cols;
   step.a = call.b;
   executor.run(step);
 }

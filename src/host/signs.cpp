@@ -68,12 +68,12 @@ void make_signs_canonical(const VectorList& leading, const VectorList& following
 }
 
 void make_signs_canonical(const Call& call, int threads) {
-  const auto [a, b, c] = accesses(call);
-  if (describe(call.routine).decomposition == Decomposition::svd) {
+  const auto [a, b, c] = accesses(call).of_matrices();
+  if (has(call, Trait::singular_values)) {
     make_signs_canonical({call.c.data, c.rows, c.cols, 1, call.c.ld},
                          {call.b.data, b.cols, b.rows, call.b.ld, 1}, call.scalar, threads);
   } else {
-    const Index count = call.routine == Routine::syevr ? *call.count : c.cols;
+    const Index count = has(call, Trait::selects_values) ? *call.count : c.cols;
     make_signs_canonical({call.c.data, count, c.rows, call.c.ld, 1}, {}, call.scalar, threads);
   }
 }

@@ -5,5 +5,6 @@ breakeven_layer(offload
           decompositions/eigen.cpp decompositions/grading.cpp
           decompositions/least_squares.cpp decompositions/qr.cpp
           decompositions/reduced_svd.cpp decompositions/run.cpp decompositions/steps.cpp
+          decompositions/steps_of_methods.cpp
           decompositions/svd.cpp decompositions/verification.cpp decompositions/workbench.cpp
   USES breakeven_transfer)

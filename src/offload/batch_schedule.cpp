@@ -5,16 +5,16 @@ namespace breakeven::offload {
 
 // Groups of items go round a ring of buffers. A solve's x replaces its b there.
 Schedule batch_schedule(const Call& call, const Tiling& tiling, const Carve& carve) {
-  const bool is_solve = call.routine == Routine::solve_batch;
+  const bool is_solve = has(call, Trait::solves_items);
   const Index group = tiling.tile_cols;
   const Accesses shape = accesses(call);
   std::vector<Call> ring;
-  for (Index slot = 0; slot < tiling.input_buffers; ++slot) {
+  for (Index buffer = 0; buffer < tiling.input_buffers; ++buffer) {
     Call& kernel = ring.emplace_back(call);
     kernel.a =
-        carve(is_solve ? padded_square(call.n) : shape[0].rows, std::min(group, shape[0].cols));
-    kernel.b = carve(shape[1].rows, std::min(group, shape[1].cols));
-    kernel.c = is_solve ? kernel.b : carve(shape[2].rows, group);
+        carve(is_solve ? padded_square(call.n) : shape.a.rows, std::min(group, shape.a.cols));
+    kernel.b = carve(shape.b.rows, std::min(group, shape.b.cols));
+    kernel.c = is_solve ? kernel.b : carve(shape.c.rows, group);
     kernel.a.ld = call.a.ld == 0 ? 0 : kernel.a.ld;
     kernel.b.ld = call.b.ld == 0 ? 0 : kernel.b.ld;
   }
@@ -25,20 +25,20 @@ Schedule batch_schedule(const Call& call, const Tiling& tiling, const Carve& car
     const Accesses access = accesses(part);
     Call kernel = ring[steps.size() % ring.size()];
     kernel.batch = part.batch;
-    const auto block = [&](std::size_t i) {
-      transfer::Block result{part.*operand_members[i], kernel.*operand_members[i], access[i].rows,
-                             access[i].cols, call.scalar};
+    const auto block = [&](Slot slot) {
+      transfer::Block result{part[slot], kernel[slot], access[slot].rows, access[slot].cols,
+                             call.scalar};
       if (result.host.ld == 0) {
         result.host.ld = result.host.twin_ld = result.device.ld = result.rows;
       }
       return result;
     };
     Step step{.kernels = {kernel},
-              .outputs = {{block(2), {{0, access[2].rows}, items}}},
+              .outputs = {{block(Slot::c), {{0, access.c.rows}, items}}},
               .after = steps.size() < ring.size() ? 0 : steps.size() + 1 - ring.size()};
-    for (std::size_t i = 0; i < access.size(); ++i) {
-      if (access[i].read) {
-        step.uploads.push_back(block(i));
+    for (const Slot slot : matrices) {
+      if (access[slot].read) {
+        step.uploads.push_back(block(slot));
       }
     }
     steps.push_back(std::move(step));

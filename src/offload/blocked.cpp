@@ -26,9 +26,9 @@ class Blocks {
     }
     if (const std::optional<Outcome> outcome = run_whole_(call)) {
       note(call, *outcome);
-    } else if (call.routine == Routine::gemm || square_order(call) < smallest_cut) {
+    } else if (pipeline_of(call) == Pipeline::product || square_order(call) < smallest_cut) {
       note(call, {Side::cpu});
-    } else if (describe(call.routine).does(factors)) {
+    } else if (has(call, Trait::factors)) {
       factor(call);
     } else {
       for (const Call& part : halves(call)) {
@@ -39,10 +39,10 @@ class Blocks {
 
   /// A getrs, potrs or trsm.
   void solve(const Call& call) {
-    if (call.routine == Routine::trsm) {
+    if (!spec_of(call).is_lapack()) {
       return run(call);
     }
-    const bool is_lu = call.routine == Routine::getrs;
+    const bool is_lu = has(call, Trait::lu);
     const bool plain = is_lu ? call.trans_a == Transpose::none : call.triangle == Triangle::lower;
     const auto interchange = [&](bool forward) {
       swap_rows(call.b, call.k, call.scalar, call.pivots, {0, pivot_count(call)}, forward,
@@ -142,48 +142,48 @@ double largest_magnitude(Storage matrix, const Access& access, ScalarType scalar
 }
 
 Outcome solve_on_copies(const Call& call, const RunWhole& run_whole, const host::Executor& host) {
-  const Description& routine = describe(call.routine);
+  const RoutineSpec& routine = spec_of(call);
   const Accesses access = accesses(call);
   const ScalarType scalar = call.scalar;
-  const auto inspect = [&](Storage matrix, std::size_t operand, Redo redo) {
+  const auto inspect = [&](Storage matrix, Slot operand, Redo redo) {
     return largest_magnitude(matrix, access[operand], scalar, host.threads(), redo);
   };
-  const auto copy = [&](Storage from, Storage to, std::size_t operand, bool transposed = false) {
+  const auto copy = [&](Storage from, Storage to, Slot operand, bool transposed = false) {
     const Access& shape = access[operand];
     host::copy(from, to, {shape.rows, shape.cols, scalar, shape.part, transposed}, host.threads());
   };
-  if (!routine.does(factors) && has_unusable_factors(call)) {
+  if (!routine.has(Trait::factors) && has_unusable_factors(call)) {
     throw Unusual{Redo::failed_factorization};
   }
-  const double largest_input = inspect(call.a, 0, Redo::non_finite_input);
-  inspect(call.b, 1, Redo::non_finite_input);
+  const double largest_input = inspect(call.a, Slot::a, Redo::non_finite_input);
+  inspect(call.b, Slot::b, Redo::non_finite_input);
 
   Blocks blocks(run_whole, host, true);
   Call work = call;
-  const host::Matrix a(routine.does(factors) ? access[0].rows : 0, access[0].cols, scalar);
-  const host::Matrix b(access[1].rows, access[1].cols, scalar);
-  std::vector<Index> pivots(routine.does(factors) ? pivot_count(call) : 0);
+  const host::Matrix a(routine.has(Trait::factors) ? access.a.rows : 0, access.a.cols, scalar);
+  const host::Matrix b(access.b.rows, access.b.cols, scalar);
+  std::vector<Index> pivots(routine.has(Trait::factors) ? pivot_count(call) : 0);
   work.b = b.storage();
-  if (routine.does(factors)) {
+  if (routine.has(Trait::factors)) {
     work.a = a.storage();
     work.pivots = {pivots.data()};
     work.trans_a = Transpose::none;
-    copy(call.a, work.a, 0, call.trans_a != Transpose::none);
+    copy(call.a, work.a, Slot::a, call.trans_a != Transpose::none);
     blocks.run(factor_stage(work));
-    inspect(work.a, 0, Redo::non_finite_result);
+    inspect(work.a, Slot::a, Redo::non_finite_result);
     if (has_negligible_pivot(call, {work.a.data, work.a.ld + 1}, largest_input)) {
       throw Unusual{Redo::negligible_pivot};
     }
   }
-  if (routine.does(solves)) {
-    copy(call.b, work.b, 1);
+  if (routine.has(Trait::solves)) {
+    copy(call.b, work.b, Slot::b);
     blocks.solve(solve_stage(work));
-    inspect(work.b, 1, Redo::non_finite_result);
+    inspect(work.b, Slot::b, Redo::non_finite_result);
   }
   Outcome outcome = blocks.outcome();  // Nothing below can fail.
-  copy(work.b, preserves_inputs(call.routine) ? call.c : call.b, 1);
-  if (access[0].written) {
-    copy(work.a, call.a, 0);
+  copy(work.b, has(call, Trait::preserves_inputs) ? call.c : call.b, Slot::b);
+  if (access.a.written) {
+    copy(work.a, call.a, Slot::a);
     for (Index i = 0; i < pivot_count(call); ++i) {
       call.pivots.set(i, pivots[i]);
     }
@@ -194,7 +194,7 @@ Outcome solve_on_copies(const Call& call, const RunWhole& run_whole, const host:
 }  // namespace
 
 Outcome run_blocked(const Call& call, const RunWhole& run_whole, const host::Executor& host) {
-  if (describe(call.routine).pipeline != Pipeline::solver) {
+  if (pipeline_of(call) != Pipeline::solver) {
     Blocks blocks(run_whole, host, false);
     blocks.run(call);
     return blocks.outcome();

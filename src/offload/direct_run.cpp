@@ -13,15 +13,15 @@ class DirectRun final : public Run {
     const Accesses access = accesses(call_);
     Call kernel = call_;
     std::vector<transfer::JobPtr> uploads;
-    for (std::size_t i = 0; i < access.size(); ++i) {
-      const Storage& host = call_.*operand_members[i];
-      Storage& device = kernel.*operand_members[i];
+    for (const Slot slot : matrices) {
+      const Storage& host = call_[slot];
+      Storage& device = kernel[slot];
       if (host.twin != nullptr) {
         device = host.on_device();
-      } else if (access[i].used()) {
-        device = attempt.take(access[i].rows, access[i].cols, call_.scalar);
-        if (access[i].read) {
-          uploads.push_back(attempt.upload(block(host, device, access[i]), false));
+      } else if (access[slot].used()) {
+        device = attempt.take(access[slot].rows, access[slot].cols, call_.scalar);
+        if (access[slot].read) {
+          uploads.push_back(attempt.upload(block(host, device, access[slot]), false));
         }
       }
     }
@@ -36,7 +36,7 @@ class DirectRun final : public Run {
     attempt.launch(kernel);
     attempt.lane().stream->synchronize();
     if (call_.c.twin == nullptr) {
-      deliver(attempt, kernel.c, access[2]);
+      deliver(attempt, kernel.c, access.c);
     }
   }
 

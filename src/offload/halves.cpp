@@ -20,7 +20,7 @@ std::vector<Call> rank_update_halves(const Call& call, Range first, Range second
 }
 
 std::vector<Call> sided_halves(const Call& call, Range first, Range second) {
-  if (accesses(call)[2].used()) {
+  if (accesses(call).c.used()) {
     return {on_diagonal(call, first), off_diagonal(call, first, second), on_diagonal(call, second),
             off_diagonal(call, second, first)};
   }
@@ -31,7 +31,7 @@ std::vector<Call> sided_halves(const Call& call, Range first, Range second) {
   }
   Call between = off_diagonal(call, second, first);
   Call last = on_diagonal(call, second);
-  if (call.routine == Routine::trmm) {
+  if (!has(call, Trait::substitutes)) {
     return {last, between, on_diagonal(call, first)};
   }
   between.alpha = -1;
@@ -67,7 +67,7 @@ FactorSteps factor_steps(const Call& call, Index columns) {
               .a = below,
               .b = beside,
               .c = second.a};
-  if (call.routine == Routine::getrf) {
+  if (has(call, Trait::lu)) {
     solve.diagonal = Diagonal::unit;
     second.pivots.data = static_cast<Index*>(call.pivots.data) + columns;
     return {first, solve, update, second};
@@ -89,9 +89,8 @@ FactorSteps factor_steps(const Call& call, Index columns) {
 std::vector<Call> halves(const Call& call) {
   const Range first{0, square_order(call) / 2};
   const Range second{first.end, square_order(call)};
-  return describe(call.routine).pipeline == Pipeline::rank_update
-             ? rank_update_halves(call, first, second)
-             : sided_halves(call, first, second);
+  return pipeline_of(call) == Pipeline::rank_update ? rank_update_halves(call, first, second)
+                                                    : sided_halves(call, first, second);
 }
 
 void swap_rows(Storage matrix, Index cols, ScalarType scalar, Pivots pivots, Range interchanges,

@@ -53,17 +53,7 @@ bool fits_in_parts(ActiveDevice& device, const Call& call, const Limits& limits)
 }
 
 std::unique_ptr<Run> run_for(const Call& call, const Tiling& tiling, int threads) {
-  if (tiling.direct) {
-    return direct_run(call, threads);
-  }
-  switch (describe(call.routine).pipeline) {
-    case Pipeline::solver:
-      return solver_run(call, threads);
-    case Pipeline::decomposition:
-      return decomposition_run(call, threads);
-    default:
-      return tiled_run(call);
-  }
+  return tiling.direct ? direct_run(call, threads) : run_of_method(call, threads);
 }
 
 std::optional<Outcome> run_whole(ActiveDevice& device, const Call& call, Limits limits,
@@ -106,7 +96,7 @@ bool can_run(ActiveDevice& device, const Call& call, const Limits& limits) {
 
 Outcome run(ActiveDevice& device, const Call& call, Limits limits, const host::Executor& host,
             bool timed, const FetchInputs& fetch_inputs) {
-  const device::Annotation range(device.device(), describe(call.routine).name.data());
+  const device::Annotation range(device.device(), spec_of(call).name().data());
   limits = within_device(limits, device);
   const RunWhole whole = [&](const Call& part) {
     return run_whole(device, part, limits, host, timed, fetch_inputs);

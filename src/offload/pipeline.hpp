@@ -29,7 +29,7 @@ std::unique_ptr<Run> direct_run(const Call& call, int threads);
 /// LAPACK routines: nothing is written until the whole result has passed its checks.
 std::unique_ptr<Run> solver_run(const Call& call, int threads);
 
-/// QR, least squares, eigenvalues and the SVD, likewise.
-std::unique_ptr<Run> decomposition_run(const Call& call, int threads);
+/// That of the call's method.
+std::unique_ptr<Run> run_of_method(const Call& call, int threads);
 
 }  // namespace breakeven::offload

@@ -30,7 +30,7 @@ bool is_negligible(double pivot, double scale, Index count, ScalarType scalar) {
 
 bool has_negligible_pivot(const Call& call, Storage diagonal, double largest_input) {
   return with_scalar(call.scalar, [&]<class T>(T /*type*/) {
-    const bool is_lu = describe(call.routine).factor == Factor::lu;
+    const bool is_lu = has(call, Trait::lu);
     const Index count = is_lu ? pivot_count(call) : call.n;
     for (Index i = 0; i < count; ++i) {
       const double pivot = std::abs(diagonal.as<T>()[i * diagonal.ld]);

@@ -9,7 +9,7 @@ namespace {
 
 std::vector<Call> rank_update_calls(const Call& call, const Region& region) {
   const ScalarType scalar = call.scalar;
-  const bool has_b = accesses(call)[1].used() && call.routine != Routine::gram;
+  const bool has_b = accesses(call).b.used() && !has(call, Trait::weighted);
   const auto from_row = [&](Storage panel, Index row) {
     return panel.at(row, 0, scalar, call.trans_a);
   };
@@ -55,7 +55,7 @@ Storage along_order(const Call& call, Storage matrix, Index first) {
 
 /// `call` has the right rows already.
 std::vector<Call> right_sided_calls(const Call& call, Range cols) {
-  if (!accesses(call)[2].used() || cols.begin == 0) {
+  if (!accesses(call).c.used() || cols.begin == 0) {
     return {on_diagonal(call, cols)};
   }
   return {on_diagonal(call, cols), off_diagonal(call, cols, {0, cols.begin})};
@@ -69,13 +69,13 @@ Call restricted(const Call& call, const Region& region) {
   Call part = call;
   part.m = region.rows.size();
   part.n = region.cols.size();
-  if (call.routine == Routine::gemm) {
+  if (pipeline_of(call) == Pipeline::product) {
     part.a = call.a.at(row, 0, call.scalar, call.trans_a);
     part.b = call.b.at(0, col, call.scalar, call.trans_b);
   } else {
     part.b = call.b.at(row, col, call.scalar);
   }
-  if (accesses(call)[2].used()) {
+  if (accesses(call).c.used()) {
     part.c = call.c.at(row, col, call.scalar);
   }
   return part;
@@ -86,9 +86,9 @@ Call restricted_depth(const Call& call, Range depth) {
   part.k = depth.size();
   part.beta = depth.begin == 0 ? call.beta : 1;
   part.a = call.a.at(0, depth.begin, call.scalar, call.trans_a);
-  if (call.routine == Routine::gemm || call.routine == Routine::gram) {
+  if (pipeline_of(call) == Pipeline::product || has(call, Trait::weighted)) {
     part.b = call.b.at(depth.begin, 0, call.scalar, call.trans_b);
-  } else if (accesses(call)[1].used()) {
+  } else if (accesses(call).b.used()) {
     part.b = call.b.at(0, depth.begin, call.scalar, call.trans_a);
   }
   return part;
@@ -99,13 +99,13 @@ Call on_diagonal(const Call& call, Range part) {
   (call.from == From::left ? square.m : square.n) = part.size();
   square.a = call.a.at(part.begin, part.begin, call.scalar);
   square.b = along_order(call, call.b, part.begin);
-  square.c = accesses(call)[2].used() ? along_order(call, call.c, part.begin) : call.c;
+  square.c = accesses(call).c.used() ? along_order(call, call.c, part.begin) : call.c;
   return square;
 }
 
 Call off_diagonal(const Call& call, Range to, Range from) {
   const bool left = call.from == From::left;
-  const bool symmetric = accesses(call)[2].used();
+  const bool symmetric = accesses(call).c.used();
   const Index row = left ? to.begin : from.begin;
   const Index col = left ? from.begin : to.begin;
   const bool is_stored = (row > col) == (call.triangle == Triangle::lower);
@@ -126,13 +126,12 @@ Call off_diagonal(const Call& call, Range to, Range from) {
 
 bool commits_backward(const Call& call) {
   const bool is_upper = (call.triangle == Triangle::upper) == (call.trans_a == Transpose::none);
-  return (call.routine == Routine::trmm || call.routine == Routine::trsm) &&
-         call.from == From::right && is_upper;
+  return accesses(call).b.written && call.from == From::right && is_upper;
 }
 
 std::vector<Call> calls_for(const Call& call, const Region& region) {
-  const Pipeline pipeline = describe(call.routine).pipeline;
-  if (call.routine == Routine::gram) {
+  const Pipeline pipeline = pipeline_of(call);
+  if (has(call, Trait::weighted)) {
     return {call};  // It has one tile, and does not read its output.
   }
   if (pipeline == Pipeline::rank_update) {

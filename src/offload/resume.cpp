@@ -56,8 +56,8 @@ Index resume_factorization(const host::Executor& host, const Call& call, Index c
   if (committed == 0) {
     return host.run(call);
   }
-  return call.routine == Routine::getrf ? resume_lu(host, call, committed)
-                                        : resume_cholesky(host, call, committed);
+  return has(call, Trait::lu) ? resume_lu(host, call, committed)
+                              : resume_cholesky(host, call, committed);
 }
 
 }  // namespace breakeven::offload

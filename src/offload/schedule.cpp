@@ -146,8 +146,8 @@ Schedule product(const Call& call, const Tiling& tiling, const Carve& carve) {
 
 Schedule rank_update(const Call& call, const Tiling& tiling, const Carve& carve) {
   const Tiling& t = tiling;
-  const bool weighted = call.routine == Routine::gram;
-  const bool has_b = accesses(call)[1].used();
+  const bool weighted = has(call, Trait::weighted);
+  const bool has_b = accesses(call).b.used();
   Ring a(t.input_buffers, call.n, t.depth, call.trans_a, carve);
   Ring b = weighted ? Ring(t.input_buffers, t.depth, 1, Transpose::none, carve)
                     : Ring(has_b ? t.input_buffers : 0, call.n, t.depth, call.trans_a, carve);
@@ -181,8 +181,8 @@ Schedule panels(const Call& call, const Tiling& tiling, const Carve& carve) {
   const Tiling& t = tiling;
   const Accesses access = accesses(call);
   const bool left = call.from == From::left;
-  const bool in_place = !access[2].used();
-  const Range order{0, access[0].rows};
+  const bool in_place = !access.c.used();
+  const Range order{0, access.a.rows};
   const Storage a = carve(order.size(), order.size());
   Ring b(t.input_buffers, t.tile_rows, t.tile_cols, Transpose::none, carve);
   Ring c(in_place ? 0 : t.output_buffers, t.tile_rows, t.tile_cols, Transpose::none, carve);
@@ -191,13 +191,13 @@ Schedule panels(const Call& call, const Tiling& tiling, const Carve& carve) {
   for (const Range panel : left ? pieces(call.n, t.tile_cols) : pieces(call.m, t.tile_rows)) {
     const Region region = left ? Region{order, panel} : Region{panel, order};
     const Call part = restricted(call, region);
-    Counterparts both{part, part, region.rows.begin, region.cols.begin, access[2].read};
+    Counterparts both{part, part, region.rows.begin, region.cols.begin, access.c.read};
     both.device.a = a;
     both.device.b = b.advance(steps, after);
     both.device.c = in_place ? Storage{} : c.advance(steps, after);
     Step& step = steps.emplace_back(Step{.after = after});
     if (panel.begin == 0) {
-      step.uploads.push_back(both.block(&Call::a, {order, order}, Transpose::none, access[0].part));
+      step.uploads.push_back(both.block(&Call::a, {order, order}, Transpose::none, access.a.part));
     }
     const Region whole{{0, part.m}, {0, part.n}};
     step.uploads.push_back(both.block(&Call::b, whole));
@@ -209,7 +209,7 @@ Schedule panels(const Call& call, const Tiling& tiling, const Carve& carve) {
 }  // namespace
 
 Schedule schedule(const Call& call, const Tiling& tiling, const Carve& carve) {
-  const Pipeline pipeline = describe(call.routine).pipeline;
+  const Pipeline pipeline = pipeline_of(call);
   return pipeline == Pipeline::product       ? product(call, tiling, carve)
          : pipeline == Pipeline::rank_update ? rank_update(call, tiling, carve)
                                              : panels(call, tiling, carve);

@@ -20,21 +20,21 @@ class SolverRun final : public Run {
  public:
   SolverRun(const Call& call, int threads)
       : call_(call),
-        routine_(describe(call.routine)),
+        routine_(spec_of(call)),
         access_(accesses(call)),
         threads_(threads),
         words_(static_cast<std::size_t>(pivot_count(call) + status_words)) {}
 
   void on_device(Attempt& attempt) override {
-    if (!routine_.does(factors) && has_unusable_factors(call_)) {
+    if (!routine_.has(Trait::factors) && has_unusable_factors(call_)) {
       throw Unusual{Redo::failed_factorization};
     }
     lay_out(attempt);
     upload(attempt);
-    if (routine_.does(factors)) {
+    if (routine_.has(Trait::factors)) {
       factor(attempt);
     }
-    if (routine_.does(solves) || routine_.does(inverts)) {
+    if (routine_.has(Trait::solves) || routine_.has(Trait::inverts)) {
       apply_factors(attempt);
     }
     commit(attempt);
@@ -55,14 +55,14 @@ class SolverRun final : public Run {
         return info;
       }
     }
-    const Range missing = b_download_ ? b_download_->missing_columns() : Range{0, access_[1].cols};
+    const Range missing = b_download_ ? b_download_->missing_columns() : Range{0, access_.b.cols};
     if (missing.empty()) {
       return 0;
     }
     Call rest = call_;
     rest.k = missing.size();
     rest.b = call_.b.at(0, missing.begin, call_.scalar);
-    if (!preserves_inputs(call_.routine)) {
+    if (!has(call_, Trait::preserves_inputs)) {
       return host.run(solve_stage(rest));
     }
     rest.c = call_.c.at(0, missing.begin, call_.scalar);
@@ -73,11 +73,11 @@ class SolverRun final : public Run {
   [[nodiscard]] Index word_count() const { return static_cast<Index>(words_.size()); }
 
   [[nodiscard]] bool transposes() const {
-    return call_.routine == Routine::solve_lu && call_.trans_a != Transpose::none;
+    return routine_.has(Trait::factors) && call_.trans_a != Transpose::none;
   }
 
   /// Always staged: inputs are inspected, and outputs overwrite them.
-  [[nodiscard]] transfer::Block block(std::size_t operand, Storage host, Storage device) const {
+  [[nodiscard]] transfer::Block block(Slot operand, Storage host, Storage device) const {
     const Access& access = access_[operand];
     return {host.staged(), device, access.rows, access.cols, call_.scalar, access.part};
   }
@@ -90,8 +90,8 @@ class SolverRun final : public Run {
     attempt.begin(words_.size() * sizeof(Index));
     device_ = call_;
     device_.c = {};
-    device_.a = attempt.carve(access_[0].rows, access_[0].cols, call_.scalar);
-    device_.b = attempt.carve(access_[1].rows, access_[1].cols, call_.scalar);
+    device_.a = attempt.carve(access_.a.rows, access_.a.cols, call_.scalar);
+    device_.b = attempt.carve(access_.b.rows, access_.b.cols, call_.scalar);
     device_words_ = attempt.carve(word_count(), 1, word);
     device_.pivots = {device_words_.at(status_words, 0, word).data};
     uploaded_a_ = device_.a;
@@ -103,20 +103,20 @@ class SolverRun final : public Run {
     if (const Index early = attempt.tiling().depth; early > 0) {
       steps_ = factor_steps(factor_stage(device_), early);
       kernels.insert(kernels.end(), {steps_->first, steps_->second});
-    } else if (routine_.does(factors)) {
+    } else if (routine_.has(Trait::factors)) {
       kernels.push_back(factor_stage(device_));
     }
     attempt.reserve_workspace(kernels);
   }
 
   [[nodiscard]] Call last_kernel() const {
-    return routine_.does(solves) ? solve_stage(device_) : device_;
+    return routine_.has(Trait::solves) ? solve_stage(device_) : device_;
   }
 
   /// The parts of a in the order of their upload. If it is factored in two steps, the first part
   /// is all that the first step needs.
   [[nodiscard]] std::vector<transfer::Block> parts_of_a() const {
-    const transfer::Block whole = block(0, call_.a, uploaded_a_);
+    const transfer::Block whole = block(Slot::a, call_.a, uploaded_a_);
     if (!steps_) {
       return {whole};
     }
@@ -140,18 +140,18 @@ class SolverRun final : public Run {
   }
 
   void upload(Attempt& attempt) {
-    if (access_[0].part != Part::full && call_.routine != Routine::trtrs) {
+    if (access_.a.part != Part::full && routine_.has(Trait::cholesky)) {
       // The result is checked as a whole square, and pooled memory may hold anything.
       attempt.runtime().zero(device_.a.data, call_.n * call_.n * element_bytes(call_.scalar));
     }
-    for (Index i = 0; i < pivot_count(call_) && !routine_.does(factors); ++i) {
+    for (Index i = 0; i < pivot_count(call_) && !routine_.has(Trait::factors); ++i) {
       words_[status_words + i] = call_.pivots.get(i);
     }
     const transfer::JobPtr words = attempt.upload(words_block(), false);
     for (const transfer::Block& part : parts_of_a()) {
       a_uploads_.push_back(attempt.upload(part, true));
     }
-    b_upload_ = attempt.upload(block(1, call_.b, device_.b), true);
+    b_upload_ = attempt.upload(block(Slot::b, call_.b, device_.b), true);
     await(attempt, words);
     await(attempt, a_uploads_.front());
   }
@@ -168,7 +168,7 @@ class SolverRun final : public Run {
   void factor_in_two_steps(Attempt& attempt) {
     const FactorSteps& steps = *steps_;
     const auto interchange = [&](Storage matrix, Index cols, const Call& step) {
-      if (routine_.factor == Factor::lu) {
+      if (routine_.has(Trait::lu)) {
         attempt.lane().kernels->swap_rows(call_.scalar, matrix, cols, step.pivots,
                                           pivot_count(step));
       }
@@ -198,17 +198,17 @@ class SolverRun final : public Run {
     // Seen with a leading dimension one larger, the diagonal is a row.
     const Index count = square_order(call_);
     scratch_ = host::Matrix(1, count, call_.scalar);
-    check(attempt, device_.a, access_[0],
+    check(attempt, device_.a, access_.a,
           {scratch_.storage(), {device_.a.data, device_.a.ld + 1}, 1, count, call_.scalar});
     const auto largest = std::ranges::max(a_uploads_, {}, &transfer::Job::largest_magnitude);
     if (has_negligible_pivot(call_, scratch_.storage(), largest->largest_magnitude)) {
       throw Unusual{Redo::negligible_pivot};
     }
-    if (steps_ && routine_.factor == Factor::lu) {
+    if (steps_ && routine_.has(Trait::lu)) {
       for (Index i = steps_->first.n; i < count; ++i) {
         words_[status_words + i] += steps_->first.n;
       }
-      if (routine_.does(solves)) {
+      if (routine_.has(Trait::solves)) {
         await(attempt, attempt.upload(words_block(), false));
       }
     }
@@ -217,8 +217,8 @@ class SolverRun final : public Run {
   void apply_factors(Attempt& attempt) {
     await(attempt, b_upload_);
     launch_with_status(attempt, last_kernel());
-    const std::size_t result = routine_.does(solves) ? 1 : 0;
-    check(attempt, device_.*operand_members[result], access_[result], {});
+    const Slot result = routine_.has(Trait::solves) ? Slot::b : Slot::a;
+    check(attempt, device_[result], access_[result], {});
   }
 
   /// Waits for the kernels, fetches their statuses and `also`, and throws if they went wrong.
@@ -237,22 +237,22 @@ class SolverRun final : public Run {
   }
 
   void commit(Attempt& attempt) {
-    if (routine_.does(inverts) && call_.a.twin == nullptr) {
+    if (routine_.has(Trait::inverts) && call_.a.twin == nullptr) {
       // Half an inverse and half its factors cannot be completed, so it comes through scratch.
       scratch_ = host::Matrix(call_.n, call_.n, call_.scalar);
-      attempt.runtime().wait(*attempt.download(block(0, scratch_.storage(), device_.a)));
-      host::copy(scratch_.storage(), call_.a, {call_.n, call_.n, call_.scalar, access_[0].part},
+      attempt.runtime().wait(*attempt.download(block(Slot::a, scratch_.storage(), device_.a)));
+      host::copy(scratch_.storage(), call_.a, {call_.n, call_.n, call_.scalar, access_.a.part},
                  threads_);
       return;
     }
-    if (access_[0].written) {
-      a_download_ = attempt.download(block(0, call_.a, device_.a));
+    if (access_.a.written) {
+      a_download_ = attempt.download(block(Slot::a, call_.a, device_.a));
       attempt.runtime().wait(*a_download_);
       commit_pivots();
     }
-    if (routine_.does(solves)) {
-      const Storage solution = preserves_inputs(call_.routine) ? call_.c : call_.b;
-      b_download_ = attempt.download(block(1, solution, device_.b));
+    if (routine_.has(Trait::solves)) {
+      const Storage solution = has(call_, Trait::preserves_inputs) ? call_.c : call_.b;
+      b_download_ = attempt.download(block(Slot::b, solution, device_.b));
       attempt.runtime().wait(*b_download_);
     }
   }
@@ -264,7 +264,7 @@ class SolverRun final : public Run {
   }
 
   Call call_;
-  const Description& routine_;
+  const RoutineSpec& routine_;
   Accesses access_;
   int threads_;
   Call device_;

@@ -29,7 +29,7 @@ class TiledRun final : public Run {
     // No later step is deeper than the first.
     attempt.reserve_workspace(steps_.front().kernels);
     start_uploads(attempt);
-    const transfer::JobPtr pages = attempt.prepare_pages(call_.c, accesses(call_)[2], call_.scalar);
+    const transfer::JobPtr pages = attempt.prepare_pages(call_.c, accesses(call_).c, call_.scalar);
     while (ended_ < steps_.size()) {
       start_uploads(attempt);
       launch_kernels(attempt);
@@ -45,8 +45,8 @@ class TiledRun final : public Run {
 
   [[nodiscard]] bool has_committed() const override {
     // What has reached a twin is not on the host, and a batch of solves has its inputs still.
-    const Storage& output = accesses(call_)[1].written ? call_.b : call_.c;
-    if (output.twin != nullptr || call_.routine == Routine::solve_batch) {
+    const Storage& output = accesses(call_).b.written ? call_.b : call_.c;
+    if (output.twin != nullptr || has(call_, Trait::solves_items)) {
       return false;
     }
     return std::ranges::any_of(progress_, [](const Progress& step) {
@@ -84,13 +84,12 @@ class TiledRun final : public Run {
   };
 
   [[nodiscard]] bool overwrites_twin_of_b() const {
-    return call_.b.twin != nullptr && accesses(call_)[1].written;
+    return call_.b.twin != nullptr && accesses(call_).b.written;
   }
 
   void start_uploads(Attempt& attempt) {
     // Blocked triangular kernels spread an infinity or NaN differently from the host's.
-    const bool inspect = call_.routine == Routine::trmm || call_.routine == Routine::trsm ||
-                         call_.routine == Routine::solve_batch;
+    const bool inspect = accesses(call_).b.written || has(call_, Trait::solves_items);
     for (; started_ < steps_.size() && steps_[started_].after <= ended_; ++started_) {
       for (const transfer::Block& block : steps_[started_].uploads) {
         const bool is_inspected = overwrites_twin_of_b() && block.part == Part::full;
@@ -116,12 +115,12 @@ class TiledRun final : public Run {
     }
   }
 
-  static void check_solutions(Attempt& attempt, const Call& group, const transfer::Job& matrices) {
+  static void check_solutions(Attempt& attempt, const Call& group, const transfer::Job& systems) {
     device::Kernels& kernels = *attempt.lane().kernels;
     const Index pivots = group.n * group.batch;
     const double least =
         kernels.smallest_magnitude(group.scalar, group.a.data, pivots, group.n + 1);
-    if (is_negligible(least, matrices.largest_magnitude, group.n, group.scalar)) {
+    if (is_negligible(least, systems.largest_magnitude, group.n, group.scalar)) {
       throw Unusual{Redo::negligible_pivot};
     }
     if (!kernels.all_finite(group.scalar, group.b.data, pivots * group.k)) {
@@ -130,12 +129,13 @@ class TiledRun final : public Run {
   }
 
   void start_downloads(Attempt& attempt) {
-    const bool reads_output = std::ranges::any_of(
-        accesses(call_), [](const Access& access) { return access.read && access.written; });
+    const bool reads_output =
+        std::ranges::any_of(accesses(call_).of_matrices(),
+                            [](const Access& access) { return access.read && access.written; });
     for (; computed_ < launched_ && progress_[computed_].computed->done(); ++computed_) {
       Progress& step = progress_[computed_];
       step.computed.reset();
-      if (call_.routine == Routine::solve_batch) {
+      if (has(call_, Trait::solves_items)) {
         check_solutions(attempt, steps_[computed_].kernels.front(), *step.uploads.front());
       }
       step.downloads.reserve(steps_[computed_].outputs.size());

@@ -28,15 +28,13 @@ Model model_of(const Report& report, const std::vector<Family>& families) {
 
 Call call_of(const Query& query) {
   constexpr Index largest = (Index{1} << 31) - 1;
-  const Family family = find_family(query.routine);
-  Call call{.routine = family.routine,
-            .scalar = family.scalar,
-            .from = query.from,
-            .m = query.m,
-            .n = query.n,
-            .k = query.k,
-            .beta = query.accumulates ? 1 : 0,
-            .batch = query.batch};
+  Call call = find_family(query.routine).call();
+  call.from = query.from;
+  call.m = query.m;
+  call.n = query.n;
+  call.k = query.k;
+  call.beta = query.accumulates ? 1 : 0;
+  call.batch = query.batch;
   if (call.batch < 0 || call.batch > largest) {
     throw InvalidArgument(formatted("{}: the batch is {}, but must be from 0 to {}", query.routine,
                                     call.batch, largest));
@@ -48,11 +46,9 @@ Call call_of(const Query& query) {
         query.routine, query.m, query.n, query.k,
         call.batch == 1 ? "" : formatted(", batch = {}", call.batch), largest));
   }
-  if (!has_valid_sizes(call)) {
-    throw InvalidArgument(formatted(
-        "{}: m = {}, n = {}, k = {}: {}", query.routine, query.m, query.n, query.k,
-        call.routine == Routine::orgqr ? "the sizes must be in the order k <= n <= m"
-                                       : "k must not exceed the order of the square matrix"));
+  if (const std::string_view objection = spec_of(call).objection(call); !objection.empty()) {
+    throw InvalidArgument(formatted("{}: m = {}, n = {}, k = {}: {}", query.routine, query.m,
+                                    query.n, query.k, objection));
   }
   call.a.pinned = call.b.pinned = call.c.pinned = query.pinned;
   return call;

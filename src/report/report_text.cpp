@@ -143,7 +143,7 @@ std::ostream& operator<<(std::ostream& out, const Explanation& explanation) {
   const Query& query = explanation.query;
   const Decision& decision = explanation.decision;
   std::string title = query.routine;
-  for (const char size : describe(find_family(query.routine).routine).sizes) {
+  for (const char size : sizes_of(find_family(query.routine).call())) {
     title += formatted(", {} = {}", size, size == 'm' ? query.m : size == 'n' ? query.n : query.k);
   }
   line(out, formatted("{}: {} GFLOP", title, rounded(explanation.flops / 1e9)));

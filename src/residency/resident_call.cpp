@@ -8,23 +8,22 @@ namespace breakeven::residency {
 
 ResidentCall::ResidentCall(const Call& call) : call_(call) {
   const Accesses access = accesses(call);
-  for (std::size_t i = 0; i < access.size(); ++i) {
-    detail::Residence* residence = (call.*operand_members[i]).residence;
-    if (residence == nullptr || !access[i].used() || access[i].elements() == 0) {
+  for (const Slot slot : matrices) {
+    detail::Residence* residence = call[slot].residence;
+    if (residence == nullptr || !access[slot].used() || access[slot].elements() == 0) {
       continue;
     }
     const auto found = std::ranges::find(members_, residence, &Member::residence);
     Member& member = found != members_.end() ? *found : members_.emplace_back(Member{residence});
-    member.read = member.read || access[i].read;
-    member.written = member.written || access[i].written;
-    for (std::size_t j = 0; j < access.size(); ++j) {
-      member.is_updated =
-          member.is_updated || (access[i].written && access[j].read &&
-                                (call.*operand_members[i]).data == (call.*operand_members[j]).data);
+    member.read = member.read || access[slot].read;
+    member.written = member.written || access[slot].written;
+    for (const Slot other : matrices) {
+      member.is_updated = member.is_updated || (access[slot].written && access[other].read &&
+                                                call[slot].data == call[other].data);
     }
     member.is_replaced =
         !member.read &&
-        access[i].elements() == Access{residence->rows(), residence->cols()}.elements();
+        access[slot].elements() == Access{residence->rows(), residence->cols()}.elements();
   }
   // In one order, so that two calls never wait for each other.
   std::ranges::sort(members_, {}, &Member::residence);
@@ -97,8 +96,8 @@ Call ResidentCall::priced(const detail::DevicePtr& device, const Limits& limits,
       moves.for_gpu.download_bytes += reuse.will_be_read_by_program() ? bytes : 0;
       moves.for_cpu.upload_bytes += is_foreign || reuse.will_be_used_on_device() ? bytes : 0;
     }
-    for (const auto operand : operand_members) {
-      if (Storage& storage = call.*operand; storage.residence == member.residence) {
+    for (const Slot slot : matrices) {
+      if (Storage& storage = call[slot]; storage.residence == member.residence) {
         storage.twin = storage.data;
       }
     }
@@ -118,16 +117,16 @@ Call ResidentCall::move_to(const detail::DevicePtr& device, const Limits& limits
     if (!member.has_twin && !member.is_replaced) {
       member.residence->fetch();
     }
-    for (const auto operand : operand_members) {
-      if (Storage& storage = call.*operand;
-          member.has_twin && storage.residence == member.residence) {
+    for (const Slot slot : matrices) {
+      if (Storage& storage = call[slot]; member.has_twin && storage.residence == member.residence) {
         storage = member.residence->with_twin(storage);
       }
     }
   }
-  const Description& routine = describe(call.routine);
-  if (call.a.twin != nullptr && (routine.pipeline == Pipeline::solver || routine.takes('J'))) {
-    call.a.residence->fetch_diagonal(call.a, std::min(accesses(call)[0].rows, call.n));
+  const RoutineSpec& routine = spec_of(call);
+  if (call.a.twin != nullptr &&
+      (routine.pipeline == Pipeline::solver || routine.has(Trait::eigenvalues))) {
+    call.a.residence->fetch_diagonal(call.a, std::min(accesses(call).a.rows, call.n));
   }
   return call;
 }

@@ -10,8 +10,8 @@ constexpr bool is_batch(Routine routine) { return describe(routine).pipeline == 
 
 /// Some of a batch's items.
 inline Call items_of(Call call, Range items) {
-  for (const auto operand : operand_members) {
-    call.*operand = (call.*operand).at(0, items.begin, call.scalar);
+  for (const Slot slot : matrices) {
+    call[slot] = call[slot].at(0, items.begin, call.scalar);
   }
   call.batch = items.size();
   return call;
@@ -20,10 +20,10 @@ inline Call items_of(Call call, Range items) {
 /// One item, as a gemm or a solve_lu.
 inline Call item_of(const Call& batch, Index item) {
   Call call = items_of(batch, {item, item + 1});
-  call.routine = batch.routine == Routine::gemm_batch ? Routine::gemm : Routine::solve_lu;
+  call.routine = has(batch, Trait::solves_items) ? Routine::solve_lu : Routine::gemm;
   const Accesses access = accesses(call);
-  for (std::size_t i = 0; i < access.size(); ++i) {
-    (call.*operand_members[i]).ld = std::max<Index>(access[i].rows, 1);
+  for (const Slot slot : matrices) {
+    call[slot].ld = std::max<Index>(access[slot].rows, 1);
   }
   return call;
 }

@@ -2,6 +2,7 @@
 
 #include "basics/formatted.hpp"
 #include "basics/made_once.hpp"
+#include "routines/methods.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -9,15 +10,23 @@
 namespace breakeven {
 namespace {
 
+std::string_view form_suffix(Family family) { return family.values_only ? "_values" : ""; }
+
+std::string typed_name(Family family) {
+  const Names& names = describe(family.routine).names;
+  return letter(family.scalar) +
+         std::string(is_complex(family.scalar) ? names.complex : names.real);
+}
+
 bool matches(std::string_view word, Family family) {
-  const Description& routine = describe(family.routine);
+  const RoutineSpec& spec = describe(family.routine);
   const std::string name = family.name();
   const std::string operation = family.operation();
   // Without a type's letter, the real name stands for the complex routine too.
-  const bool is_lapack = routine.is_lapack() || family.routine == Routine::solve_batch;
+  const bool is_lapack = spec.is_lapack() || spec.has(Trait::solves_items);
   return word == "all" || word == (is_lapack ? "lapack" : "blas") || word == name ||
          word == operation || word == name.substr(1) || word == operation.substr(1) ||
-         word == routine.name || word == Family{family.routine}.operation().substr(1);
+         word == family.untyped_name() || word == Family{family.routine}.operation().substr(1);
 }
 
 bool names_copy(std::string_view word, ScalarType scalar) {
@@ -60,28 +69,27 @@ struct RoutineList {
 
 }  // namespace
 
-std::string Family::name() const {
-  const Description& description = describe(routine);
-  const bool is_renamed = is_complex(scalar) && !description.complex_name.empty();
-  return letter(scalar) + std::string(is_renamed ? description.complex_name : description.name);
+std::string Family::name() const { return typed_name(*this).append(form_suffix(*this)); }
+
+std::string Family::untyped_name() const {
+  return std::string(describe(routine).name()).append(form_suffix(*this));
 }
 
 std::string Family::operation() const {
-  const Routine shown = routine == Routine::solve_lu         ? Routine::gesv
-                        : routine == Routine::solve_cholesky ? Routine::posv
-                                                             : routine;
-  const std::string name = Family{shown, scalar}.name();
-  return name.substr(0, name.find(Description::values_suffix));
+  const std::string_view traced = describe(routine).names.traced;
+  return traced.empty() ? typed_name(*this) : letter(scalar) + std::string(traced);
 }
 
 const std::vector<Family>& all_families() {
   return made_once([] {
     std::vector<Family> list;
-    for (std::size_t i = 0; i < routine_count; ++i) {
-      const auto routine = static_cast<Routine>(i);
-      for (const ScalarType scalar : scalar_types) {
-        if (is_complex(scalar) || !describe(routine).complex_only) {
-          list.push_back({routine, scalar});
+    for (const RoutineSpec& spec : specs::table) {
+      for (const bool values_only : {false, true}) {
+        for (const ScalarType scalar : scalar_types) {
+          if ((is_complex(scalar) || !spec.has(Trait::hermitian)) &&
+              (!values_only || spec.has(Trait::spectral))) {
+            list.push_back({spec.routine, scalar, values_only});
+          }
         }
       }
     }
@@ -121,6 +129,28 @@ FamilySet parse_family_set(std::string_view list) {
   return set;
 }
 
+MethodSet parse_method_set(std::string_view list) {
+  MethodSet set;
+  for (const std::string& word : lower_case_words(list)) {
+    const auto* found = std::ranges::find_if(
+        specs::methods, [&](const MethodSpec& spec) { return name_of(spec.method) == word; });
+    if (found == specs::methods.end()) {
+      std::string rivals;
+      for (const MethodSpec& spec : specs::methods) {
+        if (std::ranges::any_of(specs::table, [&](const RoutineSpec& routine) {
+              return routine.methods.size() > 1 && routine.methods.contains(spec.method);
+            })) {
+          rivals.append(rivals.empty() ? "" : ", ").append(name_of(spec.method));
+        }
+      }
+      throw InvalidArgument(
+          formatted("no method is called '{}'; the choices are {}", word, rivals));
+    }
+    set.set(static_cast<std::size_t>(found - specs::methods.begin()));
+  }
+  return set;
+}
+
 bool selects_copies(std::string_view list, ScalarType scalar) {
   const RoutineList routines(list);
   bool is_selected = routines.starts_from_everything();
@@ -133,15 +163,10 @@ bool selects_copies(std::string_view list, ScalarType scalar) {
 }
 
 Call square_call(Family family, Index n) {
-  const Description& routine = describe(family.routine);
-  const bool has_one_column = routine.does(factors) || routine.fits_least_squares() ||
-                              family.routine == Routine::solve_batch;
-  Call call{.routine = family.routine,
-            .scalar = family.scalar,
-            .m = n,
-            .n = n,
-            .k = has_one_column ? 1 : n};
-  if (routine.pipeline == Pipeline::batch) {
+  Call call = family.call();
+  call.m = call.n = n;
+  call.k = usually_has_one_column(spec_of(call)) ? 1 : n;
+  if (pipeline_of(call) == Pipeline::batch) {
     // Enough items to fill either side, in some tens of megabytes.
     call.batch = std::clamp<Index>((Index{1} << 22) / std::max<Index>(n * n, 1), 16, 1024);
   }

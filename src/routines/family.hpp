@@ -9,15 +9,41 @@
 
 namespace breakeven {
 
-/// A routine in one scalar type: the unit that is calibrated, learned and turned off.
+namespace specs {
+
+/// Where each routine's families begin, in units of the four types. A spectral one has two forms.
+inline constexpr auto first_form = [] {
+  std::array<std::size_t, routine_count + 1> firsts{};
+  for (std::size_t i = 0; i < routine_count; ++i) {
+    firsts[i + 1] = firsts[i] + (table[i].has(Trait::spectral) ? 2 : 1);
+  }
+  return firsts;
+}();
+
+}  // namespace specs
+
+/// A routine in one scalar type, and with or without vectors where it has the choice: the unit that
+/// is calibrated, learned and turned off.
 struct Family {
   Routine routine = Routine::gemm;
   ScalarType scalar = ScalarType::d;
+  bool values_only = false;
 
   [[nodiscard]] constexpr std::size_t index() const {
-    return static_cast<std::size_t>(routine) * scalar_types.size() +
-           static_cast<std::size_t>(scalar);
+    const std::size_t form =
+        specs::first_form[static_cast<std::size_t>(routine)] + (values_only ? 1 : 0);
+    return form * scalar_types.size() + static_cast<std::size_t>(scalar);
   }
+
+  /// A call of it, with no sizes or operands yet.
+  [[nodiscard]] constexpr Call call() const {
+    return {.routine = routine,
+            .scalar = scalar,
+            .vectors = values_only ? no_vectors : WantedVectors{}};
+  }
+
+  /// Its name in any type: "gemm", "syevd_values".
+  [[nodiscard]] std::string untyped_name() const;
 
   /// Its key in a profile: "dgemm", "zsolve_lu", "zheevd_values".
   [[nodiscard]] std::string name() const;
@@ -28,9 +54,11 @@ struct Family {
   bool operator==(const Family&) const = default;
 };
 
-inline constexpr std::size_t family_count = routine_count * scalar_types.size();
+inline constexpr std::size_t family_count = specs::first_form.back() * scalar_types.size();
 
-constexpr Family family_of(const Call& call) { return {call.routine, call.scalar}; }
+constexpr Family family_of(const Call& call) {
+  return {call.routine, call.scalar, is_values_only(call)};
+}
 
 /// Every family that exists, so without the real forms of hemm, herk and her2k.
 const std::vector<Family>& all_families();
@@ -46,6 +74,13 @@ FamilySet parse_family_set(std::string_view list);
 
 /// Whether such a list includes ?copy of one type, which is no family: it never runs on a device.
 bool selects_copies(std::string_view list, ScalarType scalar);
+
+/// Whether a call has right-hand sides that add little to its cost, so that one is the usual
+/// number.
+constexpr bool usually_has_one_column(const RoutineSpec& spec) {
+  return spec.has(Trait::factors) || spec.has(Trait::least_squares) ||
+         spec.has(Trait::solves_items);
+}
 
 /// The call that stands for a family at size `n`: square, and with one right-hand side if it
 /// factors too. It has no storage.

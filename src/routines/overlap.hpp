@@ -44,27 +44,21 @@ inline bool overlap(Runs a, Runs b) {
 /// the matrix that they are of do not count.
 inline bool has_overlapping_output(const Call& call) {
   Accesses access = accesses(call);
-  if (call.spectrum.kind == Spectrum::Kind::interval) {
+  if (call.eigen.spectrum.kind == Spectrum::Kind::interval) {
     // The caller need only have room for as many vectors as there turn out to be.
-    access[2].cols = std::min<Index>(access[2].cols, 1);
+    access.c.cols = std::min<Index>(access.c.cols, 1);
   }
-  const auto runs = [&](std::size_t i) {
-    const Storage& storage = call.*operand_members[i];
-    return Runs(storage.data, access[i].rows, access[i].cols, storage.ld, call.scalar);
+  const auto runs = [&](Slot slot) {
+    return Runs(call[slot].data, access[slot].rows, access[slot].cols, call[slot].ld, call.scalar);
   };
-  for (std::size_t later = 1; later < access.size(); ++later) {
-    for (std::size_t earlier = 0; earlier < later; ++earlier) {
-      const bool replaces_a = earlier == 0 && !access[later].read &&
-                              describe(call.routine).is_spectral() &&
-                              (call.*operand_members[later]).data == call.a.data;
-      if ((access[earlier].written || access[later].written) && !replaces_a &&
-          access[earlier].elements() > 0 && access[later].elements() > 0 &&
-          overlap(runs(earlier), runs(later))) {
-        return true;
-      }
-    }
-  }
-  return false;
+  const auto clash = [&](Slot earlier, Slot later) {
+    const bool replaces_a = earlier == Slot::a && !access[later].read &&
+                            has(call, Trait::spectral) && call[later].data == call.a.data;
+    return (access[earlier].written || access[later].written) && !replaces_a &&
+           access[earlier].elements() > 0 && access[later].elements() > 0 &&
+           overlap(runs(earlier), runs(later));
+  };
+  return clash(Slot::a, Slot::b) || clash(Slot::a, Slot::c) || clash(Slot::b, Slot::c);
 }
 
 }  // namespace breakeven

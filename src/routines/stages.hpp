@@ -10,15 +10,14 @@ constexpr Call factor_stage(Call call) {
   if (call.routine != Routine::getrf) {
     call.m = call.n;
   }
-  call.routine = describe(call.routine).factor == Factor::lu ? Routine::getrf : Routine::potrf;
+  call.routine = has(call, Trait::lu) ? Routine::getrf : Routine::potrf;
   return call;
 }
 
 /// The getrs, potrs or trsm in a call that solves.
 constexpr Call solve_stage(Call call) {
-  const Factor factor = describe(call.routine).factor;
-  if (factor != Factor::none) {
-    call.routine = factor == Factor::lu ? Routine::getrs : Routine::potrs;
+  if (has(call, Trait::lu) || has(call, Trait::cholesky)) {
+    call.routine = has(call, Trait::lu) ? Routine::getrs : Routine::potrs;
     return call;
   }
   call.routine = Routine::trsm;
@@ -33,7 +32,7 @@ constexpr Index square_order(const Call& call) {
   if (call.routine == Routine::getrf) {
     return pivot_count(call);
   }
-  return describe(call.routine).takes('S') && call.from == From::left ? call.m : call.n;
+  return has(call, Trait::sided) && call.from == From::left ? call.m : call.n;
 }
 
 /// herk, which for a real type is called syrk.
@@ -43,19 +42,12 @@ constexpr Routine hermitian_update(ScalarType scalar) {
 
 /// The operation that gives the mirror image of a routine's stored triangle.
 constexpr Transpose mirror(Routine routine) {
-  const bool is_hermitian =
-      routine == Routine::hemm || routine == Routine::herk || routine == Routine::her2k;
-  return is_hermitian ? Transpose::adjoint : Transpose::transpose;
+  return describe(routine).has(Trait::hermitian) ? Transpose::adjoint : Transpose::transpose;
 }
 
 /// The adjoint, as the routines that refuse 'C' for a real type want it.
 constexpr Transpose adjoint_for(ScalarType scalar) {
   return is_complex(scalar) ? Transpose::adjoint : Transpose::transpose;
-}
-
-/// Whether a solver leaves a and b alone and puts its solution in c.
-constexpr bool preserves_inputs(Routine routine) {
-  return routine == Routine::solve_lu || routine == Routine::solve_cholesky;
 }
 
 }  // namespace breakeven

@@ -31,7 +31,7 @@ TEST(Probes, CanKeepAMatrixFarFromSingular) {
   const auto condition_number = [](Problem::Conditioning conditioning) {
     const Problem problem(square_call(find_family("sgesdd_values"), n), 1, conditioning);
     host_side().preferring(Provider::blas).run(problem.call());
-    const auto* values = Storage{problem.call().values}.as<float>();
+    const auto* values = problem.call().values.as<float>();
     return values[0] / values[n - 1];
   };
   EXPECT_GT(condition_number(Problem::Conditioning::plain), 1e4);

@@ -1,6 +1,9 @@
 add_test(NAME layers_include_only_earlier_ones
   COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/check_includes.cmake)
 
+add_test(NAME layers_go_by_the_routines_specs
+  COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/check_routines.cmake)
+
 add_test(NAME library_links_no_cuda_or_blas
   COMMAND ${CMAKE_READELF} --dynamic $<TARGET_FILE:breakeven>)
 set_tests_properties(library_links_no_cuda_or_blas PROPERTIES

@@ -13,11 +13,11 @@ using calibration::Problem;
 bool has_outputs_of(const Problem& problem, const Problem& other) {
   const Accesses access = accesses(problem.call());
   bool is_same = problem.agrees_with(other);
-  for (std::size_t i = 0; i < access.size(); ++i) {
-    const Storage mine = problem.call().*operand_members[i];
-    const Storage theirs = other.call().*operand_members[i];
-    for (Index col = 0; access[i].written && col < access[i].cols; ++col) {
-      const Range rows = rows_in(access[i].part, access[i].rows, col);
+  for (const Slot slot : matrices) {
+    const Storage mine = problem.call()[slot];
+    const Storage theirs = other.call()[slot];
+    for (Index col = 0; access[slot].written && col < access[slot].cols; ++col) {
+      const Range rows = rows_in(access[slot].part, access[slot].rows, col);
       for (Index e = col * mine.ld + rows.begin; e < col * mine.ld + rows.end; ++e) {
         is_same = is_same &&
                   std::abs(mine.as<detail::Number>()[e] - theirs.as<detail::Number>()[e]) < 1e-10;
@@ -28,7 +28,7 @@ bool has_outputs_of(const Problem& problem, const Problem& other) {
 }
 
 engine::Result run_on(Mode mode, Context& ctx, const Problem& problem) {
-  return detail::ContextAccess::router(ctx).run(problem.call(), mode);
+  return detail::ContextAccess::router(ctx).run(problem.call(), {.mode = mode});
 }
 
 class EveryFamily : public SimulatorTest, public ::testing::WithParamInterface<std::string> {
@@ -54,7 +54,7 @@ class EveryFamily : public SimulatorTest, public ::testing::WithParamInterface<s
       }
       const Problem problem(shape, 1);
       fail_after(skipped, for_good);
-      const auto [decision, info] = run_on(Mode::gpu, *ctx, problem);
+      const auto [decision, info, ran_own_call] = run_on(Mode::gpu, *ctx, problem);
       left = dials().fail_at.exchange(-1) - dials().calls;
       redone += decision.redone() ? 1 : 0;
       EXPECT_TRUE(info == 0 &&

@@ -29,7 +29,7 @@ ShapeCorrection with_slow(Family family, Shape shape) {
 
 TEST(Shapes, ASampleIsTracedBackToItsCall) {
   for (const Family family : all_families()) {
-    for (const Shape shape : shapes_of(family.routine)) {
+    for (const Shape shape : shapes_of(family)) {
       const Call measured = shaped_call(family, shape, 768);
       const Call found = call_with_flops(family, shape, flops(measured));
       EXPECT_EQ(std::tuple(found.m, found.n, found.k),
@@ -41,10 +41,10 @@ TEST(Shapes, ASampleIsTracedBackToItsCall) {
 
 TEST(Shapes, EachCorrectsItselfAndNoOther) {
   for (const Family family : all_families()) {
-    for (const Shape slow : shapes_of(family.routine)) {
+    for (const Shape slow : shapes_of(family)) {
       const ShapeCorrection correction = with_slow(family, slow);
       EXPECT_NEAR(correction.factor(square_call(family, 1024)), 1, 1e-9);
-      for (const Shape shape : shapes_of(family.routine)) {
+      for (const Shape shape : shapes_of(family)) {
         EXPECT_NEAR(correction.factor(shaped_call(family, shape, 1024)), shape == slow ? 4 : 1,
                     0.01)
             << curve_name(family, shape) << " with " << slow << " slow";

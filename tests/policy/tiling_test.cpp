@@ -13,7 +13,7 @@ constexpr std::size_t mebibyte = std::size_t{1} << 20;
 
 double bytes_where(const Call& call, bool Access::*use) {
   double elements = 0;
-  for (const Access& access : accesses(call)) {
+  for (const Access& access : accesses(call).of_matrices()) {
     elements += access.*use ? access.elements() : 0;
   }
   return elements * static_cast<double>(element_bytes(call.scalar));
@@ -27,7 +27,7 @@ void expect_sound(const Call& call, const Limits& limits, const Tiling& t) {
   EXPECT_TRUE(t.lead_in > 0 && t.lead_in <= 1) << t.lead_in;
   EXPECT_TRUE(t.lead_out > 0 && t.lead_out <= 1) << t.lead_out;
   EXPECT_TRUE(t.staging.team >= 1 && t.staging.team <= limits.threads) << t.staging.team;
-  if (!describe(call.routine).is_lapack() && !t.direct) {
+  if (!spec_of(call).is_lapack() && !t.direct) {
     EXPECT_TRUE(t.tile_rows >= 1 && t.tile_rows <= t.block_rows) << t.tile_rows;
     EXPECT_TRUE(t.tile_cols >= 1 && t.tile_cols <= t.block_cols) << t.tile_cols;
     EXPECT_LE(t.block_rows * element_bytes(call.scalar), static_cast<Index>(limits.column_bytes));
@@ -41,6 +41,7 @@ TEST(Tiling, IsSoundForEveryFamilyShapeAndBudget) {
     for (const Family family : all_families()) {
       Call call = gemm_call(size(), size(), size(), family.scalar);
       call.routine = family.routine;
+      call.vectors = family.call().vectors;
       call.from = round % 2 == 0 ? From::left : From::right;
       call.beta = round % 3;
       const Limits limits{.device_bytes = mebibyte << random() % 18, .threads = 1 + round % 20};

@@ -19,12 +19,12 @@ namespace {
 /// Does to a finished eigensolver or SVD what the dials say. Returns what to add to `info`.
 Index spoil(const Call& call) {
   const Simulation& dials = *breakeven_simulation();
-  const Flaw flaw = call.routine == Routine::gesdd         ? dials.fast_svd_flaw.load()
-                    : describe(call.routine).is_spectral() ? dials.eigensolver_flaw.load()
-                                                           : Flaw::none;
+  const Flaw flaw = call.routine == Routine::gesdd ? dials.fast_svd_flaw.load()
+                    : has(call, Trait::spectral)   ? dials.eigensolver_flaw.load()
+                                                   : Flaw::none;
   with_scalar(real_type(call.scalar), [&]<class T>(T /*type*/) {
     if (flaw == Flaw::not_a_number || flaw == Flaw::inaccurate) {
-      *reinterpret_cast<T*>(call.values) *= flaw == Flaw::inaccurate ? 1.01F : NAN;
+      *reinterpret_cast<T*>(call.values.data) *= flaw == Flaw::inaccurate ? 1.01F : NAN;
     }
   });
   return flaw == Flaw::reports_failure ? 1 : 0;
@@ -61,20 +61,21 @@ class SimulatedKernels final : public device::Kernels {
   std::size_t workspace_bytes(const Call& call) override {
     card_.enter("sizing work space");
     const std::size_t answer = breakeven_simulation()->workspace_answer;
-    const Description& routine = describe(call.routine);
-    const bool needs_some = routine.does(factors) || routine.pipeline == Pipeline::decomposition;
+    const RoutineSpec& routine = spec_of(call);
+    const bool needs_some =
+        routine.has(Trait::factors) || routine.pipeline == Pipeline::decomposition;
     return answer != 0 ? answer : needs_some ? 10000 : 0;
   }
 
   void launch(const Call& call, const device::Workspace& workspace) override {
     card_.enter("launching a kernel");
     const Accesses access = accesses(call);
-    for (std::size_t i = 0; i < access.size(); ++i) {
-      const Storage storage = call.*operand_members[i];
-      if (access[i].elements() > 0) {
-        card_.expect_device_memory(
-            storage.data,
-            ((access[i].cols - 1) * storage.ld + access[i].rows) * element_bytes(call.scalar));
+    for (const Slot slot : matrices) {
+      const Storage storage = call[slot];
+      if (access[slot].elements() > 0) {
+        card_.expect_device_memory(storage.data,
+                                   ((access[slot].cols - 1) * storage.ld + access[slot].rows) *
+                                       element_bytes(call.scalar));
       }
     }
     card_.expect_device_memory(workspace.data, workspace.bytes);

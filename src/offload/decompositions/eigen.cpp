@@ -53,7 +53,7 @@ class Metric {
   /// or lᴴ a l.
   void make_standard(const DeviceMatrix& a) {
     const DeviceMatrix c = product(bench_, a, call_.triangle, bench_.identity(a.rows, a.cols));
-    const bool divides = call_.form == 1;
+    const bool divides = call_.eigen.form == 1;
     const Routine routine = divides ? Routine::trsm : Routine::trmm;
     apply(bench_, routine, l(!divides), c);
     apply(bench_, routine, l(divides), c, From::right);
@@ -65,7 +65,7 @@ class Metric {
 
   /// Turns that problem's eigenvectors into the caller's.
   void restore(const DeviceMatrix& vectors) {
-    const bool divides = call_.form != 3;
+    const bool divides = call_.eigen.form != 3;
     apply(bench_, divides ? Routine::trsm : Routine::trmm, l(divides), vectors);
     bench_.require_success(vectors);
   }
@@ -88,16 +88,17 @@ double norm_of(const std::vector<double>& ascending) {
 /// Solves the standard problem in place, and checks the result.
 std::vector<double> diagonalize(Workbench& bench, const Call& call, const DeviceMatrix& a,
                                 const Numbers& diagonal, const DeviceMatrix& device_values) {
-  const bool has_vectors = !describe(call.routine).values_only();
+  const bool has_vectors = !is_values_only(call);
   const Probes probes(bench, call.n);
   const DeviceMatrix image =
       has_vectors ? product(bench, a, call.triangle, probes.vectors) : DeviceMatrix{};
-  bench.launch({.routine = has_vectors ? Routine::syevd : Routine::syevd_values,
+  bench.launch({.routine = Routine::syevd,
                 .triangle = call.triangle,
                 .n = call.n,
                 .a = a.storage,
                 .c = a.storage,
-                .values = device_values.storage.data});
+                .values = device_values.storage,
+                .vectors = call.vectors});
   bench.require_success(device_values);
   const std::vector<double> values = read_values(bench, device_values);
   if (!std::ranges::is_sorted(values)) {
@@ -116,7 +117,7 @@ std::vector<double> diagonalize(Workbench& bench, const Call& call, const Device
 }
 
 Range selected(const std::vector<double>& values, const Call& call) {
-  const Spectrum& spectrum = call.spectrum;
+  const Spectrum& spectrum = call.eigen.spectrum;
   if (spectrum.kind != Spectrum::Kind::interval) {
     return spectrum.kind == Spectrum::Kind::all ? Range{0, call.n}
                                                 : Range{spectrum.first, spectrum.end};
@@ -138,13 +139,13 @@ Range selected(const std::vector<double>& values, const Call& call) {
 void compute_eigenvalues(Workbench& bench, const Call& call) {
   const Accesses access = accesses(call);
   // For an interval the caller need only have room for as many vectors as there turn out to be.
-  const Index certain = call.spectrum.kind == Spectrum::Kind::interval ? 0 : access[2].cols;
+  const Index certain = call.eigen.spectrum.kind == Spectrum::Kind::interval ? 0 : access.c.cols;
   const auto outlet = bench.outlet(call.c, call.n, certain, call.c.data == call.a.data);
   const DeviceMatrix a = load_hermitian(bench, call, call.a);
   std::optional<Metric> metric;
-  if (access[1].used()) {
+  if (access.b.used()) {
     metric.emplace(bench, call).make_standard(a);
-    bench.deliver(metric->factor(), bench.outlet(call.b, call.n, call.n, true), access[1].part);
+    bench.deliver(metric->factor(), bench.outlet(call.b, call.n, call.n, true), access.b.part);
   }
   const DeviceMatrix values = bench.reals(call.n);
   const Numbers diagonal = bench.read(a.diagonal());
@@ -154,7 +155,7 @@ void compute_eigenvalues(Workbench& bench, const Call& call) {
                              norm_of(spectrum))) {
     throw Unusual{Redo::graded};
   }
-  if (access[2].used()) {
+  if (access.c.used()) {
     if (metric) {
       metric->restore(a);
     }

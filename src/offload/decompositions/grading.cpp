@@ -1,5 +1,7 @@
 #include "offload/decompositions/grading.hpp"
 
+#include "routines/routines.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <vector>
@@ -17,7 +19,7 @@ constexpr double least_gain = 1e6;
 constexpr double extreme_spread = 1e15;
 
 bool divides_and_conquers(const Call& call) {
-  return (call.routine == Routine::syevd || call.routine == Routine::sygvd) &&
+  return has(call, Trait::divides_and_conquers) && !is_values_only(call) &&
          call.n > largest_undivided;
 }
 

@@ -21,7 +21,7 @@ DeviceMatrix load_right_sides(Workbench& bench, const Call& call, Index equation
 /// How many singular values gelsd keeps. Throws Unusual if rounding could change that.
 Index rank_of(const std::vector<double>& values, const Call& call) {
   const double eps = epsilon(call.scalar);
-  const double cutoff = call.cutoff > 0 && call.cutoff < 1 ? call.cutoff : eps / 2;
+  const double cutoff = call.fit.cutoff > 0 && call.fit.cutoff < 1 ? call.fit.cutoff : eps / 2;
   const double threshold = cutoff * values.front();
   const double doubt = eps * (8 + std::sqrt(static_cast<double>(values.size()))) * values.front();
   if (std::ranges::any_of(values, [&](double v) { return std::abs(v - threshold) <= doubt; })) {
@@ -34,11 +34,12 @@ Index rank_of(const std::vector<double>& values, const Call& call) {
 
 // The LQ factors that LAPACK leaves in a wide matrix are the adjoint of its adjoint's QR factors.
 void compute_least_squares(Workbench& bench, const Call& call) {
+  const bool keeps_a = call.inputs == Inputs::kept;
   const bool is_plain = call.trans_a == Transpose::none;
   const Reflectors qr = factor_qr(bench, load_tall(bench, call));
   const Index order = qr.factors.cols;
   const DeviceMatrix b = load_right_sides(bench, call, is_plain ? call.m : call.n);
-  const auto a_outlet = bench.outlet(call.a, call.keeps_a ? 0 : call.m, call.n, true);
+  const auto a_outlet = bench.outlet(call.a, keeps_a ? 0 : call.m, call.n, true);
   const auto b_outlet = bench.outlet(call.b, b.rows, b.cols, true);
   // With twice the host's tolerance, whatever the host would refuse is sent there.
   const Storage r = bench.fetch(qr.factors.corner(order, order), Part::upper);
@@ -56,7 +57,7 @@ void compute_least_squares(Workbench& bench, const Call& call) {
   }
   bench.require_success(b);
   bench.deliver(b, b_outlet);
-  if (!call.keeps_a) {
+  if (!keeps_a) {
     bench.deliver(call.m < call.n ? copy_of(bench, qr.factors, Transpose::adjoint) : qr.factors,
                   a_outlet);
   }

@@ -1,10 +1,16 @@
 #pragma once
 
 #include "offload/decompositions/workbench.hpp"
+#include "offload/pipeline.hpp"
 
-// One function for each kind of decomposition. Each uploads a call's inputs, computes, checks and
-// delivers, or throws.
+// The steps of the methods that are written on a Workbench. Each uploads a call's inputs, computes,
+// checks and delivers, or throws.
 namespace breakeven::offload {
+
+using Steps = void (*)(Workbench& bench, const Call& call);
+
+/// Nothing is written until the whole result has passed its checks.
+std::unique_ptr<Run> decomposition_run(const Call& call, Steps steps, int threads);
 
 void compute_reflectors(Workbench& bench, const Call& call);
 void compute_q(Workbench& bench, const Call& call);

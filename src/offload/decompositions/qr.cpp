@@ -17,7 +17,7 @@ Reflectors load_and_factor(Workbench& bench, const Call& call, Index cols) {
 /// The caller's k reflectors go to the first columns of `room`.
 Reflectors load_reflectors(Workbench& bench, const Call& call, const DeviceMatrix& room) {
   const Reflectors qr{room.corner(room.rows, call.k), bench.matrix(call.k, 1)};
-  bench.load({call.tau, call.k}, qr.tau);
+  bench.load({call.tau.data, call.k}, qr.tau);
   bench.load(call.a, qr.factors);
   return qr;
 }
@@ -42,7 +42,7 @@ void compute_q(Workbench& bench, const Call& call) {
 
 void compute_product_with_q(Workbench& bench, const Call& call) {
   const auto outlet = bench.outlet(call.c, call.m, call.n, true);
-  const Reflectors qr = load_reflectors(bench, call, bench.matrix(accesses(call)[0].rows, call.k));
+  const Reflectors qr = load_reflectors(bench, call, bench.matrix(accesses(call).a.rows, call.k));
   const DeviceMatrix c = bench.matrix(call.m, call.n);
   bench.load(call.c, c);
   apply_q(bench, qr, call.trans_a, c, call.from);
@@ -52,13 +52,13 @@ void compute_product_with_q(Workbench& bench, const Call& call) {
 
 void compute_qr(Workbench& bench, const Call& call) {
   const Accesses access = accesses(call);
-  const auto q_outlet = bench.outlet(call.b, access[1].rows, access[1].cols, false);
-  const auto r_outlet = bench.outlet(call.c, access[2].rows, access[2].cols, false);
-  const Reflectors qr = load_and_factor(bench, call, access[1].cols);
+  const auto q_outlet = bench.outlet(call.b, access.b.rows, access.b.cols, false);
+  const auto r_outlet = bench.outlet(call.c, access.c.rows, access.c.cols, false);
+  const Reflectors qr = load_and_factor(bench, call, access.b.cols);
   require_long_columns(bench, qr);
-  bench.deliver(upper_factor(bench, qr, access[2].rows), r_outlet);
-  if (access[1].used()) {
-    const DeviceMatrix q = form_q(bench, qr, access[1].cols);
+  bench.deliver(upper_factor(bench, qr, access.c.rows), r_outlet);
+  if (access.b.used()) {
+    const DeviceMatrix q = form_q(bench, qr, access.b.cols);
     bench.require_success(q);
     bench.deliver(q, q_outlet);
   }

@@ -9,14 +9,16 @@
 namespace breakeven::offload {
 namespace {
 
-void launch(Workbench& bench, Routine routine, const DeviceMatrix& square, const ReducedSvd& svd) {
+void launch(Workbench& bench, Routine routine, const DeviceMatrix& square, const ReducedSvd& svd,
+            WantedVectors vectors = {}) {
   bench.launch({.routine = routine,
                 .m = square.rows,
                 .n = square.cols,
                 .a = square.storage,
                 .b = svd.u.storage,
                 .c = svd.vh.storage,
-                .values = svd.device_values.storage.data});
+                .values = svd.device_values.storage,
+                .vectors = vectors});
 }
 
 bool descends(const std::vector<double>& values) {
@@ -56,7 +58,7 @@ ReducedSvd reduced_svd(Workbench& bench, const DeviceMatrix& tall, bool needs_ve
   }
 
   const double length = needs_vectors ? 0 : frobenius_norm(bench, square);
-  launch(bench, needs_vectors ? Routine::gesvd : Routine::gesvd_values, square, svd);
+  launch(bench, Routine::gesvd, square, svd, needs_vectors ? WantedVectors{} : no_vectors);
   bench.require_success(svd.device_values);
   svd.values = read_values(bench, svd.device_values);
   if (!descends(svd.values)) {

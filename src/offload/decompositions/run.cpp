@@ -1,48 +1,16 @@
 #include "offload/decompositions/methods.hpp"
-#include "offload/pipeline.hpp"
-#include "routines/routines.hpp"
 
 namespace breakeven::offload {
 namespace {
 
-using Method = void (*)(Workbench& bench, const Call& call);
-
-constexpr std::optional<Method> method_for(Decomposition kind) {
-  switch (kind) {
-    case Decomposition::reflectors:
-      return compute_reflectors;
-    case Decomposition::form_q:
-      return compute_q;
-    case Decomposition::apply_q:
-      return compute_product_with_q;
-    case Decomposition::explicit_qr:
-      return compute_qr;
-    case Decomposition::least_squares:
-      return compute_least_squares;
-    case Decomposition::minimum_norm:
-      return compute_minimum_norm;
-    case Decomposition::eigen:
-      return compute_eigenvalues;
-    case Decomposition::svd:
-      return compute_svd;
-    case Decomposition::none:
-      break;
-  }
-  return std::nullopt;
-}
-
-static_assert(std::ranges::all_of(descriptions::table, [](const Description& routine) {
-  return method_for(routine.decomposition).has_value() ==
-         (routine.pipeline == Pipeline::decomposition);
-}));
-
 class DecompositionRun final : public Run {
  public:
-  DecompositionRun(const Call& call, int threads) : call_(call), bench_(call.scalar, threads) {}
+  DecompositionRun(const Call& call, Steps steps, int threads)
+      : call_(call), steps_(steps), bench_(call.scalar, threads) {}
 
   void on_device(Attempt& attempt) override {
     bench_.begin(attempt);
-    method_for(describe(call_.routine).decomposition).value()(bench_, call_);
+    steps_(bench_, call_);
     bench_.finish_deliveries();
     has_results_ = true;
     bench_.commit();
@@ -57,14 +25,15 @@ class DecompositionRun final : public Run {
 
  private:
   Call call_;
+  Steps steps_;
   Workbench bench_;
   bool has_results_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Run> decomposition_run(const Call& call, int threads) {
-  return std::make_unique<DecompositionRun>(call, threads);
+std::unique_ptr<Run> decomposition_run(const Call& call, Steps steps, int threads) {
+  return std::make_unique<DecompositionRun>(call, steps, threads);
 }
 
 }  // namespace breakeven::offload

@@ -31,7 +31,7 @@ DeviceMatrix load_tall(Workbench& bench, const Call& call) {
 }
 
 DeviceMatrix copy_of(Workbench& bench, const DeviceMatrix& matrix, Transpose op) {
-  const Access shape = descriptions::input(matrix.rows, matrix.cols, op);
+  const Access shape = specs::input(matrix.rows, matrix.cols, op);
   const DeviceMatrix result = bench.matrix(shape.rows, shape.cols);
   bench.copy(matrix, result, op);
   return result;
@@ -77,11 +77,8 @@ void apply(Workbench& bench, Routine routine, const Triangular& factor, const De
 
 Reflectors factor_qr(Workbench& bench, const DeviceMatrix& a) {
   const Reflectors qr{a, bench.matrix(std::min(a.rows, a.cols), 1)};
-  bench.launch({.routine = Routine::geqrf,
-                .m = a.rows,
-                .n = a.cols,
-                .a = a.storage,
-                .tau = qr.tau.storage.data});
+  bench.launch(
+      {.routine = Routine::geqrf, .m = a.rows, .n = a.cols, .a = a.storage, .tau = qr.tau.storage});
   bench.require_success(a);
   return qr;
 }
@@ -112,7 +109,7 @@ DeviceMatrix form_q(Workbench& bench, const Reflectors& qr, Index cols) {
                 .n = q.cols,
                 .k = qr.tau.rows,
                 .a = q.storage,
-                .tau = qr.tau.storage.data});
+                .tau = qr.tau.storage});
   return q;
 }
 
@@ -126,7 +123,7 @@ void apply_q(Workbench& bench, const Reflectors& qr, Transpose op, const DeviceM
                 .k = qr.tau.rows,
                 .a = qr.factors.storage,
                 .c = c.storage,
-                .tau = qr.tau.storage.data});
+                .tau = qr.tau.storage});
 }
 
 }  // namespace breakeven::offload

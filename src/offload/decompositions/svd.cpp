@@ -23,7 +23,7 @@ DeviceMatrix long_vectors(Workbench& bench, const ReducedSvd& svd, Index cols) {
 }  // namespace
 
 void compute_svd(Workbench& bench, const Call& call) {
-  const auto [a, u, vh] = accesses(call);
+  const auto [a, u, vh] = accesses(call).of_matrices();
   const auto u_outlet = bench.outlet(call.b, u.rows, u.cols, call.b.data == call.a.data);
   const auto vh_outlet = bench.outlet(call.c, vh.rows, vh.cols, call.c.data == call.a.data);
   const ReducedSvd svd = reduced_svd(bench, load_tall(bench, call), u.used() || vh.used());

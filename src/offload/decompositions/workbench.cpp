@@ -74,7 +74,7 @@ void Workbench::hermitian_mean(const DeviceMatrix& from, const DeviceMatrix& to)
 
 void Workbench::launch(Call kernel) {
   kernel.scalar = scalar_;
-  if (!describe(kernel.routine).is_lapack()) {
+  if (!spec_of(kernel).is_lapack()) {
     attempt_->launch(kernel);
     return;
   }
@@ -125,7 +125,7 @@ Numbers Workbench::read(const DeviceMatrix& from) {
 Workbench::Outlet Workbench::outlet(Storage destination, Index rows, Index cols, bool holds_input) {
   const Storage landing = holds_input ? scratch(rows, cols, scalar_) : destination;
   return {destination, landing,
-          attempt_->prepare_pages(landing, descriptions::output(rows, cols), scalar_)};
+          attempt_->prepare_pages(landing, specs::output(rows, cols), scalar_)};
 }
 
 void Workbench::deliver(const DeviceMatrix& result, const Outlet& outlet, Part part) {
@@ -142,8 +142,9 @@ void Workbench::deliver(const DeviceMatrix& result, const Outlet& outlet, Part p
   }
 }
 
-void Workbench::deliver_vector(const DeviceMatrix& result, std::byte* destination) {
-  deliver(result, {{destination, result.rows}, scratch(result.rows, 1, result.scalar), nullptr});
+void Workbench::deliver_vector(const DeviceMatrix& result, Storage destination) {
+  deliver(result,
+          {{destination.data, result.rows}, scratch(result.rows, 1, result.scalar), nullptr});
 }
 
 void Workbench::deliver_count(Index count, Index* destination) {

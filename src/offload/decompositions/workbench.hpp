@@ -81,7 +81,7 @@ class Workbench {
   /// still start afresh.
   Outlet outlet(Storage destination, Index rows, Index cols, bool holds_input);
   void deliver(const DeviceMatrix& result, const Outlet& outlet, Part part = Part::full);
-  void deliver_vector(const DeviceMatrix& result, std::byte* destination);
+  void deliver_vector(const DeviceMatrix& result, Storage destination);
   void deliver_count(Index count, Index* destination);
 
   /// Waits until every result has reached the host.

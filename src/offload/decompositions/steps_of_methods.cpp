@@ -1,0 +1,36 @@
+#include "offload/decompositions/methods.hpp"
+#include "routines/methods.hpp"
+
+#include <stdexcept>
+
+namespace breakeven::offload {
+
+std::unique_ptr<Run> run_of_method(const Call& call, int threads) {
+  const auto on_bench = [&](Steps steps) { return decomposition_run(call, steps, threads); };
+  // clang-format off
+  switch (method_of(call)) {
+    case Method::tiled:
+    case Method::batched: return tiled_run(call);
+    case Method::direct: return direct_run(call, threads);
+    case Method::whole:
+    case Method::lu:
+    case Method::lu_inverse:
+    case Method::lower:
+    case Method::upper:
+    case Method::substitution: return solver_run(call, threads);
+    case Method::reflectors: return on_bench(compute_reflectors);
+    case Method::form_q: return on_bench(compute_q);
+    case Method::apply_q: return on_bench(compute_product_with_q);
+    case Method::explicit_qr: return on_bench(compute_qr);
+    case Method::qr_solve: return on_bench(compute_least_squares);
+    case Method::divide_and_conquer: return on_bench(compute_eigenvalues);
+    case Method::polar:
+    case Method::gesvd:
+      return on_bench(has(call, Trait::least_squares) ? compute_minimum_norm : compute_svd);
+    case Method::any: break;
+  }
+  // clang-format on
+  throw std::logic_error("a routine lists no method");
+}
+
+}  // namespace breakeven::offload

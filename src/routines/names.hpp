@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace breakeven {
+
+/// Each has a RoutineSpec, at the same place in routines.hpp's table.
+enum class Routine : std::uint8_t {
+  gemm,
+  symm,
+  hemm,
+  syrk,
+  herk,
+  syr2k,
+  her2k,
+  trmm,
+  trsm,
+  gram,  ///< One triangle of c = op(a) diag(b) op(a)ᴴ.
+  gemv,  ///< c = alpha op(a) b + beta c, where a is m x n, and b and c are contiguous vectors.
+  gemm_batch,   ///< Many gemms of one shape: see batch.hpp.
+  solve_batch,  ///< Many of solve_lu, likewise.
+  gesv,
+  getrf,
+  getrs,
+  getri,
+  posv,
+  potrf,
+  potrs,
+  potri,
+  trtrs,
+  solve_lu,        ///< c = op(a)⁻¹ b, with a and b unchanged.
+  solve_cholesky,  ///< c = a⁻¹ b, likewise.
+  geqrf,
+  orgqr,
+  ormqr,
+  qr,  ///< a = b c, with a unchanged: b has orthonormal columns and c is upper triangular.
+  gels,
+  gelsd,
+  syev,
+  syevd,
+  syevr,
+  sygvd,
+  gesdd,
+  gesvd,
+};
+
+inline constexpr std::size_t routine_count = static_cast<std::size_t>(Routine::gesvd) + 1;
+
+/// A way to run a routine on a device. Each has a MethodSpec, at the same place in methods.hpp's
+/// table.
+enum class Method : std::uint8_t {
+  tiled,
+  direct,
+  batched,
+  whole,
+  lu,
+  lu_inverse,
+  lower,
+  upper,
+  substitution,
+  reflectors,
+  form_q,
+  apply_q,
+  explicit_qr,
+  qr_solve,
+  divide_and_conquer,
+  polar,
+  gesvd,
+  any,  ///< The routine's first.
+};
+
+inline constexpr std::size_t method_count = static_cast<std::size_t>(Method::any);
+
+}  // namespace breakeven
