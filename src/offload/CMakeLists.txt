@@ -1,10 +1,8 @@
 breakeven_layer(offload
   SOURCES active_device.cpp attempt.cpp batch_schedule.cpp blocked.cpp direct_run.cpp halves.cpp
-          offload.cpp pivot_checks.cpp
-          regions.cpp resume.cpp schedule.cpp solver_run.cpp tiled_run.cpp
-          decompositions/eigen.cpp decompositions/grading.cpp
-          decompositions/least_squares.cpp decompositions/qr.cpp
-          decompositions/reduced_svd.cpp decompositions/run.cpp decompositions/steps.cpp
-          decompositions/steps_of_methods.cpp
-          decompositions/svd.cpp decompositions/verification.cpp decompositions/workbench.cpp
+          offload.cpp pivot_checks.cpp regions.cpp resume.cpp schedule.cpp solver_run.cpp
+          tiled_run.cpp
+          methods/bench_run.cpp methods/eigen.cpp methods/grading.cpp methods/least_squares.cpp
+          methods/qr.cpp methods/reduced_svd.cpp methods/steps.cpp methods/steps_of_methods.cpp
+          methods/svd.cpp methods/verification.cpp methods/workbench.cpp
   USES breakeven_transfer)

@@ -1,4 +1,4 @@
-#include "offload/decompositions/workbench.hpp"
+#include "offload/methods/workbench.hpp"
 
 #include "routines/routines.hpp"
 

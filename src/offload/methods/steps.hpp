@@ -1,6 +1,6 @@
 #pragma once
 
-#include "offload/decompositions/workbench.hpp"
+#include "offload/methods/workbench.hpp"
 
 // The device's linear algebra, in the terms that the decompositions are written in.
 namespace breakeven::offload {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "offload/decompositions/steps.hpp"
+#include "offload/methods/steps.hpp"
 
 #include <optional>
 

@@ -1,7 +1,7 @@
-#include "offload/decompositions/grading.hpp"
-#include "offload/decompositions/methods.hpp"
-#include "offload/decompositions/steps.hpp"
-#include "offload/decompositions/verification.hpp"
+#include "offload/methods/grading.hpp"
+#include "offload/methods/methods.hpp"
+#include "offload/methods/steps.hpp"
+#include "offload/methods/verification.hpp"
 #include "offload/pivot_checks.hpp"
 #include "routines/routines.hpp"
 

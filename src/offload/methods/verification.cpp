@@ -1,6 +1,6 @@
-#include "offload/decompositions/verification.hpp"
+#include "offload/methods/verification.hpp"
 
-#include "offload/decompositions/steps.hpp"
+#include "offload/methods/steps.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "offload/decompositions/grading.hpp"
+#include "offload/methods/grading.hpp"
 
 #include "routines/routines.hpp"
 

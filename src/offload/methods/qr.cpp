@@ -1,5 +1,5 @@
-#include "offload/decompositions/methods.hpp"
-#include "offload/decompositions/steps.hpp"
+#include "offload/methods/methods.hpp"
+#include "offload/methods/steps.hpp"
 #include "routines/routines.hpp"
 
 namespace breakeven::offload {

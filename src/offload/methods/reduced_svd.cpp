@@ -1,6 +1,6 @@
-#include "offload/decompositions/reduced_svd.hpp"
+#include "offload/methods/reduced_svd.hpp"
 
-#include "offload/decompositions/verification.hpp"
+#include "offload/methods/verification.hpp"
 
 #include <algorithm>
 #include <cmath>

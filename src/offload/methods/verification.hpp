@@ -1,6 +1,6 @@
 #pragma once
 
-#include "offload/decompositions/workbench.hpp"
+#include "offload/methods/workbench.hpp"
 
 // Checks of a decomposition that cost a few matrix-vector products.
 namespace breakeven::offload {

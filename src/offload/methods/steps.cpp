@@ -1,4 +1,4 @@
-#include "offload/decompositions/steps.hpp"
+#include "offload/methods/steps.hpp"
 
 #include "routines/stages.hpp"
 

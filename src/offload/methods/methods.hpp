@@ -1,6 +1,6 @@
 #pragma once
 
-#include "offload/decompositions/workbench.hpp"
+#include "offload/methods/workbench.hpp"
 #include "offload/pipeline.hpp"
 
 // The steps of the methods that are written on a Workbench. Each uploads a call's inputs, computes,

@@ -1,4 +1,4 @@
-#include "offload/decompositions/methods.hpp"
+#include "offload/methods/methods.hpp"
 #include "routines/methods.hpp"
 
 #include <stdexcept>

@@ -1,6 +1,6 @@
-#include "offload/decompositions/methods.hpp"
-#include "offload/decompositions/reduced_svd.hpp"
-#include "offload/decompositions/verification.hpp"
+#include "offload/methods/methods.hpp"
+#include "offload/methods/reduced_svd.hpp"
+#include "offload/methods/verification.hpp"
 #include "routines/routines.hpp"
 
 namespace breakeven::offload {

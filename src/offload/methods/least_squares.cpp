@@ -1,6 +1,6 @@
 #include "host/qr.hpp"
-#include "offload/decompositions/methods.hpp"
-#include "offload/decompositions/reduced_svd.hpp"
+#include "offload/methods/methods.hpp"
+#include "offload/methods/reduced_svd.hpp"
 
 #include <algorithm>
 #include <cmath>
