@@ -170,6 +170,17 @@ DeviceCurves probe_device(offload::ActiveDevice& device, const host::Executor& r
     curves.calls[curve_name(family, shape)] =
         sweep_calls(family, shape, shape_effort, sizes, limits.threads, run, Side::gpu);
   }
+  for (const Method method : describe(family.routine).methods) {
+    if (const std::optional<Rival> rival = rival_of(method);
+        rival &&
+        offload::has_kernels(device, with_method(shaped_call(family, rival->shape, 1), method))) {
+      const auto run_by = [&](const Call& call) { run(with_method(call, method)); };
+      const Effort brief{effort.box_seconds / (rival->shape.empty() ? 4 : 1),
+                         effort.repetitions / 2};
+      curves.calls[curve_name(family, method)] = sweep_calls(
+          family, rival->shape, brief, device_shape_sizes, limits.threads, run_by, Side::gpu);
+    }
+  }
   return curves;
 }
 

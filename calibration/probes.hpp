@@ -20,7 +20,7 @@ double probe_host_stream(const host::Executor& executor);
 
 struct DeviceCurves {
   Curve kernels;  ///< Of the square call.
-  Curves calls;   ///< Of each shape too.
+  Curves calls;   ///< Of each shape and method too.
 };
 
 DeviceCurves probe_device(offload::ActiveDevice& device, const host::Executor& reference,

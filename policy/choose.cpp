@@ -36,6 +36,55 @@ Plan compare(const Plan& plan, double spread, const Model& model, const State& s
   return decided(plan, Side::gpu, Reason::faster);
 }
 
+/// The first of the call's methods that the options name, or else `any`.
+Method forced_method(const Call& call, const MethodSet& forced) {
+  const auto& methods = spec_of(call).methods;
+  const Method* found = std::ranges::find_if(methods, [&](Method method) {
+    return forced[static_cast<std::size_t>(method)] && suits(method, call);
+  });
+  return found == methods.end() ? Method::any : *found;
+}
+
+struct Offer {
+  std::size_t place = 0;
+  double seconds = 0;
+  double spread = 0;
+  double fall_back_seconds = 0;
+};
+
+/// Empty if the method does not fit.
+std::optional<Offer> offer_of(const Model& model, const Call& call, std::size_t place,
+                              const Correction& correction) {
+  const Method method = spec_of(call).methods[place];
+  const Call way = with_method(call, method);
+  const Tiling tiling = model.tiling(way);
+  if (!tiling.fits) {
+    return std::nullopt;
+  }
+  const DeviceCost cost = model.device_cost(way, tiling);
+  Offer offer{place, cost.seconds * correction.gpu.at(place), cost.spread};
+  if (describe(method).falls_back) {
+    offer.fall_back_seconds = offer_of(model, call, place + 1, correction).value_or(offer).seconds;
+    offer.seconds += correction.fall_back_share * offer.fall_back_seconds;
+  }
+  return offer;
+}
+
+std::optional<Offer> best_offer(const Model& model, const Call& call, Method forced,
+                                const Correction& correction) {
+  // A later method is measured less closely than the first, so it must win clearly.
+  constexpr double least_gain = 1.1;
+  const auto& methods = spec_of(call).methods;
+  std::optional<Offer> best;
+  for (std::size_t place = 0; place < methods.size(); ++place) {
+    if (forced == Method::any ? suits(methods[place], call) : methods[place] == forced) {
+      const std::optional<Offer> offer = offer_of(model, call, place, correction);
+      best = offer && (!best || least_gain * offer->seconds < best->seconds) ? offer : best;
+    }
+  }
+  return best;
+}
+
 }  // namespace
 
 Decision decision_for(const Plan& plan) {
@@ -45,6 +94,9 @@ Decision decision_for(const Plan& plan) {
   }
   if (plan.gpu_seconds) {
     decision.predicted_gpu = Seconds(*plan.gpu_seconds);
+  }
+  if (plan.method != Method::any) {
+    decision.method = name_of(plan.method);
   }
   return decision;
 }
@@ -75,6 +127,7 @@ Plan choose(const Model& model, const Call& call, const State& state) {
     return decided(plan, Side::cpu, Reason::no_device);
   }
   const bool forced = state.mode == Mode::gpu;
+  plan.method = forced_method(call, state.forced_methods);
   if (model.knows_device(family)) {
     // Small calls are the most frequent, and need no closer look.
     const double floor_seconds = model.device_floor_seconds(family);
@@ -82,14 +135,16 @@ Plan choose(const Model& model, const Call& call, const State& state) {
       plan.gpu_seconds = floor_seconds;
       return decided(plan, Side::cpu, Reason::faster);
     }
-    const Tiling tiling = model.tiling(call);
-    if (!tiling.fits) {
+    const std::optional<Offer> offer = best_offer(model, call, plan.method, state.correction);
+    if (!offer) {
       return decided(plan, Side::cpu, Reason::too_large);
     }
-    const DeviceCost device = model.device_cost(call, tiling);
+    plan.place = offer->place;
+    plan.method = spec_of(call).methods[offer->place];
+    plan.fall_back_seconds = offer->fall_back_seconds;
     plan.gpu_moving_seconds = seconds_for(state.moves.for_gpu, model);
-    plan.gpu_seconds = device.seconds * state.correction.gpu + plan.gpu_moving_seconds;
-    spread += device.spread;
+    plan.gpu_seconds = offer->seconds + plan.gpu_moving_seconds;
+    spread += offer->spread;
   }
   if (forced) {
     return decided(plan, Side::gpu, Reason::forced);

@@ -13,7 +13,10 @@ enum class DeviceState : std::uint8_t { absent, stopped, starting, ready };
 /// What real calls have taught: each side's measured time over its predicted one.
 struct Correction {
   double cpu = 1;
-  double gpu = 1;
+  /// For each of the routine's methods, in the order of its list.
+  std::array<double, most_methods> gpu{1, 1, 1};
+  /// Of the calls that tried a method which may fall back, the share that did.
+  double fall_back_share = 0;
 };
 
 struct Traffic {
@@ -36,6 +39,7 @@ struct State {
   bool turned_off = false;
   Correction correction{};
   Moves moves{};
+  MethodSet forced_methods{};
 };
 
 struct Plan {
@@ -48,6 +52,11 @@ struct Plan {
   /// The parts of those that are for State::moves.
   double cpu_moving_seconds = 0;
   double gpu_moving_seconds = 0;
+  /// How the device would run it, and the method's place in the routine's list.
+  Method method = Method::any;
+  std::size_t place = 0;
+  /// What it costs on top if that method falls back. `gpu_seconds` has the expected share of this.
+  double fall_back_seconds = 0;
 };
 
 /// The side for a call, and why.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace breakeven {
@@ -22,7 +23,11 @@ double Experience::Ratios::median() const {
   return std::clamp(a, std::min(b, c), std::max(b, c));
 }
 
-Correction Experience::correction() const { return {cpu_.median(), gpu_.median()}; }
+Correction Experience::correction() const {
+  Correction correction{.cpu = cpu_.median(), .fall_back_share = fall_back_share_};
+  std::ranges::transform(gpu_, correction.gpu.begin(), &Ratios::median);
+  return correction;
+}
 
 Plan Experience::with_retry(Plan plan, const Correction& used) const {
   const bool contested = plan.reason == Reason::faster || plan.reason == Reason::too_close;
@@ -33,7 +38,7 @@ Plan Experience::with_retry(Plan plan, const Correction& used) const {
   const double winner = on_cpu ? *plan.cpu_seconds : *plan.gpu_seconds;
   const double loser = on_cpu ? *plan.gpu_seconds : *plan.cpu_seconds;
   // A side that lost because it was busy is near again once it is as fast as when calibrated.
-  const double loser_at_best = loser / std::max(on_cpu ? used.gpu : used.cpu, 1.0);
+  const double loser_at_best = loser / std::max(on_cpu ? used.gpu.at(plan.place) : used.cpu, 1.0);
   // Even a tie is charged something, or every other call would be a retry.
   const double price = std::max(loser - winner, winner / 4);
   const bool continues = unfinished_retry_ && last_side_ != plan.side;
@@ -48,17 +53,27 @@ Plan Experience::with_retry(Plan plan, const Correction& used) const {
   return plan;
 }
 
-void Experience::observe(const Plan& plan, const Correction& used, double measured_seconds) {
+void Experience::observe(const Plan& plan, const Correction& used, double measured_seconds,
+                         Method ran) {
   const bool on_cpu = plan.side == Side::cpu;
   const std::optional<double> predicted = on_cpu ? plan.cpu_seconds : plan.gpu_seconds;
   if (!predicted) {
     return;
   }
-  const double moving_seconds = on_cpu ? plan.cpu_moving_seconds : plan.gpu_moving_seconds;
+  const bool may_fall_back = !on_cpu && plan.fall_back_seconds > 0;
+  const bool fell_back = may_fall_back && ran != Method::any && ran != plan.method;
+  fall_back_share_ = may_fall_back ? std::midpoint(fall_back_share_, fell_back ? 1.0 : 0.0)
+                                   : fall_back_share_ * fall_back_memory;
   has_timed_cpu_ = has_timed_cpu_ || on_cpu;
-  Ratios& ratios = on_cpu ? cpu_ : gpu_;
+  // What was predicted for the steps that really ran, and of whom.
+  const double expected_seconds =
+      on_cpu ? *predicted - plan.cpu_moving_seconds
+             : *predicted - plan.gpu_moving_seconds +
+                   ((fell_back ? 1 : 0) - used.fall_back_share) * plan.fall_back_seconds;
+  const std::size_t place = plan.place + (fell_back ? 1 : 0);
+  Ratios& ratios = on_cpu ? cpu_ : gpu_.at(place);
   const double ratio =
-      measured_seconds / (*predicted - moving_seconds) * (on_cpu ? used.cpu : used.gpu);
+      measured_seconds / expected_seconds * (on_cpu ? used.cpu : used.gpu.at(place));
   // The first call on a side also wakes its threads and fills its caches.
   const bool is_cold = std::exchange(last_side_, plan.side) != plan.side;
   const std::optional<double> repeated = std::exchange(unfinished_retry_, std::nullopt);

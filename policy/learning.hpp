@@ -24,14 +24,19 @@ class Experience {
   /// The model errs mostly on short calls, and a look at a long one would be felt.
   static constexpr double longest_first_look_seconds = 5e-3;
 
+  /// What remains of the share that fell back after each call that does not try the method. So it
+  /// is tried again within a few hundred calls, in case the matrices have changed.
+  static constexpr double fall_back_memory = 127.0 / 128;
+
   [[nodiscard]] Correction correction() const;
 
   /// `plan`, or its other side if a retry is due. `plan` was made with `used`.
   [[nodiscard]] Plan with_retry(Plan plan, const Correction& used) const;
 
   /// Takes in a call that ran as `plan` says, with nothing redone. Its time leaves out the moves of
-  /// resident matrices.
-  void observe(const Plan& plan, const Correction& used, double measured_seconds);
+  /// resident matrices. `ran` is the method that gave the result.
+  void observe(const Plan& plan, const Correction& used, double measured_seconds,
+               Method ran = Method::any);
 
  private:
   /// The last three ratios of measured to calibrated time. Their median ignores one outlier.
@@ -42,7 +47,8 @@ class Experience {
   };
 
   Ratios cpu_;
-  Ratios gpu_;
+  std::array<Ratios, most_methods> gpu_;
+  double fall_back_share_ = 0;
   double retry_credit_seconds_ = 0;
   bool has_timed_cpu_ = false;
   std::optional<Side> last_side_;

@@ -134,11 +134,22 @@ void Model::anchor(Family family, const Curves& calls) {
       entry.calls.push_back({modelled, sample.seconds, sample.spread});
     }
   }
-  if (!entry.calls.empty()) {
-    entry.call_shapes = {calls, family, [&](const Call& call) {
-                           return device_cost(call, tile(call, unlimited)).seconds;
-                         }};
+  if (entry.calls.empty()) {
+    return;
   }
+  entry.call_shapes = {calls, family, [&](const Call& call) { return unhindered_seconds(call); }};
+  const auto& methods = describe(family.routine).methods;
+  for (std::size_t place = 1; place < methods.size(); ++place) {
+    const auto found = calls.find(curve_name(family, methods[place]));
+    for (const Sample& sample : found == calls.end() ? Curve{} : found->second) {
+      const Call call = call_with_flops(family, rival_of(methods[place])->shape, sample.work);
+      entry.slowdowns.at(place).push_back({sample.work, sample.seconds / unhindered_seconds(call)});
+    }
+  }
+}
+
+double Model::unhindered_seconds(const Call& call) const {
+  return first_method_cost(call, tile(call, {.threads = limits_.threads})).seconds;
 }
 
 bool Model::knows_host(Family family) const {
@@ -209,7 +220,28 @@ DeviceCost Model::pipeline_cost(const Call& call, const Tiling& tiling) const {
   return {seconds, 0, up, kernel, down};
 }
 
+// A routine's methods differ in what they do to one square matrix, and share the rest.
 DeviceCost Model::device_cost(const Call& call, const Tiling& tiling) const {
+  DeviceCost cost = first_method_cost(call, tiling);
+  if (const std::optional<Rival> rival = rival_of(method_of(call))) {
+    const Access a = accesses(call).a;
+    const Call square = shaped_call(family_of(call), rival->shape, std::min(a.rows, a.cols));
+    const Curve& measured = entries_[family_of(call).index()].slowdowns.at(place_of_method(call));
+    double slowdown = rival->presumed_slowdown;
+    if (!measured.empty()) {
+      slowdown = flops(square) <= measured.back().work
+                     ? seconds_at(measured, flops(square))
+                     : std::max(slowdown, measured.back().seconds);
+    }
+    const double extra_seconds =
+        (slowdown - 1) * std::min(unhindered_seconds(square), cost.seconds);
+    cost.seconds += extra_seconds;
+    cost.kernel_seconds = std::max(cost.kernel_seconds + extra_seconds, 0.0);
+  }
+  return cost;
+}
+
+DeviceCost Model::first_method_cost(const Call& call, const Tiling& tiling) const {
   const Entry& entry = entries_[family_of(call).index()];
   const Curve& calls = entry.calls;
   DeviceCost cost = pipeline_cost(call, tiling);

@@ -4,6 +4,7 @@
 #include "policy/shapes.hpp"
 #include "policy/tiling.hpp"
 #include "routines/family.hpp"
+#include "routines/methods.hpp"
 
 #include <breakeven/decision.hpp>
 
@@ -52,7 +53,7 @@ class Model {
   /// The pipeline that would run: the whole call, or else its blocks.
   [[nodiscard]] Tiling tiling(const Call& call) const;
 
-  /// Needs knows_device().
+  /// By the call's method. Needs knows_device().
   [[nodiscard]] DeviceCost device_cost(const Call& call, const Tiling& tiling) const;
 
   /// The least that the device takes for any call of a family. Needs knows_device().
@@ -75,12 +76,17 @@ class Model {
     /// Measured whole calls, with the pipeline's modelled seconds in place of `work`.
     Curve calls;
     ShapeCorrection call_shapes;
+    /// By their places, the other methods' times over the first's, in place of `seconds`.
+    std::array<Curve, most_methods> slowdowns;
     /// The operands of a square call take this times flops^(2/3) bytes.
     double square_bytes = 0;
   };
 
   [[nodiscard]] double extra_bytes(const Call& call) const;
   [[nodiscard]] DeviceCost pipeline_cost(const Call& call, const Tiling& tiling) const;
+  [[nodiscard]] DeviceCost first_method_cost(const Call& call, const Tiling& tiling) const;
+  /// By the first method, with memory to spare.
+  [[nodiscard]] double unhindered_seconds(const Call& call) const;
   [[nodiscard]] double host_seconds(const HostModel& model, const Call& call) const;
   [[nodiscard]] HostModel host_model(const Curves& curves, Family family) const;
   void anchor(Family family, const Curves& calls);

@@ -89,6 +89,10 @@ std::string curve_name(Family family, Shape shape) {
   return shape.empty() ? family.name() : family.name().append("/").append(shape);
 }
 
+std::string curve_name(Family family, Method method) {
+  return family.name().append(":").append(name_of(method));
+}
+
 Call shaped_call(Family family, Shape shape, Index longest) {
   Call call = square_call(family, longest);
   if (shape == one_column) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "routines/family.hpp"
+#include "routines/methods.hpp"
 
 #include <breakeven/profile.hpp>
 
@@ -14,6 +15,9 @@ std::span<const Shape> shapes_of(Family family);
 
 /// The key of a shape's curve in a profile: "dgemm/mk".
 std::string curve_name(Family family, Shape shape);
+
+/// That of a method other than the routine's first: "dgesdd:gesvd".
+std::string curve_name(Family family, Method method);
 
 Call shaped_call(Family family, Shape shape, Index longest);
 

@@ -62,6 +62,8 @@ struct Decision {
   std::string redo_message{};
   /// What ran, or would have run, the host's part.
   Provider provider = Provider::blas;
+  /// The way that the device ran it, or was planned to, such as "polar". Empty if neither is known.
+  std::string_view method{};
 
   [[nodiscard]] bool redone() const { return redo != Redo::none; }
 };

@@ -68,6 +68,8 @@ struct BREAKEVEN_API Options {
   /// Pooled device memory that no call has used for this long is freed. Infinity: never.
   double idle_seconds = 10;
   Signs signs = Signs::any;
+  /// Methods that the device must use for the routines that have them, such as "gesvd,upper".
+  std::string method{};
 
   /// The defaults, changed by the BREAKEVEN_ variables. A bad value throws InvalidArgument.
   [[nodiscard]] static Options from_environment();

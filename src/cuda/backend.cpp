@@ -83,6 +83,8 @@ class Device final : public device::Device {
 
   [[nodiscard]] const device::Identity& identity() const override { return identity_; }
 
+  [[nodiscard]] bool has_kernel(Routine routine) const override { return Kernels::has(routine); }
+
   [[nodiscard]] device::Fitness fitness_for(const Call& call) const override {
     if (needs(Remedy::host, installation_, call)) {
       return device::Fitness::none;

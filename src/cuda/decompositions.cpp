@@ -189,6 +189,12 @@ cusolverStatus_t reflect_adjoint(const Solver& solver, const Call& kernel,
 
 }  // namespace
 
+bool has_decomposition(Routine routine) {
+  constexpr std::array kernels{Routine::geqrf, Routine::orgqr, Routine::ormqr,
+                               Routine::syevd, Routine::gesvd, Routine::gesdd};
+  return std::ranges::count(kernels, routine) > 0;
+}
+
 WorkspaceSize decomposition_workspace(const Solver& solver, const Call& kernel) {
   if (is_turned(kernel)) {
     return {bytes_of_c(kernel) +

@@ -19,6 +19,8 @@ struct Solver {
   cudaStream_t stream;
 };
 
+[[nodiscard]] bool has_decomposition(Routine routine);
+
 WorkspaceSize decomposition_workspace(const Solver& solver, const Call& kernel);
 
 cusolverStatus_t decompose(const Solver& solver, const Call& kernel,

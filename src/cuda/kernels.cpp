@@ -28,6 +28,13 @@ Kernels::~Kernels() {
   clean_up(stream_.context(), [&] { stream_.synchronize(); });
 }
 
+bool Kernels::has(Routine routine) {
+  constexpr std::array solvers{Routine::getrf, Routine::getrs, Routine::getri,
+                               Routine::potrf, Routine::potrs, Routine::potri};
+  return !describe(routine).is_lapack() || std::ranges::count(solvers, routine) > 0 ||
+         has_decomposition(routine);
+}
+
 // The pedantic mode overrules the environment. It costs single precision nothing, but would keep
 // FP64 off the tensor cores.
 cublasHandle_t Kernels::blas_for(ScalarType scalar) {

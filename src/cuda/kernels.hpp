@@ -17,6 +17,8 @@ class Kernels final : public device::Kernels {
   Kernels(Stream& stream, const Installation& installation);
   ~Kernels() override;
 
+  [[nodiscard]] static bool has(Routine routine);
+
   std::size_t workspace_bytes(const Call& call) override;
   void launch(const Call& call, const device::Workspace& workspace) override;
   void copy(ScalarType scalar, Index rows, Index cols, Storage from, Storage to,

@@ -62,11 +62,12 @@ struct Workspace {
 };
 
 /// Kernels on one stream, for one thread at a time. A Call's operands are in device memory and
-/// its pivots are 64-bit. The routines are level-3 BLAS, gram, gemv, gemm_batch, solve_batch (which
-/// leaves the factors in a and the solutions in b, and no `info`), getrf, getrs, getri, potrf,
-/// potrs, potri, geqrf, orgqr, ormqr, and syevd; and for a square matrix gesvd and gesdd, with
-/// square vectors. gesdd is the fastest SVD that the device has. It may be inaccurate, and
-/// sets `info` where it knows so.
+/// its pivots are 64-bit. Each is its routine, except that:
+///
+/// - solve_batch leaves the factors in a and the solutions in b, and no `info`;
+/// - gesvd and gesdd take only a square matrix;
+/// - gesdd is the fastest SVD that the device has. It may be inaccurate, and sets `info` where it
+///   knows so.
 class Kernels {
  public:
   virtual ~Kernels() = default;
@@ -109,6 +110,8 @@ class Device {
  public:
   virtual ~Device() = default;
   [[nodiscard]] virtual const Identity& identity() const = 0;
+  /// Whether Kernels::launch() takes this routine. A method runs only where all of its do.
+  [[nodiscard]] virtual bool has_kernel(Routine routine) const = 0;
   [[nodiscard]] virtual Fitness fitness_for(const Call& call) const = 0;
   /// Throws DeviceError if the program has reset the device. Its memory is then gone, the pinned
   /// kind too.

@@ -62,6 +62,7 @@ Engine::Engine(Options settings)
       rank(system::launched_rank()),
       threads(threads_for(options, rank)),
       routed(parse_family_set(options.routines)),
+      forced_methods(parse_method_set(options.method)),
       machine{.cpu = system::cpu_name(), .cores = threads},
       device_signature(device::hardware_signature(options.backend) +
                        calibration::host_signature(machine)),

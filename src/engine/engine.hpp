@@ -38,6 +38,7 @@ struct Engine {
   const std::optional<system::Rank> rank;
   const int threads;
   const FamilySet routed;
+  const MethodSet forced_methods;
   /// With no BLAS filled in.
   const HostIdentity machine;
   const std::string device_signature;

@@ -55,7 +55,8 @@ JobRoutes::JobRoutes(const Options& options, const std::optional<system::Rank>& 
 Plan JobRoutes::plan(const Call& call, State state) const {
   const system::QuietFloatingPoint quiet;
   const Family family = family_of(call);
-  state = {state.mode, DeviceState::ready, state.turned_off};
+  state = {
+      .mode = state.mode, .turned_off = state.turned_off, .forced_methods = state.forced_methods};
   // The device must win on every machine, so the order of the entries does not matter.
   std::optional<Plan> plan;
   for (const Model& model : models_) {

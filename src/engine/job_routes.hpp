@@ -23,7 +23,7 @@ class JobRoutes {
     return parts_ > 0 && describe(family.routine).has(Trait::spectral);
   }
 
-  /// Of `state`, only the mode and `turned_off` count. Needs governs().
+  /// Of `state`, only what the options set counts. Needs governs().
   [[nodiscard]] Plan plan(const Call& call, State state) const;
 
   /// In automatic mode, calls of up to this many flops stay on the host. Needs governs().

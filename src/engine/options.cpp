@@ -1,5 +1,6 @@
 #include "basics/formatted.hpp"
 #include "routines/family.hpp"
+#include "routines/methods.hpp"
 #include "system/machine.hpp"
 
 #include <breakeven/options.hpp>
@@ -114,7 +115,7 @@ struct Variable {
 using Text = std::string_view;
 
 // clang-format off
-constexpr std::array<Variable, 15> variables{{
+constexpr std::array<Variable, 16> variables{{
   {"BREAKEVEN_MODE", [](Options& o, Text v) {
      o.mode = one_of<Mode>(v, {{"auto", Mode::automatic}, {"automatic", Mode::automatic},
                                {"cpu", Mode::cpu}, {"gpu", Mode::gpu}}, "auto, cpu or gpu");
@@ -145,6 +146,7 @@ constexpr std::array<Variable, 15> variables{{
      o.signs = one_of<Signs>(v, {{"any", Signs::any}, {"canonical", Signs::canonical}},
                              "any or canonical");
    }},
+  {"BREAKEVEN_METHOD", [](Options& o, Text v) { parse_method_set(v); o.method = v; }},
 }};
 // clang-format on
 

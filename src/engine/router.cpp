@@ -28,6 +28,7 @@ std::uint64_t Router::key_for(const Call& call, std::size_t device) const {
 
 State Router::state_for(const Snapshot& now, Family family, Mode mode, std::size_t device) const {
   State state{mode, engine_.fleet[device].state(), !engine_.routed[family.index()]};
+  state.forced_methods = engine_.forced_methods;
   if (now.saved_failure && mode != Mode::gpu) {
     state.device = DeviceState::absent;
   } else if (engine_.options.reproducible && state.device != DeviceState::absent) {
@@ -113,7 +114,7 @@ void Router::find_route(const Call& call, Mode mode, const residency::ResidentCa
   }
 }
 
-void Router::learn(const Call& call, const Route& route, double seconds) {
+void Router::learn(const Call& call, const Route& route, double seconds, Method ran) {
   const system::QuietFloatingPoint quiet;
   const Plan& plan = route.plan;
   if (plan.reason == Reason::start_up) {
@@ -128,7 +129,7 @@ void Router::learn(const Call& call, const Route& route, double seconds) {
   if (unmeasured) {
     demand_.observe(call, seconds);
   } else if (is_telling) {
-    experience_[route.key].observe(plan, route.state.correction, seconds);
+    experience_[route.key].observe(plan, route.state.correction, seconds, ran);
     if (const auto found = split_experience_.find(key_for(call, 0));
         found != split_experience_.end() && !residency::ResidentCall::applies_to(call)) {
       found->second.observe_whole(call, seconds);
@@ -193,6 +194,10 @@ double Router::try_device(std::size_t device, const Call& call, residency::Resid
   decision.redo = outcome.redo;
   decision.redo_message = std::move(outcome.message);
   result.info = outcome.info;
+  result.method = outcome.method;
+  if (outcome.method != Method::any) {
+    decision.method = name_of(outcome.method);
+  }
   return seconds;
 }
 
@@ -203,7 +208,7 @@ double Router::run_whole(const Call& call, const Route& route, residency::Reside
   double seconds = 0;
   // The device gets only what the host could finish.
   if (route.plan.side == Side::gpu && executor.supports(call)) {
-    seconds = try_device(route.device, call, residents, result,
+    seconds = try_device(route.device, with_method(call, route.plan.method), residents, result,
                          route.booking && route.booking->was_shared());
     if (decision.reason == Reason::no_device) {
       fleet::wait_out_exit();
@@ -263,7 +268,7 @@ Result Router::run(const Call& call, const Request& request) {
     // A factorization that stops early says nothing about its time.
     if (!route.is_fixed &&
         (decision.redone() || (decision.side == route.plan.side && result.info == 0))) {
-      learn(call, route, seconds);
+      learn(call, route, seconds, result.method);
     }
   }
   engine_.trace.record(call, decision);

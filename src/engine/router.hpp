@@ -25,6 +25,7 @@ struct Result {
   Decision decision;
   Index info = 0;
   bool ran_own_call = false;
+  Method method = Method::any;  ///< The one that the device ran.
 };
 
 /// The profile as it bears on one router. Immutable.
@@ -95,7 +96,7 @@ class Router {
                     Result& result, bool has_company = false);
   double run_whole(const Call& call, const Route& route, residency::ResidentCall* residents,
                    OwnCall own_call, Result& result);
-  void learn(const Call& call, const Route& route, double seconds);
+  void learn(const Call& call, const Route& route, double seconds, Method ran);
   std::optional<Split> plan_split(const Snapshot& now, const Call& call, const Route& route,
                                   bool forced);
   void run_split(const Call& call, const Split& split, Decision& decision);

@@ -50,7 +50,7 @@ std::optional<Split> Router::plan_split(const Snapshot& now, const Call& call, c
   std::unique_lock lock(mutex_);
   std::vector<double> ratios{route.state.correction.cpu};
   for (std::size_t number = 0; number < devices.size(); ++number) {
-    ratios.push_back(experience_[key_for(call, number)].correction().gpu);
+    ratios.push_back(experience_[key_for(call, number)].correction().gpu.front());
   }
   split_experience_[key_for(call, 0)].presume(std::move(ratios));
   const SplitExperience experience = split_experience_[key_for(call, 0)];

@@ -158,6 +158,9 @@ void Trace::record(const Call& call, const Decision& decision) {
   }
   line += formatted(R"(,"side":"{}","reason":"{}","redone":{})", to_string(decision.side),
                     to_string(decision.reason), decision.redone());
+  if (!decision.method.empty() && (decision.side != Side::cpu || decision.redone())) {
+    line += formatted(R"(,"method":"{}")", decision.method);
+  }
   if (decision.redone()) {
     line += formatted(R"(,"redo":"{}","message":{})", to_string(decision.redo),
                       calibration::dump(decision.redo_message, -1));

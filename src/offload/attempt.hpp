@@ -15,8 +15,8 @@ struct Unusual {
 class Attempt {
  public:
   /// With `timed`, it measures its kernels with device events.
-  Attempt(ActiveDevice& device, const Tiling& tiling, bool timed)
-      : device_(device), tiling_(tiling), timed_(timed) {}
+  Attempt(ActiveDevice& device, Method method, const Tiling& tiling, bool timed)
+      : device_(device), method_(method), tiling_(tiling), timed_(timed) {}
 
   /// Takes a lane, and memory for the tiling and `extra_bytes` more.
   void begin(std::size_t extra_bytes = 0);
@@ -63,6 +63,9 @@ class Attempt {
   /// The kernels' time, once they have ended. 0 unless timed.
   [[nodiscard]] double kernel_seconds() const;
 
+  [[nodiscard]] Method method() const { return method_; }
+  void fall_back_to(Method method) { method_ = method; }
+
   [[nodiscard]] const Tiling& tiling() const { return tiling_; }
   [[nodiscard]] transfer::Runtime& runtime() const { return device_.runtime(); }
   [[nodiscard]] Lane& lane() const { return *lane_; }
@@ -71,6 +74,7 @@ class Attempt {
   void mark_time();
 
   ActiveDevice& device_;
+  Method method_;
   Tiling tiling_;
   bool timed_;
   bool wrote_twin_ = false;

@@ -2,6 +2,7 @@
 
 #include "offload/blocked.hpp"
 #include "offload/pipeline.hpp"
+#include "routines/methods.hpp"
 #include "system/guards.hpp"
 
 #include <algorithm>
@@ -24,17 +25,19 @@ Outcome outcome_of(const std::exception_ptr& failure, ActiveDevice& device) {
   }
 }
 
-Outcome try_device(ActiveDevice& device, Run& run, const Tiling& tiling, bool timed) {
+Outcome try_device(ActiveDevice& device, Run& run, Method method, const Tiling& tiling,
+                   bool timed) {
   const system::QuietFloatingPoint quiet;
-  Attempt attempt(device, tiling, timed);
+  Attempt attempt(device, method, tiling, timed);
   try {
     run.on_device(attempt);
     device.note_success();
-    return {.kernel_seconds = attempt.kernel_seconds()};
+    return {.kernel_seconds = attempt.kernel_seconds(), .method = attempt.method()};
   } catch (...) {
     Outcome outcome = outcome_of(std::current_exception(), device);
     attempt.abort(std::current_exception());
     outcome.wrote_twin = attempt.wrote_twin();
+    outcome.method = attempt.method();
     return outcome;
   }
 }
@@ -44,12 +47,26 @@ Limits within_device(Limits limits, ActiveDevice& device) {
   return limits;
 }
 
-bool fits_whole(ActiveDevice& device, const Call& call) {
-  return device.device().fitness_for(call) == device::Fitness::whole;
+/// The call with a method that can run it whole: its own if it names one whose kernels the device
+/// has, and otherwise the first that fits.
+std::optional<Call> as_whole(ActiveDevice& device, const Call& call, const Limits& limits) {
+  if (device.device().fitness_for(call) != device::Fitness::whole) {
+    return std::nullopt;
+  }
+  const bool is_bound = suits(call.method, call) && has_kernels(device, call);
+  for (const Method method : spec_of(call).methods) {
+    const Call way = with_method(call, method);
+    if ((is_bound ? method == call.method : suits(method, call) && has_kernels(device, way)) &&
+        tile(way, limits).fits) {
+      return way;
+    }
+  }
+  return std::nullopt;
 }
 
 bool fits_in_parts(ActiveDevice& device, const Call& call, const Limits& limits) {
-  return device.device().fitness_for(call) != device::Fitness::none && can_block(call, limits);
+  return device.device().fitness_for(call) != device::Fitness::none && has_kernels(device, call) &&
+         can_block(call, limits);
 }
 
 std::unique_ptr<Run> run_for(const Call& call, const Tiling& tiling, int threads) {
@@ -62,16 +79,17 @@ std::optional<Outcome> run_whole(ActiveDevice& device, const Call& call, Limits 
   std::optional<Outcome> outcome;
   // Other calls or processes may hold part of the budget, so smaller tiles get a few tries.
   constexpr int most_tries = 4;
-  for (int tries = 0; tries < most_tries && fits_whole(device, call); ++tries) {
-    const Tiling tiling = tile(call, limits);
+  for (int tries = 0; tries < most_tries; ++tries) {
     if (device.retired()) {
       return Outcome{Side::cpu, Redo::device_failure, device.retirement_reason()};
     }
-    if (!tiling.fits) {
+    const std::optional<Call> way = as_whole(device, call, limits);
+    if (!way) {
       break;
     }
-    const auto run = run_for(call, tiling, limits.threads);
-    outcome = try_device(device, *run, tiling, timed);
+    const Tiling tiling = tile(*way, limits);
+    const auto run = run_for(*way, tiling, limits.threads);
+    outcome = try_device(device, *run, way->method, tiling, timed);
     if (outcome->side == Side::cpu && run->has_committed()) {
       if (fetch_inputs) {
         fetch_inputs(outcome->wrote_twin);
@@ -89,9 +107,15 @@ std::optional<Outcome> run_whole(ActiveDevice& device, const Call& call, Limits 
 
 }  // namespace
 
+bool has_kernels(ActiveDevice& device, const Call& call) {
+  const auto is_there = [&](Routine kernel) { return device.device().has_kernel(kernel); };
+  const KernelList& kernels = describe(method_of(call)).kernels;
+  return kernels.empty() ? is_there(call.routine) : std::ranges::all_of(kernels, is_there);
+}
+
 bool can_run(ActiveDevice& device, const Call& call, const Limits& limits) {
   const Limits own = within_device(limits, device);
-  return (fits_whole(device, call) && tile(call, own).fits) || fits_in_parts(device, call, own);
+  return as_whole(device, call, own) || fits_in_parts(device, call, own);
 }
 
 Outcome run(ActiveDevice& device, const Call& call, Limits limits, const host::Executor& host,
@@ -112,7 +136,9 @@ Outcome run(ActiveDevice& device, const Call& call, Limits limits, const host::E
                       .c = call.c})) {
     return {Side::cpu, Redo::out_of_memory, "the call does not fit the device's budget"};
   }
-  return run_blocked(call, whole, host);
+  Outcome outcome = run_blocked(call, whole, host);
+  outcome.method = method_of(call);
+  return outcome;
 }
 
 }  // namespace breakeven::offload

@@ -16,11 +16,16 @@ struct Outcome {
   double kernel_seconds = 0;
   /// After a failure: whether an output's twin may no longer hold its input.
   bool wrote_twin = false;
+  /// The one that gave the result.
+  Method method = Method::any;
 };
 
 /// Brings the inputs that only their twins hold to the host, given Outcome::wrote_twin. It may
 /// throw.
 using FetchInputs = std::function<void(bool wrote_twin)>;
+
+/// Whether the device has the kernels of the call's method.
+bool has_kernels(ActiveDevice& device, const Call& call);
 
 /// Whether the call is within the device's limits and budget.
 bool can_run(ActiveDevice& device, const Call& call, const Limits& limits);

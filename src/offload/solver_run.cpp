@@ -2,7 +2,9 @@
 #include "offload/halves.hpp"
 #include "offload/pipeline.hpp"
 #include "offload/pivot_checks.hpp"
+#include "offload/regions.hpp"
 #include "offload/resume.hpp"
+#include "routines/methods.hpp"
 #include "routines/stages.hpp"
 
 #include <algorithm>
@@ -76,6 +78,11 @@ class SolverRun final : public Run {
     return routine_.has(Trait::factors) && call_.trans_a != Transpose::none;
   }
 
+  /// Whether an upper triangle is factored as the lower one of its adjoint.
+  [[nodiscard]] bool mirrors() const {
+    return method_of(call_) == Method::lower && call_.triangle == Triangle::upper;
+  }
+
   /// Always staged: inputs are inspected, and outputs overwrite them.
   [[nodiscard]] transfer::Block block(Slot operand, Storage host, Storage device) const {
     const Access& access = access_[operand];
@@ -99,6 +106,10 @@ class SolverRun final : public Run {
       uploaded_a_ = attempt.carve(call_.n, call_.n, call_.scalar);
       device_.trans_a = Transpose::none;
     }
+    if (mirrors()) {
+      uploaded_a_ = attempt.carve(call_.n, call_.n, call_.scalar);
+      device_.triangle = Triangle::lower;
+    }
     std::vector<Call> kernels{last_kernel()};
     if (const Index early = attempt.tiling().depth; early > 0) {
       steps_ = factor_steps(factor_stage(device_), early);
@@ -115,45 +126,55 @@ class SolverRun final : public Run {
 
   /// The parts of a in the order of their upload. If it is factored in two steps, the first part
   /// is all that the first step needs.
-  [[nodiscard]] std::vector<transfer::Block> parts_of_a() const {
-    const transfer::Block whole = block(Slot::a, call_.a, uploaded_a_);
+  [[nodiscard]] std::vector<Region> parts_of_a() const {
+    const Range rows{0, access_.a.rows};
     if (!steps_) {
-      return {whole};
+      return {{rows, {0, access_.a.cols}}};
     }
-    const auto piece = [&](Range rows, Range cols, Part part) {
-      return transfer::Block{whole.host.at(rows.begin, cols.begin, whole.scalar),
-                             whole.device.at(rows.begin, cols.begin, whole.scalar),
-                             rows.size(),
-                             cols.size(),
-                             whole.scalar,
-                             part};
-    };
     const Range early{0, steps_->first.n};
-    const Range late{early.end, whole.cols};
-    if (whole.part == Part::full) {
-      return {piece({0, whole.rows}, early, Part::full), piece({0, whole.rows}, late, Part::full)};
+    const Range late{early.end, access_.a.cols};
+    if (access_.a.part == Part::full) {
+      return {{rows, early}, {rows, late}};
     }
-    return {
-        piece(early, early, whole.part),
-        whole.part == Part::lower ? piece(late, early, Part::full) : piece(early, late, Part::full),
-        piece(late, late, whole.part)};
+    return {{early, early},
+            access_.a.part == Part::lower ? Region{late, early} : Region{early, late},
+            {late, late}};
   }
 
   void upload(Attempt& attempt) {
-    if (access_.a.part != Part::full && routine_.has(Trait::cholesky)) {
+    if (routine_.has(Trait::cholesky)) {
       // The result is checked as a whole square, and pooled memory may hold anything.
-      attempt.runtime().zero(device_.a.data, call_.n * call_.n * element_bytes(call_.scalar));
+      const std::size_t bytes = transfer::bytes_of(call_.n * call_.n, call_.scalar);
+      attempt.runtime().zero(device_.a.data, bytes);
+      if (mirrors()) {
+        attempt.runtime().zero(uploaded_a_.data, bytes);
+      }
     }
     for (Index i = 0; i < pivot_count(call_) && !routine_.has(Trait::factors); ++i) {
       words_[status_words + i] = call_.pivots.get(i);
     }
     const transfer::JobPtr words = attempt.upload(words_block(), false);
-    for (const transfer::Block& part : parts_of_a()) {
-      a_uploads_.push_back(attempt.upload(part, true));
+    for (const auto& [rows, cols] : parts_of_a()) {
+      a_uploads_.push_back(
+          attempt.upload({call_.a.staged().at(rows.begin, cols.begin, call_.scalar),
+                          uploaded_a_.at(rows.begin, cols.begin, call_.scalar), rows.size(),
+                          cols.size(), call_.scalar, rows == cols ? access_.a.part : Part::full},
+                         true));
     }
     b_upload_ = attempt.upload(block(Slot::b, call_.b, device_.b), true);
     await(attempt, words);
-    await(attempt, a_uploads_.front());
+    await_part(attempt, 0);
+  }
+
+  void await_part(Attempt& attempt, std::size_t number) {
+    await(attempt, a_uploads_[number]);
+    if (mirrors()) {
+      const auto [rows, cols] = parts_of_a()[number];
+      attempt.lane().kernels->copy(call_.scalar, cols.size(), rows.size(),
+                                   uploaded_a_.at(rows.begin, cols.begin, call_.scalar),
+                                   device_.a.at(cols.begin, rows.begin, call_.scalar),
+                                   Transpose::adjoint);
+    }
   }
 
   static void await(Attempt& attempt, const transfer::JobPtr& upload) {
@@ -174,8 +195,8 @@ class SolverRun final : public Run {
       }
     };
     launch_with_status(attempt, steps.first);
-    for (const transfer::JobPtr& upload : a_uploads_) {
-      await(attempt, upload);
+    for (std::size_t number = 1; number < a_uploads_.size(); ++number) {
+      await_part(attempt, number);
     }
     interchange(steps.solve.b, steps.second.n, steps.first);
     attempt.launch(steps.solve);
@@ -246,7 +267,12 @@ class SolverRun final : public Run {
       return;
     }
     if (access_.a.written) {
-      a_download_ = attempt.download(block(Slot::a, call_.a, device_.a));
+      if (mirrors()) {
+        attempt.lane().kernels->copy(call_.scalar, call_.n, call_.n, device_.a, uploaded_a_,
+                                     Transpose::adjoint);
+        attempt.lane().stream->synchronize();
+      }
+      a_download_ = attempt.download(block(Slot::a, call_.a, uploaded_a_));
       attempt.runtime().wait(*a_download_);
       commit_pivots();
     }

@@ -94,11 +94,16 @@ std::vector<Crossover> Report::crossovers() const {
 
 Explanation Report::explain(const Query& query) const {
   const system::QuietFloatingPoint quiet;
-  const Call call = call_of(query);
+  Call call = call_of(query);
   const Model model = model_of(*this, {family_of(call)});
-  const State state{options.mode, device ? DeviceState::ready : DeviceState::absent,
-                    !parse_family_set(options.routines)[family_of(call).index()]};
-  Explanation explanation{query, decision_for(choose(model, call, state)), flops(call)};
+  const Plan plan =
+      choose(model, call,
+             {.mode = options.mode,
+              .device = device ? DeviceState::ready : DeviceState::absent,
+              .turned_off = !parse_family_set(options.routines)[family_of(call).index()],
+              .forced_methods = parse_method_set(options.method)});
+  Explanation explanation{query, decision_for(plan), flops(call)};
+  call.method = plan.method;
   if (!explanation.decision.predicted_gpu) {
     return explanation;
   }
@@ -154,6 +159,7 @@ std::string Explanation::to_json() const {
                             {"side", to_string(decision.side)},
                             {"reason", to_string(decision.reason)},
                             {"provider", to_string(decision.provider)},
+                            {"method", decision.method.empty() ? Json() : Json(decision.method)},
                             {"predicted_cpu", json_of(decision.predicted_cpu)},
                             {"predicted_gpu", json_of(decision.predicted_gpu)},
                             {"upload_bytes", upload_bytes},

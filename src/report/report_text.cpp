@@ -157,7 +157,8 @@ std::ostream& operator<<(std::ostream& out, const Explanation& explanation) {
        explanation.steps > 1 ? formatted("in {} steps that overlap", explanation.steps) : "");
   if (explanation.steps > 0) {
     part("  upload", explanation.upload, format_bytes(explanation.upload_bytes));
-    part("  kernels", explanation.kernel, "");
+    part("  kernels", explanation.kernel,
+         decision.method.empty() ? "" : formatted("by the method `{}`", decision.method));
     part("  download", explanation.download, format_bytes(explanation.download_bytes));
     part("  start-up", explanation.start_up, "once in a process; not counted above");
   }

@@ -54,7 +54,7 @@ class EveryFamily : public SimulatorTest, public ::testing::WithParamInterface<s
       }
       const Problem problem(shape, 1);
       fail_after(skipped, for_good);
-      const auto [decision, info, ran_own_call] = run_on(Mode::gpu, *ctx, problem);
+      const auto [decision, info, ran_own_call, method] = run_on(Mode::gpu, *ctx, problem);
       left = dials().fail_at.exchange(-1) - dials().calls;
       redone += decision.redone() ? 1 : 0;
       EXPECT_TRUE(info == 0 &&

@@ -30,7 +30,7 @@ State with_ratio(const Model& model, const Call& call, double ratio) {
   // Both predictions become the same product, so a tie is exact.
   constexpr double scale = 4096;
   return {.correction = {.cpu = scale * plan.gpu_seconds.value(),
-                         .gpu = scale * ratio * plan.cpu_seconds.value()}};
+                         .gpu = {scale * ratio * plan.cpu_seconds.value()}}};
 }
 
 TEST(Choose, SmallCallsStayOnTheCpuAndLargeOnesLeave) {

@@ -8,7 +8,10 @@ namespace breakeven::testing {
 namespace {
 
 /// How many times longer than calibrated each side takes at present.
-using Load = Correction;
+struct Load {
+  double cpu = 1;
+  double gpu = 1;
+};
 
 /// A program that makes one call over and over, routed as a Context routes it.
 class Program {
@@ -26,7 +29,7 @@ class Program {
 
   /// Returns the time taken, over what the better side alone would have taken.
   double run(int calls, const Load& load = {}) {
-    const Plan truth = choose(model_, call_, {.correction = load});
+    const Plan truth = choose(model_, call_, {.correction = {load.cpu, {load.gpu}}});
     const double cpu = truth.cpu_seconds.value();
     const double gpu = truth.gpu_seconds.value();
     double total = 0;

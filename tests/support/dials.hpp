@@ -34,6 +34,7 @@ inline void reset_dials() {
   now.is_reset = defaults.is_reset.load();
   now.copies = 0;
   now.dropped_copy = defaults.dropped_copy.load();
+  now.missing_kernel = defaults.missing_kernel.load();
   now.fast_svd_flaw = defaults.fast_svd_flaw.load();
   now.eigensolver_flaw = defaults.eigensolver_flaw.load();
   now.workspace_answer = defaults.workspace_answer.load();

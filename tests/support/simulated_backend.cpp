@@ -184,6 +184,10 @@ class SimulatedDevice final : public device::Device {
   }
 
   [[nodiscard]] const device::Identity& identity() const override { return identity_; }
+  [[nodiscard]] bool has_kernel(Routine routine) const override {
+    return static_cast<int>(routine) != breakeven_simulation()->missing_kernel;
+  }
+
   [[nodiscard]] device::Fitness fitness_for(const Call& call) const override {
     return static_cast<int>(call.routine) == breakeven_simulation()->faulty_routine
                ? device::Fitness::none

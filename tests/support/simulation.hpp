@@ -44,6 +44,8 @@ struct Simulation {
   std::atomic<Flaw> eigensolver_flaw{Flaw::none};
   /// The number of a Routine that the libraries are known to get wrong; negative for none.
   std::atomic<int> faulty_routine{-1};
+  /// That of one that has no kernel.
+  std::atomic<int> missing_kernel{-1};
   /// The program has reset every device.
   std::atomic<bool> is_reset{false};
   /// If not 0, what every work space query answers.

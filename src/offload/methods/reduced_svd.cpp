@@ -30,13 +30,13 @@ bool descends(const std::vector<double>& values) {
 ReducedSvd reduced_svd(Workbench& bench, const DeviceMatrix& tall, bool needs_vectors) {
   const Index n = tall.cols;
   // LAPACK often finds the small values of a graded matrix to many digits, far beyond what a
-  // residual can confirm. The fast method does not.
-  const bool may_hurry = !is_graded(bench, tall);
+  // residual can confirm. The polar method does not.
+  const bool graded = is_graded(bench, tall);
   ReducedSvd svd{{}, bench.matrix(n, n), bench.matrix(n, n), bench.reals(n), {}};
   DeviceMatrix square = tall;
   if (tall.rows > n) {
     svd.qr = factor_qr(bench, tall);
-    if (!may_hurry) {
+    if (graded) {
       require_long_columns(bench, *svd.qr);
     }
     square = upper_factor(bench, *svd.qr, n);
@@ -45,7 +45,7 @@ ReducedSvd reduced_svd(Workbench& bench, const DeviceMatrix& tall, bool needs_ve
   const DeviceMatrix image = product(bench, square, Transpose::none, probes.vectors);
   const Claim claim{svd.u, svd.values, svd.vh, Transpose::none};
 
-  if (may_hurry) {
+  if (bench.method() == Method::polar && !graded) {
     // Its vectors cost little more than its values, and are needed to check them.
     launch(bench, Routine::gesdd, copy_of(bench, square), svd);
     if (bench.succeeded() && bench.is_finite(svd.device_values)) {
@@ -57,6 +57,7 @@ ReducedSvd reduced_svd(Workbench& bench, const DeviceMatrix& tall, bool needs_ve
     }
   }
 
+  bench.fall_back_to(Method::gesvd);
   const double length = needs_vectors ? 0 : frobenius_norm(bench, square);
   launch(bench, Routine::gesvd, square, svd, needs_vectors ? WantedVectors{} : no_vectors);
   bench.require_success(svd.device_values);

@@ -15,8 +15,8 @@ struct ReducedSvd {
   std::vector<double> values;
 };
 
-/// Takes the device's fastest method if its result is as accurate as LAPACK's, and else LAPACK's
-/// own. Destroys `tall`. Throws Unusual if neither works.
+/// By the workbench's method. The polar one falls back to gesvd, which is LAPACK's own, unless its
+/// result is as accurate. Destroys `tall`. Throws Unusual if neither works.
 ReducedSvd reduced_svd(Workbench& bench, const DeviceMatrix& tall, bool needs_vectors);
 
 }  // namespace breakeven::offload

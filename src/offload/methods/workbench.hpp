@@ -43,6 +43,8 @@ class Workbench {
   void begin(Attempt& attempt);
 
   [[nodiscard]] ScalarType scalar() const { return scalar_; }
+  [[nodiscard]] Method method() const { return attempt_->method(); }
+  void fall_back_to(Method method) { attempt_->fall_back_to(method); }
 
   DeviceMatrix matrix(Index rows, Index cols);
   DeviceMatrix reals(Index count);
