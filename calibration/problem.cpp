@@ -70,6 +70,7 @@ Problem::Problem(const Call& shape, int threads, Conditioning conditioning)
   std::iota(pivots_.begin(), pivots_.end(), 1);
   call_.pivots = {pivots_.data()};
   call_.count = nullptr;
+  call_.inputs = Inputs::as_lapack;
   const bool takes_some = has(call_, Trait::selects_values) && access.c.used() && call_.k < call_.n;
   call_.eigen.spectrum = takes_some ? Spectrum{Spectrum::Kind::indices, 0, call_.k} : Spectrum{};
   fill_tau();

@@ -1,5 +1,7 @@
 #include "policy/learning.hpp"
 
+#include "routines/turning.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -15,7 +17,7 @@ std::uint64_t learning_key(const Call& call) {
   const unsigned twins = (call.a.twin != nullptr ? 4U : 0U) | (call.b.twin != nullptr ? 8U : 0U) |
                          (call.c.twin != nullptr ? 16U : 0U);
   return family_of(call).index() << 24U | size_class << 16U | shape_class << 8U | twins |
-         (call.beta != 0.0 ? 2U : 0U) | (pinned ? 1U : 0U);
+         (needs_turning(call) ? 32U : 0U) | (call.beta != 0.0 ? 2U : 0U) | (pinned ? 1U : 0U);
 }
 
 double Experience::Ratios::median() const {

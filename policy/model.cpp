@@ -3,6 +3,7 @@
 #include "basics/made_once.hpp"
 
 #include "routines/batch.hpp"
+#include "routines/turning.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -174,11 +175,17 @@ double Model::host_seconds(const HostModel& model, const Call& call) const {
           seconds_to_stream(extra_bytes(call), host_.stream_bytes_per_second));
 }
 
+double Model::copy_seconds(double bytes) const {
+  // It reads one place and writes another, whose fresh pages the system has just cleared.
+  constexpr double passes = 3;
+  return seconds_to_stream(passes * bytes, host_.stream_bytes_per_second);
+}
+
 HostCost Model::host_cost(const Call& call) const {
   const Entry& entry = entries_[family_of(call).index()];
   const auto cost_on = [&](const HostModel& model, Provider provider) {
-    return HostCost{host_seconds(model, call), spread_at(model.square.curve(), flops(call)),
-                    provider};
+    return HostCost{host_seconds(model, call) + copy_seconds(host_copy_bytes(call)),
+                    spread_at(model.square.curve(), flops(call)), provider};
   };
   if (!entry.blas.square.known()) {
     return cost_on(entry.eigen, Provider::eigen);
@@ -194,6 +201,11 @@ HostCost Model::host_cost(const Call& call) const {
 
 Tiling Model::tiling(const Call& call) const {
   const Tiling whole = tile(call, limits_);
+  if (!whole.fits && needs_host_copies(call) && !call.has_twin()) {
+    Tiling after_copies = tiling(as_plain(call));
+    after_copies.host_copy_bytes = host_copy_bytes(call);
+    return after_copies;
+  }
   return whole.fits || !can_block(call, limits_) ? whole : blocked(call, limits_);
 }
 
@@ -223,6 +235,7 @@ DeviceCost Model::pipeline_cost(const Call& call, const Tiling& tiling) const {
 // A routine's methods differ in what they do to one square matrix, and share the rest.
 DeviceCost Model::device_cost(const Call& call, const Tiling& tiling) const {
   DeviceCost cost = first_method_cost(call, tiling);
+  cost.seconds += copy_seconds(tiling.host_copy_bytes);
   if (const std::optional<Rival> rival = rival_of(method_of(call))) {
     const Access a = accesses(call).a;
     const Call square = shaped_call(family_of(call), rival->shape, std::min(a.rows, a.cols));

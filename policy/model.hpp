@@ -50,6 +50,9 @@ class Model {
   /// On the faster provider. Needs knows_host().
   [[nodiscard]] HostCost host_cost(const Call& call) const;
 
+  /// Of a copy within the host.
+  [[nodiscard]] double copy_seconds(double bytes) const;
+
   /// The pipeline that would run: the whole call, or else its blocks.
   [[nodiscard]] Tiling tiling(const Call& call) const;
 

@@ -3,6 +3,7 @@
 #include "routines/batch.hpp"
 #include "routines/methods.hpp"
 #include "routines/stages.hpp"
+#include "routines/turning.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -72,7 +73,8 @@ bool same_matrix(const Call& call, const Accesses& access) {
   const bool mixed = call.trans_a != call.trans_b && call.trans_a != Transpose::none &&
                      call.trans_b != Transpose::none;
   return call.a.data != nullptr && call.a.data == call.b.data && call.a.ld == call.b.ld &&
-         access.a.rows == access.b.rows && access.a.cols == access.b.cols && !mixed;
+         call.a.twin == call.b.twin && access.a.rows == access.b.rows &&
+         access.a.cols == access.b.cols && !mixed;
 }
 
 /// A panel of rows is a short run in each column. Packing slows down when runs are shorter than a
@@ -209,7 +211,7 @@ Tiling tile_panels(const Call& call, const Limits& limits) {
 Index columns_factored_early(const Call& call, double upload_bytes, const Limits& limits) {
   const RoutineSpec& routine = spec_of(call);
   const Index order = square_order(call);
-  if (!routine.has(Trait::factors) || call.trans_a != Transpose::none) {
+  if (!routine.has(Trait::factors)) {
     return 0;
   }
   if (limits.tile > 0) {
@@ -218,7 +220,8 @@ Index columns_factored_early(const Call& call, double upload_bytes, const Limits
   const Index columns = routine.has(Trait::lu) ? order / 4 : order * 7 / 10;
   // Below this, the two steps lose more than the overlap gains.
   constexpr double least_bytes = 192 * mebibyte;
-  return upload_bytes < least_bytes ? 0 : columns / least_panel * least_panel;
+  return upload_bytes < least_bytes || call.a.twin != nullptr ? 0
+                                                              : columns / least_panel * least_panel;
 }
 
 double spare_bytes(const Call& call) {
@@ -240,10 +243,8 @@ Tiling tile_solver(const Call& call, const Limits& limits) {
     t.steps = 2;
     t.lead_in = 0.5;
   }
-  const double copies = call.trans_a != Transpose::none && has(call, Trait::factors) ? 2 : 1;
-  t.device_bytes =
-      copies * real(access.a.rows) * real(access.a.cols) * real(element_bytes(call.scalar)) +
-      spare_bytes(call) + bytes_of(access.b, call.scalar);
+  t.device_bytes = real(access.a.rows) * real(access.a.cols) * real(element_bytes(call.scalar)) +
+                   spare_bytes(call) + bytes_of(access.b, call.scalar);
   t.fits = within(t, limits) && access.a.rows <= most_rows(call, limits);
   return t;
 }
@@ -349,6 +350,36 @@ Tiling tile_by_pipeline(const Call& call, const Limits& limits) {
   }
 }
 
+/// Whole operands cross before and after the pipeline, which then runs within the device.
+Tiling tile_turning(const Call& call, const Limits& limits) {
+  const Accesses access = accesses(call);
+  double held_bytes = 0;
+  // As they are stored. There is no kernel for a conjugate alone, so that takes two steps.
+  double arriving_bytes = 0;
+  double leaving_bytes = 0;
+  for (const Slot slot : matrices) {
+    if (is_held_on_device(call, slot)) {
+      const double bytes =
+          real(access[slot].rows) * real(access[slot].cols) * real(element_bytes(call.scalar));
+      const double stored = call[slot].turned ? bytes : call[slot].conjugated ? 2 * bytes : 0;
+      held_bytes += bytes;
+      arriving_bytes += access[slot].read ? stored : 0;
+      leaving_bytes += access[slot].written ? stored : 0;
+    }
+  }
+  const bool has_room = held_bytes + std::max(arriving_bytes, leaving_bytes) <
+                        static_cast<double>(limits.device_bytes);
+  Limits rest = limits;
+  rest.device_bytes -= has_room ? static_cast<std::size_t>(held_bytes + leaving_bytes) : 0;
+  Tiling t = tile_by_pipeline(with_plain_twins(call), rest);
+  t.fits = t.fits && has_room;
+  t.upload_bytes = traffic(call, &Access::read);
+  t.download_bytes = traffic(call, &Access::written);
+  t.lead_in = t.lead_out = 1;
+  t.steps = 1;
+  return t;
+}
+
 }  // namespace
 
 Limits tuned(Limits limits, const LinkProfile& link) {
@@ -396,8 +427,9 @@ Tiling blocked(const Call& call, const Limits& limits) {
 }
 
 Tiling tile(const Call& call, const Limits& limits) {
-  Tiling tiling = tile_by_pipeline(call, limits);
-  if (call.has_twin() && !tiling.direct) {
+  const bool turns = needs_turning(call);
+  Tiling tiling = turns ? tile_turning(call, limits) : tile_by_pipeline(call, limits);
+  if (call.has_twin() && !tiling.direct && !turns) {
     for (const auto& [bytes, use] : {std::pair{&tiling.upload_bytes, &Access::read},
                                      std::pair{&tiling.download_bytes, &Access::written}}) {
       *bytes *= *bytes > 0 ? traffic(call, use) / traffic(call, use, true) : 0;

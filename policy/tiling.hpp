@@ -56,7 +56,10 @@ struct Tiling {
   Index output_buffers = 1;
   Index input_buffers = 1;
 
+  /// Of the pipeline itself, without the matrices that turning holds.
   double device_bytes = 0;
+  /// What the host copies first and last, if there is no room to turn operands on the device.
+  double host_copy_bytes = 0;
   double upload_bytes = 0;
   double download_bytes = 0;
   /// The share of the upload that no kernel can overlap, and of the download.

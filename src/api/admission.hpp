@@ -63,4 +63,8 @@ class Admission {
   int exceptions_ = 0;
 };
 
+inline Admission::Parameter output(std::string_view name, Operand& operand) {
+  return {.name = name, .operand = operand, .written = true};
+}
+
 }  // namespace breakeven::api

@@ -54,19 +54,21 @@ Future start_task(Context& ctx, std::string_view operation, Operands operands,
 
 Future gemm_async(Context& ctx, Number alpha, Operand a, Operand b, Number beta, Operand c,
                   const GemmOptions& options) {
-  return start_task(ctx, "gemm", {{{"a", a}, {"b", b}, {"c", c, true, beta != 0.0}}},
-                    [=](Context& own, const Operands& x) {
-                      return gemm(own, alpha, x[0].operand, x[1].operand, beta, x[2].operand,
-                                  options);
-                    });
+  return start_task(
+      ctx, "gemm",
+      {{{"a", a}, {"b", b}, {.name = "c", .operand = c, .written = true, .read = beta != 0.0}}},
+      [=](Context& own, const Operands& x) {
+        return gemm(own, alpha, x[0].operand, x[1].operand, beta, x[2].operand, options);
+      });
 }
 
 Future solve_async(Context& ctx, Operand a, Operand b, Operand x, const SolveOptions& options) {
-  return start_task(ctx, "solve", {{{"a", a}, {"b", b}, {"x", x, true, false}}},
-                    [=](Context& own, const Operands& given) {
-                      return solve(own, given[0].operand, given[1].operand, given[2].operand,
-                                   options);
-                    });
+  return start_task(
+      ctx, "solve",
+      {{{"a", a}, {"b", b}, {.name = "x", .operand = x, .written = true, .read = false}}},
+      [=](Context& own, const Operands& given) {
+        return solve(own, given[0].operand, given[1].operand, given[2].operand, options);
+      });
 }
 
 }  // namespace detail

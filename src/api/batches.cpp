@@ -58,13 +58,13 @@ Operand span_of(std::string_view operation, std::string_view name, const Batch& 
 /// Checks and admits the three operands of a batched call, the last of which is written.
 class BatchAdmission {
  public:
-  BatchAdmission(Context& ctx, std::string_view operation, std::string_view output, Batch& a,
+  BatchAdmission(Context& ctx, std::string_view operation, std::string_view result, Batch& a,
                  Batch& b, Batch& c)
       : spans_{span_of(operation, "a", a, a.count, false),
                span_of(operation, "b", b, a.count, false),
-               span_of(operation, output, c, a.count, true)},
+               span_of(operation, result, c, a.count, true)},
         admission_(ctx, operation,
-                   {{"a", spans_[0]}, {"b", spans_[1]}, {output, spans_[2], true}}) {
+                   {{"a", spans_[0]}, {"b", spans_[1]}, output(result, spans_[2])}) {
     for (const auto& [item, span] : {std::tie(a.first, spans_[0]), std::tie(b.first, spans_[1]),
                                      std::tie(c.first, spans_[2])}) {
       item.data = span.data;
@@ -90,7 +90,7 @@ Operand item_at(const Batch& batch, Index i) {
 /// form and a stride of 0, and otherwise as a copy.
 class PackedBatch {
  public:
-  PackedBatch(const Batch& batch, int threads, bool flexible, bool read = true)
+  PackedBatch(const Batch& batch, int threads, bool flexible)
       : batch_(batch), threads_(threads), storage_(storage_of(batch.first)) {
     const Operand& item = batch.first;
     const Index elements = item.rows * item.cols;
@@ -108,8 +108,16 @@ class PackedBatch {
     }
     copy_ = host::Matrix(elements, batch.count, item.scalar);
     storage_ = copy_.storage();
-    if (read) {
-      const HostAccess access(item, false);
+  }
+
+  /// What a copy in one direction moves.
+  [[nodiscard]] double copied_bytes() const {
+    return is_copy() ? bytes_in(batch_.first) * static_cast<double>(batch_.count) : 0;
+  }
+
+  void read() const {
+    if (is_copy()) {
+      const HostAccess access(batch_.first, false);
       each_item([](const Operand& theirs, const Operand& packed) {
         api::copy(theirs, packed, Part::full, 1);
       });
@@ -120,7 +128,7 @@ class PackedBatch {
   [[nodiscard]] Transpose op() const { return op_; }
 
   void write_back() const {
-    if (copy_.storage().data != nullptr) {
+    if (is_copy()) {
       const HostAccess access(batch_.first, true);
       each_item([](const Operand& theirs, const Operand& packed) {
         api::copy(packed, theirs, Part::full, 1);
@@ -130,6 +138,8 @@ class PackedBatch {
   }
 
  private:
+  [[nodiscard]] bool is_copy() const { return copy_.storage().data != nullptr; }
+
   template <class Visit>
   void each_item(const Visit& visit) const {
     Batch theirs = batch_;
@@ -153,6 +163,23 @@ class PackedBatch {
   Transpose op_ = Transpose::none;
   host::Matrix copy_;
 };
+
+/// Runs a batched call between the copies that its operands need.
+engine::Result run_packed(Context& ctx, const Call& call, const PackedBatch& a,
+                          const PackedBatch& b, const PackedBatch& c, std::optional<Mode> mode) {
+  const bool reads_c = accesses(call).c.read;
+  const auto read = [&] {
+    a.read();
+    b.read();
+    if (reads_c) {
+      c.read();
+    }
+  };
+  const engine::HostCopies copies{
+      a.copied_bytes() + b.copied_bytes() + (reads_c ? 2 : 1) * c.copied_bytes(), read,
+      [&] { c.write_back(); }};
+  return ContextAccess::router(ctx).run(call, {.mode = mode, .copies = &copies});
+}
 
 /// Items this large gain nothing from each other's company, and empty ones are no batch to route.
 bool runs_item_by_item(const Batch& a, const Batch& b, const Batch& c) {
@@ -205,7 +232,7 @@ Decision gemm_batched(Context& ctx, Number alpha, Batch a, Batch b, Number beta,
   }
   const PackedBatch left(a, threads_of(ctx), true);
   const PackedBatch right(b, threads_of(ctx), true);
-  const PackedBatch result(c, threads_of(ctx), false, beta != 0.0);
+  const PackedBatch result(c, threads_of(ctx), false);
   const Call call{.routine = Routine::gemm_batch,
                   .scalar = c.first.scalar,
                   .trans_a = left.op(),
@@ -219,9 +246,7 @@ Decision gemm_batched(Context& ctx, Number alpha, Batch a, Batch b, Number beta,
                   .b = right.storage(),
                   .c = result.storage(),
                   .batch = a.count};
-  Decision decision = ContextAccess::router(ctx).run(call, {.mode = options.mode}).decision;
-  result.write_back();
-  return decision;
+  return run_packed(ctx, call, left, right, result, options.mode).decision;
 }
 
 Decision solve_batched(Context& ctx, Batch a, Batch b, Batch x, const BatchOptions& options) {
@@ -241,7 +266,7 @@ Decision solve_batched(Context& ctx, Batch a, Batch b, Batch x, const BatchOptio
   }
   const PackedBatch systems(a, threads_of(ctx), false);
   const PackedBatch given(b, threads_of(ctx), false);
-  const PackedBatch solutions(x, threads_of(ctx), false, false);
+  const PackedBatch solutions(x, threads_of(ctx), false);
   const Call call{.routine = Routine::solve_batch,
                   .scalar = a.first.scalar,
                   .n = a.first.rows,
@@ -250,11 +275,10 @@ Decision solve_batched(Context& ctx, Batch a, Batch b, Batch x, const BatchOptio
                   .b = given.storage(),
                   .c = solutions.storage(),
                   .batch = a.count};
-  engine::Result result = ContextAccess::router(ctx).run(call, {.mode = options.mode});
+  engine::Result result = run_packed(ctx, call, systems, given, solutions, options.mode);
   if (result.info > 0) {
     throw_singular((result.info - 1) / call.n, (result.info - 1) % call.n);
   }
-  solutions.write_back();
   return std::move(result.decision);
 }
 

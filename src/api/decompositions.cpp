@@ -13,9 +13,9 @@ namespace {
 
 using namespace api;
 
-Decision decompose(Context& ctx, std::string_view name, Call call, std::optional<Mode> mode) {
+Decision decompose(Context& ctx, std::string_view name, Call call, const engine::Request& request) {
   call.inputs = Inputs::kept;
-  engine::Result result = ContextAccess::router(ctx).run(call, {.mode = mode});
+  engine::Result result = ContextAccess::router(ctx).run(call, request);
   if (result.info == host::non_finite_a || result.info == host::non_finite_b) {
     throw NonFiniteInput(formatted("{}: {} holds a NaN or an infinity", name,
                                    result.info == host::non_finite_a ? "a" : "b"));
@@ -88,18 +88,13 @@ Decision run_svd(Context& ctx, std::string_view name, Call call, Operand a, Oper
   if (a.order == Order::row_major) {
     std::tie(a, u, vh) = std::tuple(transposed(a), transposed(vh), transposed(u));
   }
-  const ColumnMajor left(a.conjugated ? conjugated(u) : u, threads_of(ctx));
-  const ColumnMajor right(a.conjugated ? conjugated(vh) : vh, threads_of(ctx));
   call.scalar = a.scalar;
   call.m = a.rows;
   call.n = a.cols;
   call.a = storage_of(a);
-  call.b = left.storage();
-  call.c = right.storage();
-  Decision decision = decompose(ctx, name, call, mode);
-  left.write_back();
-  right.write_back();
-  return decision;
+  call.b = matrix_of(a.conjugated ? conjugated(u) : u);
+  call.c = matrix_of(a.conjugated ? conjugated(vh) : vh);
+  return decompose(ctx, name, call, {.mode = mode});
 }
 
 }  // namespace
@@ -107,7 +102,7 @@ Decision run_svd(Context& ctx, std::string_view name, Call call, Operand a, Oper
 Decision qr(Context& ctx, Operand a, std::optional<Operand> q, Operand r,
             const DecompositionOptions& options) {
   Operand wanted = q.value_or(Operand{});
-  const Admission admission(ctx, "qr", {{"a", a}, {"q", wanted, true}, {"r", r, true}});
+  const Admission admission(ctx, "qr", {{"a", a}, output("q", wanted), output("r", r)});
   const Index count = std::min(a.rows, a.cols);
   const bool is_full = q && q->cols != count;
   const Index inner = is_full ? a.rows : count;
@@ -116,30 +111,24 @@ Decision qr(Context& ctx, Operand a, std::optional<Operand> q, Operand r,
   }
   check_shapes(has_shape(r, inner, a.cols), "qr", q ? NamedOperand{"q", *q} : NamedOperand{"a", a},
                {"r", r});
-  const ColumnMajor given(a, threads_of(ctx));
-  const ColumnMajor orthogonal(wanted, threads_of(ctx));
-  const ColumnMajor triangular(r, threads_of(ctx));
-  Decision decision = decompose(ctx, "qr",
-                                {.routine = Routine::qr,
-                                 .scalar = a.scalar,
-                                 .m = a.rows,
-                                 .n = a.cols,
-                                 .a = given.storage(),
-                                 .b = orthogonal.storage(),
-                                 .c = triangular.storage(),
-                                 .vectors = {is_full ? Vectors::full
-                                             : q     ? Vectors::thin
-                                                     : Vectors::none}},
-                                options.mode);
-  orthogonal.write_back();
-  triangular.write_back();
-  return decision;
+  return decompose(ctx, "qr",
+                   {.routine = Routine::qr,
+                    .scalar = a.scalar,
+                    .m = a.rows,
+                    .n = a.cols,
+                    .a = matrix_of(a),
+                    .b = matrix_of(wanted),
+                    .c = matrix_of(r),
+                    .vectors = {is_full ? Vectors::full
+                                : q     ? Vectors::thin
+                                        : Vectors::none}},
+                   {.mode = options.mode});
 }
 
 Fit least_squares(Context& ctx, Operand a, Operand b, Operand x,
                   const LeastSquaresOptions& options) {
   constexpr std::string_view name = "least_squares";
-  const Admission admission(ctx, name, {{"a", a}, {"b", b}, {"x", x, true}});
+  const Admission admission(ctx, name, {{"a", a}, {"b", b}, output("x", x)});
   check_shapes(a.rows == b.rows, name, {"a", a}, {"b", b});
   check_shapes(a.cols == x.rows, name, {"a", a}, {"x", x});
   check_shapes(b.cols == x.cols, name, {"b", b}, {"x", x});
@@ -149,11 +138,15 @@ Fit least_squares(Context& ctx, Operand a, Operand b, Operand x,
   const Index rows = std::max(a.rows, a.cols);
   const Index cols = std::max<Index>(b.cols, 1);
   const host::Matrix sides(rows, cols, a.scalar);
-  if (!has_shape(b, rows, cols)) {
-    std::fill_n(sides.storage().data, rows * cols * element_bytes(a.scalar), std::byte{0});
-  }
-  api::copy(b, view_of(sides, b), Part::full, threads_of(ctx));
-  const ColumnMajor given(a, threads_of(ctx));
+  const auto bring_sides = [&] {
+    if (!has_shape(b, rows, cols)) {
+      std::fill_n(sides.storage().data, rows * cols * element_bytes(a.scalar), std::byte{0});
+    }
+    api::copy(b, view_of(sides, b), Part::full, threads_of(ctx));
+  };
+  const engine::HostCopies copies{bytes_in(b) + bytes_in(x), bring_sides, [&] {
+                                    api::copy(view_of(sides, x), x, Part::full, threads_of(ctx));
+                                  }};
   Fit fit{{}, std::min(a.rows, a.cols)};
   const host::Matrix values(fit.rank, 1, real_type(a.scalar));
   fit.decision = decompose(ctx, name,
@@ -162,13 +155,12 @@ Fit least_squares(Context& ctx, Operand a, Operand b, Operand x,
                             .m = a.rows,
                             .n = a.cols,
                             .k = cols,
-                            .a = given.storage(),
+                            .a = matrix_of(a),
                             .b = sides.storage(),
                             .values = values.storage(),
                             .count = options.minimum_norm ? &fit.rank : nullptr,
                             .fit = {cutoff}},
-                           options.mode);
-  api::copy(view_of(sides, x), x, Part::full, threads_of(ctx));
+                           {.mode = options.mode, .copies = &copies});
   return fit;
 }
 
@@ -177,24 +169,22 @@ Decision eigh(Context& ctx, Operand a, Operand values, std::optional<Operand> ve
   const std::string_view name = vectors ? "eigh" : "eigenvalues";
   Operand wanted = vectors.value_or(Operand{});
   const Admission admission(ctx, name,
-                            {{"a", a}, {"values", values, true}, {"vectors", wanted, true}});
+                            {{"a", a}, output("values", values), output("vectors", wanted)});
   check_square(name, {"a", a});
   check_value_count(name, a, values);
   check_same_shape(name, {"a", a}, {"vectors", vectors.value_or(a)});
   Triangle triangle = options.triangle;
   const bool conjugate = read_in_place(a, triangle, true);
-  const ColumnMajor output(conjugate ? conjugated(wanted) : wanted, threads_of(ctx));
   Decision decision = decompose(ctx, name,
                                 {.routine = Routine::syevd,
                                  .scalar = a.scalar,
                                  .triangle = triangle,
                                  .n = a.rows,
                                  .a = storage_of(a),
-                                 .c = output.storage(),
+                                 .c = matrix_of(conjugate ? conjugated(wanted) : wanted),
                                  .values = storage_of(values),
                                  .vectors = vectors ? WantedVectors{} : no_vectors},
-                                options.mode);
-  output.write_back();
+                                {.mode = options.mode});
   settle_signs(ctx, wanted);
   return decision;
 }
@@ -202,7 +192,7 @@ Decision eigh(Context& ctx, Operand a, Operand values, std::optional<Operand> ve
 Decision svd(Context& ctx, Operand a, Operand u, Operand values, Operand vh,
              const DecompositionOptions& options) {
   const Admission admission(ctx, "svd",
-                            {{"a", a}, {"u", u, true}, {"values", values, true}, {"vh", vh, true}});
+                            {{"a", a}, output("u", u), output("values", values), output("vh", vh)});
   check_value_count("svd", a, values);
   const bool is_full = a.rows < a.cols ? vh.rows != a.rows : u.cols != a.cols;
   check_shapes(has_shape(u, a.rows, is_full ? a.rows : values.rows), "svd", {"a", a}, {"u", u});
@@ -219,7 +209,7 @@ Decision svd(Context& ctx, Operand a, Operand u, Operand values, Operand vh,
 Decision singular_values(Context& ctx, Operand a, Operand values,
                          const DecompositionOptions& options) {
   constexpr std::string_view name = "singular_values";
-  const Admission admission(ctx, name, {{"a", a}, {"values", values, true}});
+  const Admission admission(ctx, name, {{"a", a}, output("values", values)});
   check_value_count(name, a, values);
   return run_svd(ctx, name,
                  {.routine = Routine::gesdd, .values = storage_of(values), .vectors = no_vectors},

@@ -53,6 +53,11 @@ Operand as_columns(Operand b, bool conjugate) {
   return conjugate ? conjugated(b) : b;
 }
 
+double bytes_in(const Operand& operand) {
+  return Access{operand.rows, operand.cols}.elements() *
+         static_cast<double>(element_bytes(operand.scalar));
+}
+
 std::string shape(const Operand& operand) { return formatted("{}x{}", operand.rows, operand.cols); }
 
 void check_extent(std::string_view operation, const NamedOperand& argument) {
@@ -178,12 +183,6 @@ void HostAccess::commit() const {
 }
 
 void copy(const Operand& from, const Operand& to, Part part, int threads) {
-  if (is_row_major(to)) {
-    const Part mirrored = part == Part::lower   ? Part::upper
-                          : part == Part::upper ? Part::lower
-                                                : part;
-    return copy(transposed(from), transposed(to), mirrored, threads);
-  }
   if (is_empty(to)) {
     return;
   }
@@ -193,10 +192,7 @@ void copy(const Operand& from, const Operand& to, Part part, int threads) {
   const HostAccess access(
       to, true,
       home != nullptr && part == Part::full && to.rows * to.cols == home->rows() * home->cols());
-  host::copy(
-      storage_of(from), storage_of(to),
-      {to.rows, to.cols, to.scalar, part, is_row_major(from), from.conjugated != to.conjugated},
-      threads);
+  host::copy(matrix_of(from), matrix_of(to), {to.rows, to.cols, to.scalar, part}, threads);
   access.commit();
 }
 
@@ -210,26 +206,20 @@ Operand view_of(const host::Matrix& matrix, Operand like) {
   return like;
 }
 
-ColumnMajor::ColumnMajor(const Operand& operand, int threads, Forms forms, Part part)
-    : operand_(operand), threads_(threads), part_(part), storage_(storage_of(operand)) {
-  if (!is_row_major(operand) && !operand.conjugated) {
-    return;
-  }
+Storage matrix_of(const Operand& operand) {
+  Storage storage = storage_of(operand);
+  storage.turned = is_row_major(operand);
+  storage.conjugated = operand.conjugated;
+  return storage;
+}
+
+Taken take(const Operand& operand, Forms forms) {
   // A real matrix's adjoint is its transpose.
   const bool transposes = forms.transpose || (forms.adjoint && !is_complex(operand.scalar));
   if (is_row_major(operand) && (operand.conjugated ? forms.adjoint : transposes)) {
-    op_ = operand.conjugated ? Transpose::adjoint : Transpose::transpose;
-    return;
+    return {storage_of(operand), operand.conjugated ? Transpose::adjoint : Transpose::transpose};
   }
-  copy_ = host::Matrix(operand.rows, operand.cols, operand.scalar);
-  storage_ = copy_.storage();
-  copy(operand, view_of(copy_, operand), part, threads);
-}
-
-void ColumnMajor::write_back() const {
-  if (copy_.storage().data != nullptr) {
-    copy(view_of(copy_, operand_), operand_, part_, threads_);
-  }
+  return {matrix_of(operand)};
 }
 
 }  // namespace breakeven::api

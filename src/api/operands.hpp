@@ -24,8 +24,11 @@ Operand conjugated(Operand operand);
 /// Returns whether its other operands must be conjugated.
 bool read_in_place(Operand& a, Triangle& triangle, bool hermitian);
 
-/// A column that is stored as a row-major matrix needs no copy.
+/// A column that is stored as a row-major matrix needs no turning.
 Operand as_columns(Operand b, bool conjugate);
+
+/// Those of its elements.
+double bytes_in(const Operand& operand);
 
 /// "3x4".
 std::string shape(const Operand& operand);
@@ -75,26 +78,16 @@ struct Forms {
   bool adjoint = false;
 };
 
-/// A view as a routine can take it: in place if `forms` allow, and otherwise as a plain copy.
-class ColumnMajor {
- public:
-  /// Only `part` of a square view is copied.
-  ColumnMajor(const Operand& operand, int threads, Forms forms = {}, Part part = Part::full);
-
-  [[nodiscard]] Storage storage() const { return storage_; }
-  [[nodiscard]] Transpose op() const { return op_; }
-
-  /// Copies a changed copy back to the view. It must have been made with no forms.
-  void write_back() const;
-
- private:
-  Operand operand_;
-  int threads_;
-  Part part_;
-  host::Matrix copy_;
-  Storage storage_;
-  Transpose op_ = Transpose::none;
+/// A view as a routine takes it, in place: under one of its `forms`, or else marked to be turned.
+struct Taken {
+  Storage storage;
+  Transpose op = Transpose::none;
 };
+
+Taken take(const Operand& operand, Forms forms);
+
+/// The same for a routine that has no forms.
+Storage matrix_of(const Operand& operand);
 
 /// Brings a view of a resident matrix to the host, for code that reads or writes it there.
 class HostAccess {

@@ -14,9 +14,8 @@ using namespace api;
 
 constexpr Forms any_form{.transpose = true, .adjoint = true};
 
-Decision run(Context& ctx, const Call& call, std::optional<Mode> mode,
-             std::optional<bool> split = {}) {
-  return ContextAccess::router(ctx).run(call, {.mode = mode, .split = split}).decision;
+Decision run(Context& ctx, const Call& call, const engine::Request& request) {
+  return ContextAccess::router(ctx).run(call, request).decision;
 }
 
 /// A stand-in for a result that has this shape.
@@ -46,63 +45,59 @@ void mirror(const Operand& c, int threads) {
 
 Decision gemm(Context& ctx, Number alpha, Operand a, Operand b, Number beta, Operand c,
               const GemmOptions& options) {
-  const Admission admission(ctx, "gemm", {{"a", a}, {"b", b}, {"c", c, true}});
+  const Admission admission(ctx, "gemm", {{"a", a}, {"b", b}, output("c", c)});
   check_shapes(a.cols == b.rows, "gemm", {"a", a}, {"b", b});
   check_same_shape("gemm", product_of("a times b", a.rows, b.cols), {"c", c});
   if (c.order == Order::row_major) {
     std::tie(a, b, c) = std::tuple(transposed(b), transposed(a), transposed(c));
   }
-  const ColumnMajor left(a, threads_of(ctx), any_form);
-  const ColumnMajor right(b, threads_of(ctx), any_form);
+  const Taken left = take(a, any_form);
+  const Taken right = take(b, any_form);
   // Not every BLAS leaves a and b unread when alpha is 0.
   return run(ctx,
              {.scalar = c.scalar,
-              .trans_a = left.op(),
-              .trans_b = right.op(),
+              .trans_a = left.op,
+              .trans_b = right.op,
               .m = c.rows,
               .n = c.cols,
               .k = alpha == 0.0 ? 0 : a.cols,
               .alpha = alpha,
               .beta = beta,
-              .a = left.storage(),
-              .b = right.storage(),
+              .a = left.storage,
+              .b = right.storage,
               .c = storage_of(c)},
-             options.mode, options.split);
+             {.mode = options.mode, .split = options.split});
 }
 
 Decision gemv(Context& ctx, Number alpha, Operand a, Operand x, Number beta, Operand y,
               const GemvOptions& options) {
-  const Admission admission(ctx, "gemv", {{"a", a}, {"x", x}, {"y", y, true}});
+  const Admission admission(ctx, "gemv", {{"a", a}, {"x", x}, output("y", y)});
   check_same_shape("gemv", product_of("a vector for a", a.cols, 1), {"x", x});
   check_same_shape("gemv", product_of("a times x", a.rows, 1), {"y", y});
   // BLAS's gemv would leave y unscaled, and has no form for a conjugate that is not transposed.
   if (alpha == 0.0 || is_empty(a) || (a.conjugated && a.order == Order::col_major)) {
     return gemm(ctx, alpha, a, x, beta, y, {options.mode});
   }
-  const ColumnMajor matrix(a, threads_of(ctx), any_form);
-  const ColumnMajor given(as_columns(x, false), threads_of(ctx));
-  const ColumnMajor result(as_columns(y, false), threads_of(ctx));
-  const Operand stored = matrix.op() == Transpose::none ? a : transposed(a);
-  Decision decision = run(ctx,
-                          {.routine = Routine::gemv,
-                           .scalar = a.scalar,
-                           .trans_a = matrix.op(),
-                           .m = stored.rows,
-                           .n = stored.cols,
-                           .alpha = alpha,
-                           .beta = beta,
-                           .a = matrix.storage(),
-                           .b = given.storage(),
-                           .c = result.storage()},
-                          options.mode);
-  result.write_back();
-  return decision;
+  const Taken matrix = take(a, any_form);
+  const Operand stored = matrix.op == Transpose::none ? a : transposed(a);
+  return run(ctx,
+             {.routine = Routine::gemv,
+              .scalar = a.scalar,
+              .trans_a = matrix.op,
+              .m = stored.rows,
+              .n = stored.cols,
+              .alpha = alpha,
+              .beta = beta,
+              .a = matrix.storage,
+              .b = matrix_of(as_columns(x, false)),
+              .c = matrix_of(as_columns(y, false))},
+             {.mode = options.mode});
 }
 
 Decision symm(Context& ctx, Symmetry symmetry, Number alpha, Operand a, Operand b, Number beta,
               Operand c, const SymmetricOptions& options) {
   const std::string_view name = symmetry == Symmetry::hermitian ? "hemm" : "symm";
-  const Admission admission(ctx, name, {{"a", a}, {"b", b}, {"c", c, true}});
+  const Admission admission(ctx, name, {{"a", a}, {"b", b}, output("c", c)});
   check_sided(name, a, b, options.from);
   check_same_shape(name, {"b", b}, {"c", c});
   const bool hermitian = symmetry == Symmetry::hermitian && is_complex(c.scalar);
@@ -117,8 +112,6 @@ Decision symm(Context& ctx, Symmetry symmetry, Number alpha, Operand a, Operand 
     a = hermitian ? conjugated(transposed(a)) : transposed(a);
     triangle = flipped(triangle);
   }
-  const ColumnMajor square(a, threads_of(ctx), {}, part_of(triangle));
-  const ColumnMajor other(b, threads_of(ctx));
   return run(ctx,
              {.routine = hermitian ? Routine::hemm : Routine::symm,
               .scalar = c.scalar,
@@ -128,10 +121,10 @@ Decision symm(Context& ctx, Symmetry symmetry, Number alpha, Operand a, Operand 
               .n = c.cols,
               .alpha = alpha,
               .beta = beta,
-              .a = square.storage(),
-              .b = other.storage(),
+              .a = matrix_of(a),
+              .b = matrix_of(b),
               .c = storage_of(c)},
-             options.mode);
+             {.mode = options.mode});
 }
 
 Decision rank_update(Context& ctx, Symmetry symmetry, Number alpha, Operand a,
@@ -143,7 +136,7 @@ Decision rank_update(Context& ctx, Symmetry symmetry, Number alpha, Operand a,
   };
   const std::string_view name = describe(routine(symmetry == Symmetry::hermitian)).name();
   Operand second = b.value_or(a);
-  const Admission admission(ctx, name, {{"a", a}, {"b", second}, {"c", c, true}});
+  const Admission admission(ctx, name, {{"a", a}, {"b", second}, output("c", c)});
   check_square(name, {"c", c});
   check_shapes(a.rows == c.rows, name, {"a", a}, {"c", c});
   check_same_shape(name, {"a", a}, {"b", second});
@@ -159,27 +152,27 @@ Decision rank_update(Context& ctx, Symmetry symmetry, Number alpha, Operand a,
   // BLAS applies one transpose to both.
   const bool alike = a.order == second.order && a.conjugated == second.conjugated;
   const Forms forms{.transpose = alike && !hermitian, .adjoint = alike && hermitian};
-  const ColumnMajor left(a, threads_of(ctx), forms);
-  const ColumnMajor right(b ? second : Operand{}, threads_of(ctx), forms);
+  const Taken left = take(a, forms);
+  const Taken right = take(b ? second : Operand{}, forms);
   return run(ctx,
              {.routine = routine(hermitian),
               .scalar = c.scalar,
               .triangle = triangle,
-              .trans_a = left.op(),
+              .trans_a = left.op,
               .n = c.rows,
               .k = a.cols,
               .alpha = alpha,
               .beta = beta,
-              .a = left.storage(),
-              .b = right.storage(),
+              .a = left.storage,
+              .b = right.storage,
               .c = storage_of(c)},
-             options.mode);
+             {.mode = options.mode});
 }
 
 Decision triangular(Context& ctx, Action action, Number alpha, Operand a, Operand b,
                     const TriangularOptions& options) {
   const Routine routine = action == Action::solve ? Routine::trsm : Routine::trmm;
-  const Admission admission(ctx, describe(routine).name(), {{"a", a}, {"b", b, true}});
+  const Admission admission(ctx, describe(routine).name(), {{"a", a}, output("b", b)});
   check_sided(describe(routine).name(), a, b, options.from);
   From from = options.from;
   Triangle triangle = options.triangle;
@@ -188,24 +181,24 @@ Decision triangular(Context& ctx, Action action, Number alpha, Operand a, Operan
     from = flipped(from);
     triangle = flipped(triangle);
   }
-  const ColumnMajor square(a, threads_of(ctx), any_form, part_of(triangle));
+  const Taken square = take(a, any_form);
   return run(ctx,
              {.routine = routine,
               .scalar = b.scalar,
               .from = from,
-              .triangle = square.op() == Transpose::none ? triangle : flipped(triangle),
-              .trans_a = square.op(),
+              .triangle = square.op == Transpose::none ? triangle : flipped(triangle),
+              .trans_a = square.op,
               .diagonal = options.diagonal,
               .m = b.rows,
               .n = b.cols,
               .alpha = alpha,
-              .a = square.storage(),
+              .a = square.storage,
               .b = storage_of(b)},
-             options.mode);
+             {.mode = options.mode});
 }
 
 Decision gram(Context& ctx, Operand x, Operand weights, Operand c, const GramOptions& options) {
-  const Admission admission(ctx, "gram", {{"x", x}, {"weights", weights}, {"c", c, true}});
+  const Admission admission(ctx, "gram", {{"x", x}, {"weights", weights}, output("c", c)});
   check_square("gram", {"c", c});
   check_shapes(x.cols == c.rows, "gram", {"x", x}, {"c", c});
   check_shapes(x.rows == weights.rows, "gram", {"x", x}, {"weights", weights});
@@ -227,24 +220,22 @@ Decision gram(Context& ctx, Operand x, Operand weights, Operand c, const GramOpt
   if (!options.triangle) {
     triangle = c.order == Order::col_major ? Triangle::lower : Triangle::upper;
   }
-  const ColumnMajor panel(p, threads, {.adjoint = true});
-  const ColumnMajor result(c, threads, {}, part_of(triangle));
-  Decision decision = run(ctx,
-                          {.routine = Routine::gram,
-                           .scalar = c.scalar,
-                           .triangle = triangle,
-                           .trans_a = panel.op(),
-                           .n = c.rows,
-                           .k = x.rows,
-                           .a = panel.storage(),
-                           .b = typed_weights.storage(),
-                           .c = result.storage()},
-                          options.mode);
-  result.write_back();
+  const Taken panel = take(p, {.adjoint = true});
+  engine::HostCopies mirroring;
   if (!options.triangle && c.rows > 1) {
-    mirror(whole, threads);
+    mirroring = {.bytes = bytes_in(c) / 2, .after = [&] { mirror(whole, threads); }};
   }
-  return decision;
+  return run(ctx,
+             {.routine = Routine::gram,
+              .scalar = c.scalar,
+              .triangle = triangle,
+              .trans_a = panel.op,
+              .n = c.rows,
+              .k = x.rows,
+              .a = panel.storage,
+              .b = typed_weights.storage(),
+              .c = matrix_of(c)},
+             {.mode = options.mode, .copies = &mirroring});
 }
 
 }  // namespace breakeven::detail

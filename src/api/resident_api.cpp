@@ -103,7 +103,7 @@ void copy(Context* ctx, Operand from, Operand to) {
   const system::Uncancellable uncancellable;
   std::optional<api::Admission> admission;
   if (ctx != nullptr) {
-    const api::Admission::Parameter parameters[] = {{"from", from}, {"to", to, true}};
+    const api::Admission::Parameter parameters[] = {{"from", from}, api::output("to", to)};
     admission.emplace(*ctx, "copy", parameters);
   } else {
     const api::NamedOperand source{"the source", from};

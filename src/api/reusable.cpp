@@ -82,7 +82,7 @@ double copy_for_factoring(Context& ctx, Operand a, std::optional<Triangle> trian
 }
 
 void copy_right_sides(Context& ctx, Operand factors, Operand b, Operand x) {
-  const api::Admission admission(ctx, "solve", {{"b", b}, {"x", x, true}});
+  const api::Admission admission(ctx, "solve", {{"b", b}, api::output("x", x)});
   api::check_shapes(factors.rows == b.rows, "solve", {"a", factors}, {"b", b});
   api::check_same_shape("solve", {"b", b}, {"x", x});
   api::copy(b, x, Part::full, threads_of(ctx));

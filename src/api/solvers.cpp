@@ -28,36 +28,26 @@ Decision solve_system(Context& ctx, std::string_view name, Operand a, const Oper
   const bool cholesky = options.structure == Structure::positive_definite;
   Triangle triangle = options.triangle;
   const bool conjugate = read_in_place(a, triangle, cholesky);
-  const ColumnMajor given(as_columns(b, conjugate), threads_of(ctx));
-  const ColumnMajor solution(x ? as_columns(*x, conjugate) : Operand{}, threads_of(ctx));
-  const ColumnMajor& output = x ? solution : given;
   const Call call{.routine = cholesky ? Routine::solve_cholesky : Routine::solve_lu,
                   .scalar = a.scalar,
                   .triangle = triangle,
-                  .trans_a = a.order == Order::row_major ? Transpose::transpose : Transpose::none,
                   .n = a.rows,
                   .k = b.cols,
-                  .a = storage_of(a),
-                  .b = given.storage(),
-                  .c = output.storage(),
+                  .a = matrix_of(a),
+                  .b = matrix_of(as_columns(b, conjugate)),
+                  .c = matrix_of(as_columns(x.value_or(b), conjugate)),
                   .inputs = x ? Inputs::as_lapack : Inputs::expendable};
-  Decision decision =
-      decision_or_throw(name, call, ContextAccess::router(ctx).run(call, {.mode = options.mode}));
-  output.write_back();
-  return decision;
+  return decision_or_throw(name, call,
+                           ContextAccess::router(ctx).run(call, {.mode = options.mode}));
 }
 
 /// Runs a LAPACK routine on views, which keep whatever it leaves in them even if it fails.
-Decision run_lapack(Context& ctx, Call call, const ColumnMajor& a, const ColumnMajor& b,
+Decision run_lapack(Context& ctx, Call call, Storage a, const Operand& b,
                     std::optional<Mode> mode) {
-  call.a = a.storage();
-  call.b = b.storage();
-  engine::Result result = ContextAccess::router(ctx).run(call, {.mode = mode});
-  if (accesses(call).a.written) {
-    a.write_back();
-  }
-  b.write_back();
-  return decision_or_throw(spec_of(call).name(), call, std::move(result));
+  call.a = a;
+  call.b = matrix_of(b);
+  return decision_or_throw(spec_of(call).name(), call,
+                           ContextAccess::router(ctx).run(call, {.mode = mode}));
 }
 
 void check_pivots(const Call& call, std::span<const Index> pivots) {
@@ -78,14 +68,14 @@ void check_pivots(const Call& call, std::span<const Index> pivots) {
 }  // namespace
 
 Decision solve(Context& ctx, Operand a, Operand b, Operand x, const SolveOptions& options) {
-  const Admission admission(ctx, "solve", {{"a", a}, {"b", b}, {"x", x, true}});
+  const Admission admission(ctx, "solve", {{"a", a}, {"b", b}, output("x", x)});
   check_system("solve", a, b);
   check_same_shape("solve", {"b", b}, {"x", x});
   return solve_system(ctx, "solve", a, b, x, options);
 }
 
 Decision solve_in_place(Context& ctx, Operand a, Operand b, const SolveOptions& options) {
-  const Admission admission(ctx, "solve_in_place", {{"a", a, true}, {"b", b, true}});
+  const Admission admission(ctx, "solve_in_place", {output("a", a), output("b", b)});
   check_system("solve_in_place", a, b);
   return solve_system(ctx, "solve_in_place", a, b, {}, options);
 }
@@ -106,7 +96,7 @@ Decision lu(Context& ctx, Stage stage, Operand a, std::span<const Index> pivots,
                                    static_cast<Index>(pivots.size()), 1);
   const Admission admission(ctx, routine.name(),
                             {{"a", a, stage != Stage::solve},
-                             {"b", b, true},
+                             output("b", b),
                              {"pivots", pivot_memory, routine.has(Trait::factors)}});
   if (has_right_hand_sides(stage)) {
     check_system(routine.name(), a, b);
@@ -117,8 +107,7 @@ Decision lu(Context& ctx, Stage stage, Operand a, std::span<const Index> pivots,
   if (stage == Stage::factor_and_solve && b.cols == 0) {
     call.routine = Routine::getrf;  // OpenBLAS's gesv would return without factoring.
   }
-  return run_lapack(ctx, call, {a, threads_of(ctx)}, {as_columns(b, false), threads_of(ctx)},
-                    options.mode);
+  return run_lapack(ctx, call, matrix_of(a), as_columns(b, false), options.mode);
 }
 
 Decision cholesky(Context& ctx, Stage stage, Operand a, Operand b, const CholeskyOptions& options) {
@@ -129,27 +118,25 @@ Decision cholesky(Context& ctx, Stage stage, Operand a, Operand b, const Cholesk
             .n = a.rows,
             .k = b.cols};
   const std::string_view name = spec_of(call).name();
-  const Admission admission(ctx, name, {{"a", a, stage != Stage::solve}, {"b", b, true}});
+  const Admission admission(ctx, name, {{"a", a, stage != Stage::solve}, output("b", b)});
   check_system(name, a, has_right_hand_sides(stage) ? b : a);
   const bool conjugate = read_in_place(a, call.triangle, true);
-  return run_lapack(ctx, call, {a, threads_of(ctx)}, {as_columns(b, conjugate), threads_of(ctx)},
-                    options.mode);
+  return run_lapack(ctx, call, matrix_of(a), as_columns(b, conjugate), options.mode);
 }
 
 Decision trtrs(Context& ctx, Operand a, Operand b, const TriangularSolveOptions& options) {
-  const Admission admission(ctx, "trtrs", {{"a", a}, {"b", b, true}});
+  const Admission admission(ctx, "trtrs", {{"a", a}, output("b", b)});
   check_system("trtrs", a, b);
-  const ColumnMajor square(a, threads_of(ctx), {.transpose = true, .adjoint = true},
-                           part_of(options.triangle));
+  const Taken square = take(a, {.transpose = true, .adjoint = true});
   const Call call{
       .routine = Routine::trtrs,
       .scalar = a.scalar,
-      .triangle = square.op() == Transpose::none ? options.triangle : flipped(options.triangle),
-      .trans_a = square.op(),
+      .triangle = square.op == Transpose::none ? options.triangle : flipped(options.triangle),
+      .trans_a = square.op,
       .diagonal = options.diagonal,
       .n = a.rows,
       .k = b.cols};
-  return run_lapack(ctx, call, square, {as_columns(b, false), threads_of(ctx)}, options.mode);
+  return run_lapack(ctx, call, square.storage, as_columns(b, false), options.mode);
 }
 
 }  // namespace breakeven::detail

@@ -231,7 +231,7 @@ double Router::run_whole(const Call& call, const Route& route, residency::Reside
   return seconds;
 }
 
-Result Router::run(const Call& call, const Request& request) {
+Result Router::route_and_run(const Call& call, const Request& request) {
   const Mode mode = request.mode.value_or(engine_.options.mode);
   const std::optional<bool> split = request.split;
   std::optional<residency::ResidentCall> held;
@@ -271,8 +271,36 @@ Result Router::run(const Call& call, const Request& request) {
       learn(call, route, seconds, result.method);
     }
   }
-  engine_.trace.record(call, decision);
-  engine_.summary.record(call, decision);
+  return result;
+}
+
+Result Router::run_with_copies(const Call& call, const Request& request) {
+  const auto timed = [](const std::function<void()>& copy) {
+    const calibration::Stopwatch clock;
+    if (copy) {
+      copy();
+    }
+    return Seconds(clock.seconds());
+  };
+  const Seconds before = timed(request.copies->before);
+  Result result = route_and_run(call, request);
+  const Seconds after = result.info == 0 ? timed(request.copies->after) : Seconds(0);
+  const system::QuietFloatingPoint quiet;
+  Decision& decision = result.decision;
+  decision.measured += before + after;
+  for (std::optional<Seconds>* predicted : {&decision.predicted_cpu, &decision.predicted_gpu}) {
+    if (*predicted) {
+      **predicted += Seconds(snapshot().model.copy_seconds(request.copies->bytes));
+    }
+  }
+  return result;
+}
+
+Result Router::run(const Call& call, const Request& request) {
+  Result result =
+      request.copies != nullptr ? run_with_copies(call, request) : route_and_run(call, request);
+  engine_.trace.record(call, result.decision);
+  engine_.summary.record(call, result.decision);
   return result;
 }
 

@@ -12,6 +12,13 @@
 
 namespace breakeven::engine {
 
+/// Copies within the host that a call needs whichever side runs it. They count in its times.
+struct HostCopies {
+  double bytes = 0;
+  std::function<void()> before{};
+  std::function<void()> after{};  ///< Only if the call succeeds.
+};
+
 /// What a caller may ask of one call.
 struct Request {
   std::optional<Mode> mode{};
@@ -19,6 +26,7 @@ struct Request {
   std::optional<bool> split{};
   /// If it is set, a call that stays on the host is this and nothing else.
   OwnCall own_call{};
+  const HostCopies* copies = nullptr;
 };
 
 struct Result {
@@ -96,6 +104,8 @@ class Router {
                     Result& result, bool has_company = false);
   double run_whole(const Call& call, const Route& route, residency::ResidentCall* residents,
                    OwnCall own_call, Result& result);
+  Result route_and_run(const Call& call, const Request& request);
+  Result run_with_copies(const Call& call, const Request& request);
   void learn(const Call& call, const Route& route, double seconds, Method ran);
   std::optional<Split> plan_split(const Snapshot& now, const Call& call, const Route& route,
                                   bool forced);

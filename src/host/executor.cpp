@@ -5,6 +5,7 @@
 #include "host/decompose.hpp"
 #include "host/gram.hpp"
 #include "host/matrix.hpp"
+#include "host/plain_copies.hpp"
 #include "host/qr.hpp"
 #include "routines/batch.hpp"
 #include "routines/family.hpp"
@@ -42,6 +43,9 @@ const Kernels* Executor::whole_on(const Call& call) const {
 }
 
 bool Executor::supports(const Call& call) const {
+  if (needs_turning(call)) {
+    return supports(as_plain(call));
+  }
   if (is_batch(call.routine)) {
     return supports(item_of(call, 0));
   }
@@ -61,6 +65,12 @@ bool Executor::supports(const Call& call) const {
 }
 
 Index Executor::run(const Call& call) const {
+  if (needs_host_copies(call)) {
+    const PlainCopies copies(call, threads_);
+    const Index info = run(copies.call());
+    copies.write_back(info == 0);
+    return info;
+  }
   if (call.inputs == Inputs::kept) {
     return decompose_preserving(*this, call);
   }
@@ -96,17 +106,14 @@ Index Executor::solve_preserving(const Call& call) const {
   const bool works_in_a = call.inputs == Inputs::expendable;
   const Matrix factors = works_in_a ? Matrix() : Matrix(call.n, call.n, call.scalar);
   std::vector<Index> pivots(static_cast<std::size_t>(pivot_count(call)));
-  const bool transposed = call.trans_a != Transpose::none;
   if (!works_in_a) {
-    copy(call.a, factors.storage(),
-         {call.n, call.n, call.scalar, accesses(call).a.part, transposed}, threads_);
-  } else if (transposed) {
+    copy(call.a, factors.storage(), {call.n, call.n, call.scalar, accesses(call).a.part}, threads_);
+  } else if (call.a.turned) {
     transpose_in_place(call.a, call.n, call.scalar, threads_);
   }
 
   Call in_place = call;
-  in_place.trans_a = Transpose::none;
-  in_place.a = works_in_a ? call.a : factors.storage();
+  in_place.a = works_in_a ? Storage{call.a.data, call.a.ld} : factors.storage();
   in_place.b = call.c;
   in_place.pivots = {pivots.data()};
   if (const Index info = run(factor_stage(in_place)); info != 0) {

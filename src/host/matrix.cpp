@@ -100,7 +100,13 @@ void parallel_for(Index count, double bytes, int threads, const std::function<vo
   }
 }
 
-void copy(Storage from, Storage to, const CopyShape& shape, int threads) {
+void copy(Storage from, Storage to, CopyShape shape, int threads) {
+  shape.transposed = shape.transposed != (from.turned != to.turned);
+  shape.conjugated = shape.conjugated != (from.conjugated != to.conjugated);
+  if (to.turned) {
+    std::swap(shape.rows, shape.cols);
+    shape.part = flipped(shape.part);
+  }
   with_scalar(shape.scalar, [&]<class T>(T /*type*/) {
     parallel_for(shape.cols, bytes_of(shape.rows, shape.cols, shape.scalar), threads,
                  [&](Range cols) { copy_columns<T>(from, to, shape, cols); });

@@ -36,8 +36,9 @@ struct CopyShape {
   bool conjugated = false;
 };
 
-/// Copies between column-major matrices, on up to `threads` threads if they are large.
-void copy(Storage from, Storage to, const CopyShape& shape, int threads);
+/// Copies between matrices, which may be turned or conjugated, on up to `threads` threads if they
+/// are large.
+void copy(Storage from, Storage to, CopyShape shape, int threads);
 
 /// Transposes a square matrix where it lies.
 void transpose_in_place(Storage matrix, Index n, ScalarType scalar, int threads);

@@ -16,8 +16,14 @@ constexpr Index most_buffers = 16;
 
 }  // namespace
 
+void Attempt::begin_with_no_memory() {
+  if (!lane_) {
+    lane_ = device_.take_lane();
+  }
+}
+
 void Attempt::begin(std::size_t extra_bytes) {
-  lane_ = device_.take_lane();
+  begin_with_no_memory();
   const std::size_t bytes =
       static_cast<std::size_t>(tiling_.device_bytes) + extra_bytes + most_buffers * alignment;
   memory_ = runtime().pool(MemorySpace::device).take(bytes, "operands");
@@ -37,6 +43,11 @@ Storage Attempt::take(Index rows, Index cols, ScalarType scalar) {
                        .pool(MemorySpace::device)
                        .take(transfer::bytes_of(rows * cols, scalar), "operands"));
   return {taken_.back().data(), std::max<Index>(rows, 1)};
+}
+
+void Attempt::release(Storage taken) {
+  std::erase_if(taken_,
+                [&](const transfer::Pool::Lease& lease) { return lease.data() == taken.data; });
 }
 
 void Attempt::grow_workspace(const Call& kernel) {
@@ -79,7 +90,7 @@ double Attempt::inspect_twin(transfer::Block block) {
                              ? lane_->kernels->largest_magnitude(block.scalar, data, count)
                              : INFINITY;
   if (!is_contiguous) {
-    taken_.pop_back();
+    release(block.device);
   }
   return largest;
 }
@@ -96,7 +107,7 @@ transfer::JobPtr Attempt::upload(const transfer::Block& block, bool inspect) {
 }
 
 transfer::JobPtr Attempt::download(const transfer::Block& block, bool backward) {
-  wrote_twin_ = wrote_twin_ || block.host.twin != nullptr;
+  note_write_to(block.host);
   transfer::JobPtr& job = jobs_.emplace_back();
   return job =
              runtime().download({.block = block, .staging = tiling_.staging, .backward = backward});

@@ -21,11 +21,15 @@ class Attempt {
   /// Takes a lane, and memory for the tiling and `extra_bytes` more.
   void begin(std::size_t extra_bytes = 0);
 
-  /// Takes only a lane, for a pipeline that learns what memory it needs as it goes.
-  void begin_with_no_memory() { lane_ = device_.take_lane(); }
+  /// Takes only a lane, if it has none yet, for a pipeline that learns what memory it needs as it
+  /// goes.
+  void begin_with_no_memory();
 
   /// A device matrix in memory of its own, until the attempt ends.
   Storage take(Index rows, Index cols, ScalarType scalar);
+
+  /// Gives one of those back early. The device must have finished with it.
+  void release(Storage taken);
 
   /// Work space for one more kernel, in place of what the earlier ones had if that is too small.
   void grow_workspace(const Call& kernel);
@@ -52,8 +56,10 @@ class Attempt {
   /// The largest magnitude in a block's twin; infinity if it is not finite.
   double inspect_twin(transfer::Block block);
 
-  /// A twin may hold part of a result, and no longer its input.
-  void note_twin_written() { wrote_twin_ = true; }
+  /// A resident matrix's twin may then hold part of a result, and no longer its input.
+  void note_write_to(const Storage& output) {
+    wrote_twin_ = wrote_twin_ || (output.twin != nullptr && output.residence != nullptr);
+  }
   [[nodiscard]] bool wrote_twin() const { return wrote_twin_; }
 
   /// Stops the transfers and waits until the device has let go of everything. If it does not

@@ -148,9 +148,9 @@ Outcome solve_on_copies(const Call& call, const RunWhole& run_whole, const host:
   const auto inspect = [&](Storage matrix, Slot operand, Redo redo) {
     return largest_magnitude(matrix, access[operand], scalar, host.threads(), redo);
   };
-  const auto copy = [&](Storage from, Storage to, Slot operand, bool transposed = false) {
+  const auto copy = [&](Storage from, Storage to, Slot operand) {
     const Access& shape = access[operand];
-    host::copy(from, to, {shape.rows, shape.cols, scalar, shape.part, transposed}, host.threads());
+    host::copy(from, to, {shape.rows, shape.cols, scalar, shape.part}, host.threads());
   };
   if (!routine.has(Trait::factors) && has_unusable_factors(call)) {
     throw Unusual{Redo::failed_factorization};
@@ -167,8 +167,7 @@ Outcome solve_on_copies(const Call& call, const RunWhole& run_whole, const host:
   if (routine.has(Trait::factors)) {
     work.a = a.storage();
     work.pivots = {pivots.data()};
-    work.trans_a = Transpose::none;
-    copy(call.a, work.a, Slot::a, call.trans_a != Transpose::none);
+    copy(call.a, work.a, Slot::a);
     blocks.run(factor_stage(work));
     inspect(work.a, Slot::a, Redo::non_finite_result);
     if (has_negligible_pivot(call, {work.a.data, work.a.ld + 1}, largest_input)) {

@@ -30,9 +30,7 @@ class DirectRun final : public Run {
       attempt.runtime().settle(*upload);
       attempt.use(*upload);
     }
-    if (call_.c.twin != nullptr) {
-      attempt.note_twin_written();
-    }
+    attempt.note_write_to(call_.c);
     attempt.launch(kernel);
     attempt.lane().stream->synchronize();
     if (call_.c.twin == nullptr) {

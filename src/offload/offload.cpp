@@ -1,5 +1,6 @@
 #include "offload/offload.hpp"
 
+#include "host/plain_copies.hpp"
 #include "offload/blocked.hpp"
 #include "offload/pipeline.hpp"
 #include "routines/methods.hpp"
@@ -69,8 +70,14 @@ bool fits_in_parts(ActiveDevice& device, const Call& call, const Limits& limits)
          can_block(call, limits);
 }
 
+/// Whether the host can turn the operands, where the device has no room to.
+bool may_copy(const Call& call) { return needs_host_copies(call) && !call.has_twin(); }
+
 std::unique_ptr<Run> run_for(const Call& call, const Tiling& tiling, int threads) {
-  return tiling.direct ? direct_run(call, threads) : run_of_method(call, threads);
+  const auto plain = [is_direct = tiling.direct, threads](const Call& turned) {
+    return is_direct ? direct_run(turned, threads) : run_of_method(turned, threads);
+  };
+  return needs_turning(call) ? turning_run(call, plain, threads) : plain(call);
 }
 
 std::optional<Outcome> run_whole(ActiveDevice& device, const Call& call, Limits limits,
@@ -115,7 +122,8 @@ bool has_kernels(ActiveDevice& device, const Call& call) {
 
 bool can_run(ActiveDevice& device, const Call& call, const Limits& limits) {
   const Limits own = within_device(limits, device);
-  return as_whole(device, call, own) || fits_in_parts(device, call, own);
+  return as_whole(device, call, own) || fits_in_parts(device, call, own) ||
+         (may_copy(call) && can_run(device, as_plain(call), limits));
 }
 
 Outcome run(ActiveDevice& device, const Call& call, Limits limits, const host::Executor& host,
@@ -127,6 +135,14 @@ Outcome run(ActiveDevice& device, const Call& call, Limits limits, const host::E
   };
   if (std::optional<Outcome> outcome = whole(call)) {
     return std::move(*outcome);
+  }
+  if (may_copy(call)) {
+    const host::PlainCopies copies(call, limits.threads);
+    Outcome outcome = run(device, copies.call(), limits, host, timed, fetch_inputs);
+    if (outcome.side != Side::cpu) {
+      copies.write_back(outcome.info == 0);
+    }
+    return outcome;
   }
   if (timed || !fits_in_parts(device, call, limits) ||
       !host.supports({.routine = Routine::trsm,

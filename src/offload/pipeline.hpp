@@ -3,6 +3,8 @@
 #include "host/executor.hpp"
 #include "offload/attempt.hpp"
 
+#include <functional>
+
 namespace breakeven::offload {
 
 /// One way of running a call on the device, with its way of finishing on the host.
@@ -28,6 +30,12 @@ std::unique_ptr<Run> direct_run(const Call& call, int threads);
 
 /// LAPACK routines: nothing is written until the whole result has passed its checks.
 std::unique_ptr<Run> solver_run(const Call& call, int threads);
+
+using MakeRun = std::function<std::unique_ptr<Run>(const Call&)>;
+
+/// A call that needs_turning(): its operands cross as they are stored, and the run of `plain` then
+/// has them as twins.
+std::unique_ptr<Run> turning_run(const Call& call, MakeRun plain, int threads);
 
 /// That of the call's method.
 std::unique_ptr<Run> run_of_method(const Call& call, int threads);

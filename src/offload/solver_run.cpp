@@ -74,10 +74,6 @@ class SolverRun final : public Run {
  private:
   [[nodiscard]] Index word_count() const { return static_cast<Index>(words_.size()); }
 
-  [[nodiscard]] bool transposes() const {
-    return routine_.has(Trait::factors) && call_.trans_a != Transpose::none;
-  }
-
   /// Whether an upper triangle is factored as the lower one of its adjoint.
   [[nodiscard]] bool mirrors() const {
     return method_of(call_) == Method::lower && call_.triangle == Triangle::upper;
@@ -102,10 +98,6 @@ class SolverRun final : public Run {
     device_words_ = attempt.carve(word_count(), 1, word);
     device_.pivots = {device_words_.at(status_words, 0, word).data};
     uploaded_a_ = device_.a;
-    if (transposes()) {
-      uploaded_a_ = attempt.carve(call_.n, call_.n, call_.scalar);
-      device_.trans_a = Transpose::none;
-    }
     if (mirrors()) {
       uploaded_a_ = attempt.carve(call_.n, call_.n, call_.scalar);
       device_.triangle = Triangle::lower;
@@ -206,10 +198,6 @@ class SolverRun final : public Run {
   }
 
   void factor(Attempt& attempt) {
-    if (transposes()) {
-      attempt.lane().kernels->copy(call_.scalar, call_.n, call_.n, uploaded_a_, device_.a,
-                                   Transpose::transpose);
-    }
     if (steps_) {
       factor_in_two_steps(attempt);
     } else {

@@ -29,7 +29,7 @@ enum class Routine : std::uint8_t {
   potrs,
   potri,
   trtrs,
-  solve_lu,        ///< c = op(a)⁻¹ b, with a and b unchanged.
+  solve_lu,        ///< c = a⁻¹ b, with a and b unchanged.
   solve_cholesky,  ///< c = a⁻¹ b, likewise.
   geqrf,
   orgqr,

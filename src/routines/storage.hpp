@@ -20,11 +20,22 @@ struct Storage {
   Index twin_ld = 1;
   /// The resident matrix that this is part of, if any. Layers below src/residency pass it on.
   detail::Residence* residence = nullptr;
+  /// The memory, and the twin's, holds the matrix's transpose: it is row-major. `ld` and at() are
+  /// in terms of what is stored. See turning.hpp.
+  bool turned = false;
+  /// Likewise for its conjugate.
+  bool conjugated = false;
+
+  [[nodiscard]] constexpr bool is_plain() const { return !turned && !conjugated; }
 
   [[nodiscard]] Storage on_device() const { return {twin, twin_ld}; }
 
   /// The same matrix, to be copied through the staging slots even if it is pinned.
-  [[nodiscard]] Storage staged() const { return {data, ld, false, twin, twin_ld}; }
+  [[nodiscard]] Storage staged() const {
+    Storage same = *this;
+    same.pinned = false;
+    return same;
+  }
 
   /// The matrix that starts at element (row, col).
   [[nodiscard]] Storage at(Index row, Index col, ScalarType scalar) const {
@@ -79,6 +90,11 @@ enum class Part : std::uint8_t { full, lower, upper };
 
 constexpr Part part_of(Triangle triangle) {
   return triangle == Triangle::lower ? Part::lower : Part::upper;
+}
+
+/// The same part of the transpose.
+constexpr Part flipped(Part part) {
+  return part == Part::full ? part : part == Part::lower ? Part::upper : Part::lower;
 }
 
 /// The half-open range of indices from `begin` to `end`.

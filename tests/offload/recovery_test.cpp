@@ -34,6 +34,9 @@ constexpr Case cholesky(Triangle triangle) {
   return given;
 }
 
+constexpr Case all_by_rows{
+    .type = Type::z, .m = 7, .n = 6, .k = 5, .a = by_rows, .b = by_rows, .c = by_rows};
+
 constexpr std::array pipelines{
     Pipeline{"Gemm", check_gemm, small()},
     Pipeline{"GemmOverwriting", check_gemm, {.m = 9, .n = 6, .k = 3, .beta = 0}},
@@ -55,7 +58,7 @@ constexpr std::array pipelines{
     Pipeline{"TrsmRightUpper", check_trsm, small(upper, From::right)},
     Pipeline{"TrsmRightAdjoint", check_trsm, small(lower, From::right, {Order::row_major, true})},
     Pipeline{"Gram", check_gram, small()},
-    Pipeline{"GramUpper", check_gram_triangle, small(upper, From::left, by_rows)},
+    Pipeline{"GramUpper", check_gram_triangle, small(upper)},
     Pipeline{"GetrfTall", check_getrf, {.type = Type::z, .m = 9, .n = 5}},
     Pipeline{"GetrfWide", check_getrf, {.type = Type::z, .m = 5, .n = 9}},
     Pipeline{"Gesv", check_gesv, small()},
@@ -65,9 +68,9 @@ constexpr std::array pipelines{
     Pipeline{"Trtrs", check_trtrs, small(upper, From::left, by_rows)},
     Pipeline{"Getri", check_getri, small(), false},
     Pipeline{"Potri", check_potri, small(upper), false},
-    Pipeline{"SolveByLu", check_solve, small(lower, From::left, by_rows)},
+    Pipeline{"SolveByLu", check_solve, small()},
     Pipeline{"SolveByCholesky", check_solve, cholesky(upper)},
-    Pipeline{"SolveInPlaceByLu", check_solve_in_place, small(lower, From::left, by_rows)},
+    Pipeline{"SolveInPlaceByLu", check_solve_in_place, small()},
     Pipeline{"SolveInPlaceByCholesky", check_solve_in_place, cholesky(lower)},
     Pipeline{"Gemv", check_gemv, small(), false},
     Pipeline{"GemmBatched", check_gemm_batched, {.m = 2, .n = 2, .k = 1, .padded = false}},
@@ -77,6 +80,16 @@ constexpr std::array pipelines{
     Pipeline{"MinimumNorm", check_minimum_norm, {.m = 4, .n = 3, .k = 1}, false},
     Pipeline{"Eigh", check_eigh, small(upper), false},
     Pipeline{"Svd", check_svd, {.m = 3, .n = 4}, false},
+    // Operands that are turned on the device.
+    Pipeline{"TurnedGemm", check_gemm, small(lower, From::left, {Order::col_major, true}), false},
+    Pipeline{"TurnedGram", check_gram_triangle, small(upper, From::left, by_rows), false},
+    Pipeline{"TurnedGesv", check_gesv, small(lower, From::left, by_rows), false},
+    Pipeline{"TurnedGetrs", check_getrs, all_by_rows, false},
+    Pipeline{"TurnedSolve", check_solve, small(lower, From::left, by_rows), false},
+    Pipeline{"TurnedSolveInPlace", check_solve_in_place, all_by_rows, false},
+    Pipeline{"TurnedQr", check_qr, all_by_rows, false},
+    Pipeline{"TurnedLeastSquares", check_least_squares, all_by_rows, false},
+    Pipeline{"TurnedEigh", check_eigh, all_by_rows, false},
 };
 
 using BlockedRecovery = SimulatorTest;

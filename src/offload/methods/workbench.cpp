@@ -123,7 +123,8 @@ Numbers Workbench::read(const DeviceMatrix& from) {
 }
 
 Workbench::Outlet Workbench::outlet(Storage destination, Index rows, Index cols, bool holds_input) {
-  const Storage landing = holds_input ? scratch(rows, cols, scalar_) : destination;
+  const Storage landing =
+      holds_input && destination.twin == nullptr ? scratch(rows, cols, scalar_) : destination;
   return {destination, landing,
           attempt_->prepare_pages(landing, specs::output(rows, cols), scalar_)};
 }

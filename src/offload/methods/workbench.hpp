@@ -80,7 +80,7 @@ class Workbench {
   };
 
   /// With `holds_input`, the result lands in scratch memory, so that until commit() the host can
-  /// still start afresh.
+  /// still start afresh. A twin takes it directly.
   Outlet outlet(Storage destination, Index rows, Index cols, bool holds_input);
   void deliver(const DeviceMatrix& result, const Outlet& outlet, Part part = Part::full);
   void deliver_vector(const DeviceMatrix& result, Storage destination);

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "routines/routines.hpp"
+
+// An operand that is row-major or conjugated, where its routine has no flag for that. The device
+// turns it after it has crossed the link as it is stored. The host makes a plain copy.
+namespace breakeven {
+
+constexpr bool needs_turning(const Call& call, Slot slot) {
+  return !call[slot].is_plain() && accesses(call)[slot].used();
+}
+
+constexpr bool needs_turning(const Call& call) {
+  return std::ranges::any_of(matrices, [&](Slot slot) { return needs_turning(call, slot); });
+}
+
+/// The shape that an operand has in memory.
+constexpr Access as_stored(Access access, const Storage& storage) {
+  if (storage.turned) {
+    std::swap(access.rows, access.cols);
+    access.part = flipped(access.part);
+  }
+  return access;
+}
+
+/// Whether an operand gets a plain matrix of its own on the device, in a call that needs turning.
+/// All outputs do, so that none reaches the caller before the others are safe.
+constexpr bool is_held_on_device(const Call& call, Slot slot) {
+  return needs_turning(call, slot) || accesses(call)[slot].written;
+}
+
+/// The call with those matrices as twins, whose addresses are still to be filled in. Of the host's
+/// memory only the diagonal may then be read, which turning leaves in place.
+constexpr Call with_plain_twins(const Call& call) {
+  Call plain = call;
+  for (const Slot slot : matrices) {
+    if (const Storage& given = call[slot]; is_held_on_device(call, slot)) {
+      plain[slot] = {.data = given.data,
+                     .ld = given.ld,
+                     .twin = given.data,
+                     .twin_ld = std::max<Index>(accesses(call)[slot].rows, 1)};
+    }
+  }
+  return plain;
+}
+
+/// A solver that preserves a copies it in any case, and turns it as it does.
+constexpr bool needs_host_copy(const Call& call, Slot slot) {
+  return needs_turning(call, slot) && !(slot == Slot::a && has(call, Trait::preserves_inputs));
+}
+
+constexpr bool needs_host_copies(const Call& call) {
+  return std::ranges::any_of(matrices, [&](Slot slot) { return needs_host_copy(call, slot); });
+}
+
+/// What those copies move, in both directions.
+constexpr double host_copy_bytes(const Call& call) {
+  double elements = 0;
+  for (const Slot slot : matrices) {
+    if (needs_host_copy(call, slot)) {
+      const Access access = accesses(call)[slot];
+      elements += access.elements() * ((access.read ? 1 : 0) + (access.written ? 1 : 0));
+    }
+  }
+  return elements * static_cast<double>(element_bytes(call.scalar));
+}
+
+/// The call as it would be with every operand plain, for asking about its sizes.
+constexpr Call as_plain(const Call& call) {
+  Call plain = call;
+  for (const Slot slot : matrices) {
+    if (needs_turning(call, slot)) {
+      plain[slot] = {.ld = std::max<Index>(accesses(call)[slot].rows, 1)};
+    }
+  }
+  return plain;
+}
+
+}  // namespace breakeven
