@@ -29,8 +29,10 @@ struct CalibrationOptions {
 /// Owns the profile, the device and their pools. Every member is safe to call from many threads.
 class BREAKEVEN_API Context {
  public:
-  /// Takes its options from the environment. Loads the saved profile, or calibrates.
+  /// Takes its options from the environment. Loads the saved profile, or calibrates. It shares its
+  /// devices and budgets with the drop-in, and with every other Context that is made this way.
   Context();
+  /// Has devices and budgets of its own.
   explicit Context(Options options);
   /// Any use of `other` but assigning to it then throws InvalidArgument.
   Context(Context&& other) noexcept;

@@ -39,6 +39,8 @@ struct MemoryBudget {
   [[nodiscard]] std::size_t of(std::size_t total_bytes) const {
     return share > 0 ? static_cast<std::size_t>(share * static_cast<double>(total_bytes)) : bytes;
   }
+
+  bool operator==(const MemoryBudget&) const = default;
 };
 
 /// The settings of a Context. Each field has a BREAKEVEN_ variable of the same name.
@@ -79,6 +81,8 @@ struct BREAKEVEN_API Options {
 
   /// Sets one field as its variable would: set("BREAKEVEN_MODE", "gpu"). Throws InvalidArgument.
   void set(std::string_view variable, std::string_view value);
+
+  bool operator==(const Options&) const = default;
 };
 
 [[nodiscard]] BREAKEVEN_API std::string_view to_string(Mode mode);

@@ -1,4 +1,5 @@
 #include "api/context_access.hpp"
+#include "engine/shared_engine.hpp"
 #include "report/assembly.hpp"
 #include "system/fork_fence.hpp"
 #include "system/per_process.hpp"
@@ -7,26 +8,44 @@ namespace breakeven {
 
 using detail::ContextAccess;
 
-struct Context::State {
-  struct Parts {
-    Parts(const Options& options, std::shared_ptr<const host::Blas> blas)
-        : engine(options),
-          router(engine, {std::move(blas), std::make_shared<host::EigenProvider>(engine.threads),
-                          engine.threads}) {}
+namespace {
 
-    engine::Engine engine;
+std::shared_ptr<engine::Engine> own_engine(const Options& options) {
+  return std::make_shared<engine::Engine>(options);
+}
+
+void calibrate_if_at_start(Context& ctx) {
+  if (ctx.options().calibrate == Calibrate::at_start) {
+    ctx.calibrate({.only_missing = true});
+  }
+}
+
+}  // namespace
+
+struct Context::State {
+  using MakeEngine = std::shared_ptr<engine::Engine> (*)(const Options& options);
+
+  struct Parts {
+    Parts(std::shared_ptr<engine::Engine> made, std::shared_ptr<const host::Blas> blas)
+        : engine(std::move(made)),
+          router(*engine,
+                 {std::move(blas), std::make_shared<host::EigenProvider>(engine->threads),
+                  engine->threads},
+                 engine->options.mode) {}
+
+    std::shared_ptr<engine::Engine> engine;
     engine::Router router;
   };
 
-  explicit State(Options options)
-      : parts([options = std::move(options), blas = host::Blas::system()] {
+  State(Options options, MakeEngine make_engine)
+      : parts([options = std::move(options), make_engine, blas = host::Blas::system()] {
           const system::ForkFence fence;
-          return std::make_unique<Parts>(options, blas);
+          return std::make_unique<Parts>(make_engine(options), blas);
         }) {}
 
-  static std::shared_ptr<State> make(Options options) {
+  static std::shared_ptr<State> make(Options options, MakeEngine make_engine) {
     const system::Uncancellable uncancellable;
-    return {new State(std::move(options)), [](const State* state) {
+    return {new State(std::move(options), make_engine), [](const State* state) {
               const system::Uncancellable while_threads_end;
               delete state;
             }};
@@ -43,7 +62,7 @@ struct Context::State {
 };
 
 engine::Engine& ContextAccess::engine(const Context& ctx) {
-  return Context::State::of(ctx.state_).engine;
+  return *Context::State::of(ctx.state_).engine;
 }
 
 engine::Router& ContextAccess::router(const Context& ctx) {
@@ -54,12 +73,12 @@ Context ContextAccess::share(const Context& ctx) { return Context(ctx.state_); }
 
 Context::Context(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
-Context::Context() : Context(Options::from_environment()) {}
+Context::Context() : state_(State::make(Options::from_environment(), engine::shared_engine)) {
+  calibrate_if_at_start(*this);
+}
 
-Context::Context(Options options) : state_(State::make(std::move(options))) {
-  if (this->options().calibrate == Calibrate::at_start) {
-    calibrate({.only_missing = true});
-  }
+Context::Context(Options options) : state_(State::make(std::move(options), own_engine)) {
+  calibrate_if_at_start(*this);
 }
 
 Context::Context(Context&&) noexcept = default;
@@ -92,14 +111,12 @@ bool Context::start_device() {
     return false;
   }
   // It may not be the device that the profile knows.
-  if (options().calibrate == Calibrate::at_start) {
-    calibrate({.only_missing = true});
-  }
+  calibrate_if_at_start(*this);
   return fleet.state() == DeviceState::ready;
 }
 
 bool Context::device_started() const {
-  return ContextAccess::engine(*this).device.started() != nullptr;
+  return ContextAccess::engine(*this).fleet.leader().started() != nullptr;
 }
 
 Context& default_context() {

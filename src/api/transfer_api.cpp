@@ -74,7 +74,7 @@ Buffer allocate(Context& ctx, MemorySpace space, Index rows, Index cols, ScalarT
   api::check_extent("allocate", {"the buffer", extent});
   const fleet::ExitPass pass;
   if (pass && space != MemorySpace::host && engine.options.mode != Mode::cpu) {
-    memory->device = engine.device.start();
+    memory->device = engine.fleet.leader().start();
   }
   if (memory->device) {
     memory->limits = engine.limits(0);
@@ -135,13 +135,14 @@ bool Transfer::done() const {
 void Transfer::wait() const { copy_->wait(); }
 
 TransferStatistics transfer_statistics(const Context& ctx) {
-  const auto device = detail::ContextAccess::engine(ctx).device.started();
+  const auto device = detail::ContextAccess::engine(ctx).fleet.leader().started();
   return device ? device->runtime().statistics() : TransferStatistics{};
 }
 
 void release_cached_memory(Context& ctx) {
   const fleet::ExitPass pass;
-  if (const auto device = detail::ContextAccess::engine(ctx).device.started(); pass && device) {
+  if (const auto device = detail::ContextAccess::engine(ctx).fleet.leader().started();
+      pass && device) {
     device->runtime().pool(MemorySpace::pinned).trim();
     device->runtime().pool(MemorySpace::device).trim();
   }

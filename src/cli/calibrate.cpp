@@ -1,8 +1,8 @@
+#include "basics/variables.hpp"
 #include "calibration/progress.hpp"
 #include "cli/commands.hpp"
 #include "cli/launch.hpp"
 #include "cli/measuring.hpp"
-#include "dropin/variables.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -17,8 +17,8 @@ namespace {
 /// Prints the report on each BLAS that the program measured. Returns what went wrong.
 std::vector<std::string> calibrate_libraries(const CalibrateArguments& arguments) {
   const TemporaryFile census;
-  setenv(dropin::census_variable, census.path().c_str(), 1);
-  setenv(dropin::thorough_variable, arguments.thorough ? "1" : "", 1);
+  setenv(census_variable, census.path().c_str(), 1);
+  setenv(thorough_variable, arguments.thorough ? "1" : "", 1);
   const int status = run_with_dropin(arguments.program);
   const std::string& name = arguments.program.front();
   std::vector<std::string> problems;
@@ -26,7 +26,7 @@ std::vector<std::string> calibrate_libraries(const CalibrateArguments& arguments
   std::ifstream lines(census.path());
   for (std::string line; std::getline(lines, line);) {
     const auto record = nlohmann::json::parse(line, nullptr, false);
-    if (line.starts_with(dropin::load_failure_mark)) {
+    if (line.starts_with(load_failure_mark)) {
       problems.push_back("its core could not be loaded into " + name + ": " + line.substr(1));
     } else if (record.is_object()) {
       const std::string library = record.at("library");

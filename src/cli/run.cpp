@@ -1,7 +1,7 @@
+#include "basics/variables.hpp"
 #include "cli/commands.hpp"
 #include "cli/launch.hpp"
 #include "cli/summary.hpp"
-#include "dropin/variables.hpp"
 
 #include <fstream>
 #include <iostream>
@@ -27,7 +27,7 @@ int run(const RunArguments& arguments) {
   int status = 0;
   {
     const TemporaryFile calls;
-    setenv(dropin::summary_variable, calls.path().c_str(), 1);
+    setenv(summary_variable, calls.path().c_str(), 1);
     status = run_with_dropin(arguments.program);
     std::ifstream lines(calls.path());
     if (!could_not_run(status) || lines.peek() != std::ifstream::traits_type::eof()) {

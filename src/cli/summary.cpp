@@ -2,9 +2,10 @@
 
 #include "basics/formatted.hpp"
 #include "basics/units.hpp"
+#include "basics/variables.hpp"
 #include "cli/commands.hpp"
 #include "cli/trace_reader.hpp"
-#include "dropin/variables.hpp"
+#include "engine/call_totals.hpp"
 
 #include <breakeven/view.hpp>
 
@@ -21,38 +22,21 @@ namespace {
 
 using Json = nlohmann::json;
 
-struct Total {
-  std::int64_t calls = 0;
-  double seconds = 0;
-
-  void add(const Total& other) {
-    calls += other.calls;
-    seconds += other.seconds;
-  }
-};
-
-struct Row {
-  Total cpu;
-  Total gpu;
-  double saved_seconds = 0;
+struct Row : engine::CallTotals {
   /// Some of its calls have no model, so their saving is not counted.
   bool unmeasured = false;
-  std::int64_t redone = 0;
 
-  void add(const Row& other) {
-    cpu.add(other.cpu);
-    gpu.add(other.gpu);
-    saved_seconds += other.saved_seconds;
+  void include(const Row& other) {
+    add(other);
     unmeasured = unmeasured || other.unmeasured;
-    redone += other.redone;
   }
 
   /// Adds its fields to those that name it.
   [[nodiscard]] nlohmann::ordered_json json(nlohmann::ordered_json fields) const {
-    fields.update({{"cpu_calls", cpu.calls},
-                   {"cpu_seconds", cpu.seconds},
-                   {"gpu_calls", gpu.calls},
-                   {"gpu_seconds", gpu.seconds},
+    fields.update({{"cpu_calls", on_cpu},
+                   {"cpu_seconds", cpu_seconds},
+                   {"gpu_calls", on_gpu},
+                   {"gpu_seconds", gpu_seconds},
                    {"redone_calls", redone},
                    {"saved_seconds", saved_seconds},
                    {"saving_is_partial", unmeasured}});
@@ -66,16 +50,16 @@ class Summary {
 
   void add(const Json& line) {
     const Row row = row_of(line);
-    rows_[line.at("op").get<std::string>()].add(row);
-    all_.add(row);
+    rows_[line.at("op").get<std::string>()].include(row);
+    all_.include(row);
     if (line.contains("rank")) {
-      ranks_[line["rank"].get<int>()].add(row);
+      ranks_[line["rank"].get<int>()].include(row);
     }
     if (line.contains("reason")) {
       const auto reason = line["reason"].get<std::string>();
       const bool is_job_wide = line.contains("rank") && line.contains("vectors");
       reasons_[is_job_wide && reason == "not_calibrated" ? "no_job_profile" : reason] +=
-          row.cpu.seconds;
+          row.cpu_seconds;
     }
   }
 
@@ -124,10 +108,9 @@ class Summary {
   static constexpr std::string_view layout = "{:<10}{:>12}{:>12}{:>12}{:>12}{:>14}\n";
 
   Row row_of(const Json& line) {
-    const Total total{line.value("calls", std::int64_t{1}), line.at("seconds").get<double>()};
+    const auto seconds = line.at("seconds").get<double>();
     const bool on_cpu = line.at("side") == "cpu";
-    Row row;
-    (on_cpu ? row.cpu : row.gpu) = total;
+    Row row{Row::of(on_cpu ? Side::cpu : Side::gpu, line.value("calls", std::int64_t{1}), seconds)};
     row.redone = line.value("redone", false) ? 1 : 0;
     if (!line.contains("reason")) {
       return row;  // A sum of short calls.
@@ -140,7 +123,7 @@ class Summary {
     } else if (!on_cpu || row.redone > 0) {
       const Json& predicted = line.at("predicted_cpu");
       row.unmeasured = predicted.is_null();
-      row.saved_seconds = predicted.is_null() ? 0 : predicted.get<double>() - total.seconds;
+      row.saved_seconds = predicted.is_null() ? 0 : predicted.get<double>() - seconds;
     }
     return row;
   }
@@ -167,8 +150,8 @@ class Summary {
 
   static void print_row(std::ostream& out, const std::string& name, const Row& row) {
     const auto time = [](double seconds) { return seconds == 0 ? "-" : format_seconds(seconds); };
-    out << formatted(layout, name, row.cpu.calls, time(row.cpu.seconds), row.gpu.calls,
-                     time(row.gpu.seconds), time(row.saved_seconds) + (row.unmeasured ? "*" : ""));
+    out << formatted(layout, name, row.on_cpu, time(row.cpu_seconds), row.on_gpu,
+                     time(row.gpu_seconds), time(row.saved_seconds) + (row.unmeasured ? "*" : ""));
   }
 
   void print_notes(std::ostream& out, const Row& all) const {
@@ -195,7 +178,7 @@ class Summary {
     }};
     for (const auto& [reason, remedy] : remedies) {
       const auto found = reasons_.find(reason);
-      if (!elsewhere_ && found != reasons_.end() && found->second > all.cpu.seconds / 10) {
+      if (!elsewhere_ && found != reasons_.end() && found->second > all.cpu_seconds / 10) {
         out << formatted("{} stayed on the CPU because {}.\n", format_seconds(found->second),
                          remedy);
       }
@@ -216,7 +199,7 @@ void print_summary(std::ostream& out, std::istream& trace, const std::optional<R
   Summary summary(elsewhere);
   std::set<std::string> load_failures;
   for (std::string line; std::getline(trace, line);) {
-    if (line.starts_with(dropin::load_failure_mark)) {
+    if (line.starts_with(load_failure_mark)) {
       load_failures.insert(line.substr(1));
       continue;
     }

@@ -1,5 +1,5 @@
 breakeven_layer(dropin
-  SOURCES bridge.cpp census_calibration.cpp routers.cpp shared_copies.cpp tally.cpp
+  SOURCES bridge.cpp census_calibration.cpp routers.cpp shared_copies.cpp
   USES breakeven_report)
 target_sources(breakeven PRIVATE $<TARGET_OBJECTS:breakeven_dropin>)
 

@@ -42,7 +42,6 @@ void route_call(Settings settings, const LibraryId& library, const Call& call, O
   if (result.info == 0 && needs_canonical_signs(call)) {
     host::make_signs_canonical(call, routers().engine().threads);
   }
-  routers().tally().record(family_of(call), result.decision);
   routed.info = result.info;
   routed.ran_own_call = result.ran_own_call;
   routed.bypass_flops = bypass_flops(*router, call, settings);
@@ -113,20 +112,20 @@ int get_report(Settings settings, FindLibraries loaded, bool as_json, std::span<
 
 int get_totals(Settings settings, breakeven_statistics& totals, Problem& problem) {
   return answer(problem, [&] {
-    totals = routers().tally().totals(routers().counts_every_call(settings));
+    totals = routers().engine().tally.totals(routers().counts_every_call(settings));
     return 0;
   });
 }
 
 int get_statistics_json(Settings settings, std::span<char> buffer, Problem& problem) {
   return answer(problem, [&] {
-    return deliver(routers().tally().json(routers().counts_every_call(settings)), buffer);
+    return deliver(routers().engine().tally.json(routers().counts_every_call(settings)), buffer);
   });
 }
 
 int reset_statistics(Problem& problem) {
   return answer(problem, [] {
-    routers().tally().reset();
+    routers().engine().tally.reset();
     return 0;
   });
 }

@@ -1,8 +1,8 @@
 // `breakeven calibrate -- PROGRAM` measures each BLAS inside the program, as that exits. Some load
 // nowhere else, and the program may have set their threads.
+#include "basics/variables.hpp"
 #include "dropin/core.hpp"
 #include "dropin/objects.hpp"
-#include "dropin/variables.hpp"
 #include "system/uncancellable.hpp"
 
 #include <unistd.h>

@@ -1,11 +1,10 @@
 #include "dropin/census_calibration.hpp"
 
 #include "basics/formatted.hpp"
-#include "basics/made_once.hpp"
+#include "basics/variables.hpp"
 #include "calibration/profile_json.hpp"
 #include "calibration/progress.hpp"
 #include "dropin/routers.hpp"
-#include "dropin/variables.hpp"
 #include "report/assembly.hpp"
 #include "system/descriptor.hpp"
 #include "system/machine.hpp"
@@ -59,23 +58,21 @@ bool is_listed(const std::string& file, const std::string& key) {
 /// False, with nothing done, if the same BLAS is listed already, perhaps under another of its
 /// files.
 bool measure(const LibraryId& library, const std::string& file, nlohmann::ordered_json& record) {
-  // The engine that routes is ready for any mode, and so would start a device in `cpu` mode too.
-  Routers& owner = routers().mode({}) != Mode::cpu
-                       ? routers()
-                       : made_once([] { return Routers(Routers::Purpose::calibration); });
-  engine::Router& router = owner.of(library);
+  engine::Router& router = routers().of(library);
   const host::Blas& blas = *router.host().blas;
   const calibration::Progress progress;
   engine::CalibrationRequest request =
       engine::request_for({.thorough = !system::environment(thorough_variable).empty(),
                            .progress = progress.callback()});
   request.families = families_of(blas, request.thorough);
+  request.uses_device = routers().mode({}) != Mode::cpu;
   record["key"] = formatted("{} {} {}", blas.name(), blas.threads(), request.families.size());
   if (is_listed(file, record["key"])) {
     return false;
   }
   router.calibrate(request);
-  const Report report = report::report_on(router);
+  const Report report =
+      report::report_on(router, request.uses_device ? Mode::automatic : Mode::cpu);
   record["report"] = (std::ostringstream() << report).str();
   record["problem"] = report.profile_problem;
   return true;

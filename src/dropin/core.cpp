@@ -1,6 +1,6 @@
 #include "dropin/core.hpp"
 
-#include "dropin/variables.hpp"
+#include "basics/variables.hpp"
 #include "system/fork_fence.hpp"
 
 #include <dlfcn.h>

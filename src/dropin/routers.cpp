@@ -1,7 +1,7 @@
 #include "dropin/routers.hpp"
 
 #include "basics/formatted.hpp"
-#include "dropin/variables.hpp"
+#include "engine/shared_engine.hpp"
 #include "report/assembly.hpp"
 #include "system/fork_fence.hpp"
 #include "system/guards.hpp"
@@ -32,13 +32,10 @@ Options configured_options() {
   return options;
 }
 
-std::unique_ptr<engine::Engine> make_engine(Options options, Routers::Purpose purpose) {
-  if (purpose == Routers::Purpose::routing) {
-    options.mode = Mode::automatic;
-  }
+std::shared_ptr<engine::Engine> engine_for(Options options) {
   for (;;) {
     try {
-      return std::make_unique<engine::Engine>(options);
+      return engine::shared_engine(options);
     } catch (const ProfileError& error) {
       complain(formatted("BREAKEVEN_PROFILE: {}", error.what()));
       options.profile.clear();
@@ -51,24 +48,19 @@ std::unique_ptr<engine::Engine> make_engine(Options options, Routers::Purpose pu
 
 }  // namespace
 
+// The program may change the mode at any time, so each call names it, and the router is ready for
+// any.
 Routers::Entry::Entry(const LibraryId& id, engine::Engine& engine)
     : library(id),
       router(engine,
              {std::make_shared<host::Blas>(std::vector{id.handle}, host::namings.at(id.naming)),
-              nullptr, engine.threads}) {}
+              nullptr, engine.threads},
+             Mode::automatic) {}
 
-Routers::Routers(Purpose purpose) : Routers(configured_options(), purpose) {}
-
-Routers::Routers(Options options, Purpose purpose)
-    : configured_mode_(options.mode), engine_(make_engine(std::move(options), purpose)) {
+Routers::Routers() : engine_(engine_for(configured_options())) {
   for (const ScalarType scalar : scalar_types) {
     shares_copies_.at(static_cast<std::size_t>(scalar)) =
         engine_->threads > 1 && selects_copies(engine_->options.routines, scalar);
-  }
-  try {
-    engine_->summary.open(system::environment(summary_variable));
-  } catch (const InvalidArgument&) {
-    // The command that asked for it has ended, and this process has outlived it.
   }
 }
 
@@ -124,12 +116,8 @@ Routers& routers() {
   auto& instance = made_once([] {
     const system::ForkFence fence;
     const system::QuietFloatingPoint quiet;
-    auto made = std::make_unique<system::PerProcess<Routers>>(
-        [] { return std::make_unique<Routers>(Routers::Purpose::routing); });
-    if (made->get().engine().summary.is_on()) {
-      static_cast<void>(std::atexit([] { routers().engine().summary.flush(); }));
-    }
-    return made;
+    return std::make_unique<system::PerProcess<Routers>>(
+        [] { return std::make_unique<Routers>(); });
   });
   return instance->get();
 }

@@ -2,24 +2,19 @@
 
 #include "dropin/bridge.hpp"
 #include "dropin/shared_copies.hpp"
-#include "dropin/tally.hpp"
 #include "engine/router.hpp"
 
 #include <list>
 
 namespace breakeven::dropin {
 
-/// One engine, set up from the environment, and a router for each library. Thread-safe.
+/// The process's shared engine, and a router for each library. Thread-safe.
 class Routers {
  public:
-  /// For routing, each call names its mode, so the engine is made ready for any.
-  enum class Purpose : std::uint8_t { routing, calibration };
-
-  explicit Routers(Purpose purpose);
+  Routers();
 
   [[nodiscard]] engine::Engine& engine() { return *engine_; }
-  [[nodiscard]] Tally& tally() { return tally_; }
-  [[nodiscard]] Mode mode(Settings settings) const { return settings.mode(configured_mode_); }
+  [[nodiscard]] Mode mode(Settings settings) const { return settings.mode(engine_->options.mode); }
 
   [[nodiscard]] bool counts_every_call(Settings settings) const {
     return settings.counts_every_call || engine_->summary.is_on();
@@ -42,11 +37,7 @@ class Routers {
     engine::Router router;
   };
 
-  Routers(Options options, Purpose purpose);
-
-  Mode configured_mode_;
-  std::unique_ptr<engine::Engine> engine_;
-  Tally tally_{engine_->fleet};
+  std::shared_ptr<engine::Engine> engine_;
   std::array<bool, scalar_types.size()> shares_copies_{};
   SharedCopies copies_{engine_->threads};
   std::mutex mutex_;

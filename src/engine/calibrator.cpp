@@ -30,18 +30,6 @@ void update(Curves& curves, Curves newer) {
   curves = std::move(newer);
 }
 
-bool are_others_measured(Engine& engine, const Profile& known, Family family) {
-  for (std::size_t number = 1; number < engine.fleet.size(); ++number) {
-    if (engine.fleet[number].state() == DeviceState::ready) {
-      const auto entry = engine.device_entry(known, engine.fleet[number]);
-      if (!entry || !is_measured(*entry, family)) {
-        return false;
-      }
-    }
-  }
-  return true;
-}
-
 class Calibrator {
  public:
   Calibrator(Engine& engine, const HostSide& host, const CalibrationRequest& request)
@@ -50,7 +38,7 @@ class Calibrator {
         request_(request),
         families_(with_gemms(request.families)),
         effort_(request.thorough ? calibration::thorough : calibration::quick),
-        uses_device_(engine.options.mode != Mode::cpu),
+        uses_device_(request.uses_device),
         steps_((uses_device_ ? 2 + families_.size() : 0) +
                families_.size() * (host.eigen ? 2 : 1)) {}
 
@@ -101,22 +89,28 @@ class Calibrator {
     begin("starting the GPU");
     const fleet::ExitPass pass;
     fleet::Fleet& fleet = engine_.fleet;
-    if (!pass || !fleet[fleet.lead()].start()) {
+    fleet::DeviceSlot& leader = fleet.leader();
+    if (!pass || !leader.start()) {
       done_ += 1 + families_.size();
-      if (engine_.device.found_nothing()) {
+      if (leader.found_nothing()) {
         measured.devices.push_back({.signature = engine_.device_signature,
-                                    .failure = engine_.device.unused().front().reason,
-                                    .selections = {engine_.selection}});
+                                    .failure = leader.unused().front().reason,
+                                    .selections = {leader.selection()}});
       }
       return;
     }
     // Cards of one model share an entry.
     std::set<std::string> names;
-    for (std::size_t number = 0; number < fleet.size(); ++number) {
-      if (fleet[number].state() == DeviceState::ready && fleet[number].start() &&
-          names.insert(fleet[number].started()->device().identity().name).second) {
+    for (const std::size_t number : fleet.in_play()) {
+      const auto device = fleet[number].start();
+      const std::string name = device ? device->device().identity().name : "";
+      if (device && names.insert(name).second) {
         steps_ += names.size() > 1 ? 1 + families_.size() : 0;
         measure_one_device(fleet[number], known, measured);
+      }
+      const auto entry = std::ranges::find(measured.devices, name, &DeviceProfile::name);
+      if (entry != measured.devices.end()) {
+        entry->selections.push_back(fleet[number].selection());
       }
     }
   }
@@ -132,8 +126,7 @@ class Calibrator {
     entry.memory_bytes = identity.memory_bytes;
     entry.simulated = identity.simulated;
     entry.failure.clear();
-    // Saving adds those that it had.
-    entry.selections.assign(&slot == &engine_.device ? 1 : 0, engine_.selection);
+    entry.selections.clear();  // Saving adds those that it had.
     try {
       probe(*device, slot.start_up_seconds(), entry);
     } catch (const OutOfMemory&) {
@@ -191,11 +184,11 @@ class Calibrator {
   // part of the whole they leave it one, which can only count against Eigen.
   void measure_eigen(HostProfile& entry) {
     constexpr int least_threads = 8;
-    if (!uses_device_ || engine_.device.state() != DeviceState::stopped ||
+    if (!uses_device_ || engine_.fleet.state() != DeviceState::stopped ||
         host_.threads < least_threads) {
       return measure_host(host_.only(Provider::eigen), entry.eigen, Provider::eigen);
     }
-    engine_.device.start_in_background();
+    engine_.fleet.leader().start_in_background();
     const host::EigenProvider fewer(host_.threads - 1);
     measure_host({&fewer, nullptr, host_.threads - 1}, entry.eigen, Provider::eigen);
   }
@@ -250,17 +243,19 @@ bool is_complete(Engine& engine, const HostSide& host, const HostIdentity& ident
                  const CalibrationRequest& request) {
   const Profile known = engine.measurements.profile();
   const HostProfile entry = calibration::find_host(known, identity);
-  const auto device =
-      engine.knows_selected_device(known) ? engine.device_entry(known) : std::nullopt;
-  const bool failed_before = device && !device->failure.empty() && !engine.device.started();
-  const bool needs_device = engine.options.mode != Mode::cpu &&
-                            engine.device.state() != DeviceState::absent &&
-                            (!failed_before || request.retries_device);
-  return std::ranges::all_of(request.families, [&](Family family) {
-    return is_measured(entry, host, family) &&
-           (!needs_device || (device && is_measured(*device, family))) &&
-           (engine.options.mode == Mode::cpu || are_others_measured(engine, known, family));
-  });
+  const auto has_all = [&](const auto& is_there) {
+    return std::ranges::all_of(request.families, is_there);
+  };
+  const auto lacks_nothing = [&](std::size_t number) {
+    const fleet::DeviceSlot& slot = engine.fleet[number];
+    const auto device =
+        engine.knows_card(known, slot) ? engine.device_entry(known, slot) : std::nullopt;
+    const bool failed_before = device && !device->failure.empty() && !slot.started();
+    return slot.state() == DeviceState::absent || (failed_before && !request.retries_device) ||
+           has_all([&](Family family) { return device && is_measured(*device, family); });
+  };
+  return has_all([&](Family family) { return is_measured(entry, host, family); }) &&
+         (!request.uses_device || std::ranges::all_of(engine.fleet.in_play(), lacks_nothing));
 }
 
 void calibrate(Engine& engine, const HostSide& host, const HostIdentity& identity,

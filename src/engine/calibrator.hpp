@@ -18,6 +18,7 @@ struct CalibrationRequest {
   decltype(CalibrationOptions::progress) progress{};
   /// Try a device again although the profile says that it failed.
   bool retries_device = false;
+  bool uses_device = true;
 };
 
 /// A request that the user made, with no families yet.

@@ -5,8 +5,6 @@
 #include "device/loader.hpp"
 #include "system/machine.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -38,23 +36,6 @@ int threads_for(const Options& options, const std::optional<system::Rank>& rank)
   return rank ? system::cores_of(*rank) : system::usable_cores();
 }
 
-/// All that decides which card starts first.
-std::string selection_of(const Options& options, const std::optional<system::Rank>& rank) {
-  std::vector<std::string> parts;
-  if (options.devices) {
-    parts.push_back(formatted("BREAKEVEN_DEVICES={}", fmt::join(*options.devices, ",")));
-  }
-  for (const char* name : {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"}) {
-    if (const char* value = std::getenv(name)) {
-      parts.push_back(formatted("{}={:.400}", name, value));
-    }
-  }
-  if (rank && rank->local_number > 0) {
-    parts.push_back(formatted("local rank {}", rank->local_number));
-  }
-  return parts.empty() ? calibration::default_selection : fmt::to_string(fmt::join(parts, " "));
-}
-
 }  // namespace
 
 Engine::Engine(Options settings)
@@ -66,15 +47,14 @@ Engine::Engine(Options settings)
       machine{.cpu = system::cpu_name(), .cores = threads},
       device_signature(device::hardware_signature(options.backend) +
                        calibration::host_signature(machine)),
-      selection(selection_of(options, rank)),
       job_routes(options, rank),
       measurements(options.profile, rank),
-      device(options, threads, rank) {
+      fleet(options, threads, rank) {
   trace.open(expand_trace_name(options.trace), rank ? std::optional(rank->number) : std::nullopt);
 }
 
 Limits Engine::limits(std::size_t memory_bytes) const {
-  return limits_for(options, threads, memory_bytes, device.sharers());
+  return limits_for(options, threads, memory_bytes, fleet.sharers());
 }
 
 Limits Engine::limits(std::size_t memory_bytes, Family family) const {
@@ -91,27 +71,22 @@ void Engine::follow_other_ranks() {
   }
 }
 
-std::optional<DeviceProfile> Engine::device_entry(const Profile& profile) const {
-  if (device.has_started()) {
-    return device_entry(profile, device);
+std::optional<DeviceProfile> Engine::device_entry(const Profile& profile,
+                                                  const fleet::DeviceSlot& slot) const {
+  if (const auto started = slot.started()) {
+    return calibration::find_device(profile, device_signature, started->device().identity().name);
   }
-  const auto selected = calibration::find_selected_device(profile, device_signature, selection);
+  const auto selected =
+      calibration::find_selected_device(profile, device_signature, slot.selection());
   return selected ? selected : calibration::find_device(profile, device_signature);
 }
 
-bool Engine::knows_selected_device(const Profile& profile) const {
-  const auto selected = calibration::find_selected_device(profile, device_signature, selection);
-  const auto entry = device_entry(profile);
+bool Engine::knows_card(const Profile& profile, const fleet::DeviceSlot& slot) const {
+  const auto selected =
+      calibration::find_selected_device(profile, device_signature, slot.selection());
+  const auto entry = device_entry(profile, slot);
   return entry && ((selected && selected->name == entry->name) ||
                    (entry->failure.empty() && device::has_one_model(device_signature)));
-}
-
-std::optional<DeviceProfile> Engine::device_entry(const Profile& profile,
-                                                  const fleet::DeviceSlot& slot) const {
-  const auto started = slot.started();
-  return started ? calibration::find_device(profile, device_signature,
-                                            started->device().identity().name)
-                 : std::nullopt;
 }
 
 Limits limits_for(const Options& options, int threads, std::size_t memory_bytes, int parts) {

@@ -2,12 +2,14 @@
 
 #include "engine/job_routes.hpp"
 #include "engine/measurements.hpp"
+#include "engine/tally.hpp"
 #include "engine/trace.hpp"
 #include "fleet/fleet.hpp"
 
 namespace breakeven::engine {
 
-/// What all the host libraries of one Context share: the options, the device and the profile.
+/// What the routers of several host libraries share: the options, the devices and their budgets,
+/// the profile, and the record of calls.
 struct Engine {
   /// Throws InvalidArgument or ProfileError.
   explicit Engine(Options settings);
@@ -22,16 +24,13 @@ struct Engine {
   /// done, and it takes in what the others have saved. Does nothing outside a job.
   void follow_other_ranks();
 
-  /// The device's entry. Until it starts, that is the one that this selection has led to before,
-  /// or failing that the one last measured on such a machine.
-  [[nodiscard]] std::optional<DeviceProfile> device_entry(const Profile& profile) const;
-
-  /// Whether the profile tells which card this selection leads to, without starting it.
-  [[nodiscard]] bool knows_selected_device(const Profile& profile) const;
-
-  /// That of another of the fleet, if it has started.
+  /// A device's entry. Until it starts, that is the one that its selection has led to before, or
+  /// failing that the one last measured on such a machine.
   [[nodiscard]] std::optional<DeviceProfile> device_entry(const Profile& profile,
                                                           const fleet::DeviceSlot& slot) const;
+
+  /// Whether the profile tells which card a slot's selection leads to, without starting it.
+  [[nodiscard]] bool knows_card(const Profile& profile, const fleet::DeviceSlot& slot) const;
 
   const Options options;
   /// Empty unless a launcher started this process as one of several.
@@ -42,14 +41,12 @@ struct Engine {
   /// With no BLAS filled in.
   const HostIdentity machine;
   const std::string device_signature;
-  /// See DeviceProfile::selections.
-  const std::string selection;
   const JobRoutes job_routes;
   Measurements measurements;
   Trace trace{Trace::Detail::every_call};
   Trace summary{Trace::Detail::brief};  ///< For `breakeven run --summary`.
-  fleet::DeviceSlot device;             ///< The first to start.
-  fleet::Fleet fleet{device, options, threads};
+  fleet::Fleet fleet;
+  Tally tally{fleet};
   std::mutex calibrating;
 };
 

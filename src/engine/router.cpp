@@ -10,8 +10,8 @@
 
 namespace breakeven::engine {
 
-Router::Router(Engine& engine, HostSide host)
-    : engine_(engine), host_(std::move(host)), identity_(engine.machine) {
+Router::Router(Engine& engine, HostSide host, Mode mode)
+    : engine_(engine), host_(std::move(host)), mode_(mode), identity_(engine.machine) {
   identity_.blas = host_.blas->name();
 }
 
@@ -86,7 +86,7 @@ void Router::find_route(const Call& call, Mode mode, const residency::ResidentCa
     route.device = fleet.lead();
     route.state = state_for(*now, family, mode, route.device);
     route.plan = is_job_wide ? engine_.job_routes.plan(call, route.state)
-                             : choose(now->model, call, route.state);
+                             : choose(now->model_of(route.device), call, route.state);
     return;
   }
   const system::QuietFloatingPoint quiet;
@@ -130,7 +130,7 @@ void Router::learn(const Call& call, const Route& route, double seconds, Method 
     demand_.observe(call, seconds);
   } else if (is_telling) {
     experience_[route.key].observe(plan, route.state.correction, seconds, ran);
-    if (const auto found = split_experience_.find(key_for(call, 0));
+    if (const auto found = split_experience_.find(key_for(call));
         found != split_experience_.end() && !residency::ResidentCall::applies_to(call)) {
       found->second.observe_whole(call, seconds);
     }
@@ -232,7 +232,7 @@ double Router::run_whole(const Call& call, const Route& route, residency::Reside
 }
 
 Result Router::route_and_run(const Call& call, const Request& request) {
-  const Mode mode = request.mode.value_or(engine_.options.mode);
+  const Mode mode = request.mode.value_or(mode_);
   const std::optional<bool> split = request.split;
   std::optional<residency::ResidentCall> held;
   residency::ResidentCall* residents =
@@ -290,7 +290,7 @@ Result Router::run_with_copies(const Call& call, const Request& request) {
   decision.measured += before + after;
   for (std::optional<Seconds>* predicted : {&decision.predicted_cpu, &decision.predicted_gpu}) {
     if (*predicted) {
-      **predicted += Seconds(snapshot().model.copy_seconds(request.copies->bytes));
+      **predicted += Seconds(snapshot().host_model().copy_seconds(request.copies->bytes));
     }
   }
   return result;
@@ -299,6 +299,7 @@ Result Router::run_with_copies(const Call& call, const Request& request) {
 Result Router::run(const Call& call, const Request& request) {
   Result result =
       request.copies != nullptr ? run_with_copies(call, request) : route_and_run(call, request);
+  engine_.tally.record(family_of(call), result.decision);
   engine_.trace.record(call, result.decision);
   engine_.summary.record(call, result.decision);
   return result;
@@ -306,7 +307,7 @@ Result Router::run(const Call& call, const Request& request) {
 
 double Router::bypass_flops(Family family, std::optional<Mode> requested) {
   const Snapshot& now = snapshot();
-  const Mode mode = requested.value_or(engine_.options.mode);
+  const Mode mode = requested.value_or(mode_);
   const State state = state_for(now, family, mode, engine_.fleet.lead());
   constexpr double everything = std::numeric_limits<double>::max();
   if (state.turned_off) {
@@ -328,7 +329,8 @@ double Router::bypass_flops(Family family, std::optional<Mode> requested) {
   }
   // With another count of the BLAS's threads there may be a model, so large calls must be seen.
   constexpr double unmeasured_flops = 1e8;
-  return now.model.knows_host(family) && now.model.knows_device(family)
+  const Model& model = now.model_of(engine_.fleet.lead());
+  return model.knows_host(family) && model.knows_device(family)
              ? now.host_only_flops[family.index()]
              : unmeasured_flops;
 }

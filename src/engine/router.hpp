@@ -40,22 +40,24 @@ struct Result {
 struct Snapshot {
   unsigned version;
   std::size_t started_devices;
-  Model model;  ///< Of the host and the first device.
+  /// Of the host with each device.
+  std::vector<Model> models{};
   /// The saved verdict on a device that has not been tried in this process.
-  std::optional<UnusedDevice> saved_failure;
+  std::optional<UnusedDevice> saved_failure{};
   FamilySet host_measured{};
   FamilySet device_measured{};
   std::array<double, family_count> host_only_flops{};
-  /// Of the host and each other device.
-  std::vector<Model> others{};
 
+  /// For questions about the host alone.
+  [[nodiscard]] const Model& host_model() const { return models.front(); }
   [[nodiscard]] const Model& model_of(std::size_t device) const;
 };
 
 /// Decides, runs and records the calls of one CPU side. Thread-safe.
 class Router {
  public:
-  Router(Engine& engine, HostSide host);
+  /// `mode` is that of the calls that name none. With `cpu`, it measures no device.
+  Router(Engine& engine, HostSide host, Mode mode);
 
   /// `call` must be valid.
   Result run(const Call& call, const Request& request = {});
@@ -63,12 +65,13 @@ class Router {
   /// Calls of up to this many flops can go straight to the host, unseen. Negative if none can.
   [[nodiscard]] double bypass_flops(Family family, std::optional<Mode> requested = {});
 
-  void calibrate(const CalibrationRequest& request);
+  void calibrate(CalibrationRequest request);
 
   /// The result stays valid for as long as the router.
   const Snapshot& snapshot();
 
   [[nodiscard]] Engine& engine() const { return engine_; }
+  [[nodiscard]] Mode mode() const { return mode_; }
   [[nodiscard]] const HostSide& host() const { return host_; }
 
  private:
@@ -86,7 +89,7 @@ class Router {
 
   /// With the BLAS's thread count as it is now.
   [[nodiscard]] HostIdentity identity() const;
-  [[nodiscard]] std::uint64_t key_for(const Call& call, std::size_t device) const;
+  [[nodiscard]] std::uint64_t key_for(const Call& call, std::size_t device = 0) const;
 
   Snapshot take_snapshot();
   [[nodiscard]] State state_for(const Snapshot& now, Family family, Mode mode,
@@ -113,6 +116,7 @@ class Router {
 
   Engine& engine_;
   HostSide host_;
+  Mode mode_;
   HostIdentity identity_;
 
   std::mutex mutex_;

@@ -5,6 +5,8 @@
 #include "engine/router.hpp"
 #include "system/guards.hpp"
 
+#include <cmath>
+
 namespace breakeven::engine {
 namespace {
 
@@ -19,6 +21,16 @@ double time_on(const host::Executor& executor, const Call& shape) {
   return calibration::repeat(flops(shape), 1, 0.02, run).seconds;
 }
 
+/// Calls of up to this many flops end sooner on the host than any could on the device.
+double host_only_flops(const Model& model, Family family) {
+  if (!model.knows_host(family)) {
+    return 0;
+  }
+  return model.flops_within(family, model.knows_device(family)
+                                        ? model.device_floor_seconds(family) / 2
+                                        : Demand::least_counted_seconds);
+}
+
 }  // namespace
 
 Snapshot Router::take_snapshot() {
@@ -29,42 +41,39 @@ Snapshot Router::take_snapshot() {
   if (!host_.eigen) {
     host.eigen.clear();
   }
-  const auto started = engine_.device.started();
-  std::optional<DeviceProfile> device = engine_.device_entry(profile);
-  std::optional<UnusedDevice> failure;
-  const bool is_certain = engine_.knows_selected_device(profile);
-  if (device && !device->failure.empty()) {
-    failure = started || !is_certain ? failure : UnusedDevice{device->name, device->failure};
-    device.reset();
-  }
-  const Limits limits = engine_.limits(device ? device->memory_bytes : 0);
-  Snapshot next{version, started_devices, Model(host, device, limits), failure};
-  for (const Family family : all_families()) {
-    const std::size_t i = family.index();
-    next.host_measured[i] = is_measured(host, host_, family);
-    next.device_measured[i] = device && is_certain && is_measured(*device, family);
-    if (next.model.knows_host(family)) {
-      next.host_only_flops[i] = next.model.flops_within(
-          family, next.model.knows_device(family) ? next.model.device_floor_seconds(family) / 2
-                                                  : Demand::least_counted_seconds);
-    }
-  }
-  for (std::size_t number = 1; number < engine_.fleet.size(); ++number) {
-    const auto entry = engine_.device_entry(profile, engine_.fleet[number]);
-    next.others.emplace_back(host, entry, engine_.limits(entry ? entry->memory_bytes : 0));
-    if (engine_.fleet[number].state() == DeviceState::ready) {
-      for (const Family family : all_families()) {
-        next.device_measured[family.index()] =
-            next.device_measured[family.index()] && entry && is_measured(*entry, family);
+  fleet::Fleet& fleet = engine_.fleet;
+  Snapshot next{version, started_devices};
+  next.device_measured.set();
+  next.host_only_flops.fill(INFINITY);
+  const std::vector<std::size_t> in_play = fleet.in_play();
+  for (std::size_t number = 0; number < fleet.size(); ++number) {
+    std::optional<DeviceProfile> device = engine_.device_entry(profile, fleet[number]);
+    const bool is_certain = engine_.knows_card(profile, fleet[number]);
+    if (device && !device->failure.empty()) {
+      if (number == in_play.front() && is_certain && !fleet[number].started()) {
+        next.saved_failure = {device->name, device->failure};
       }
+      device.reset();
+    }
+    const Model& model =
+        next.models.emplace_back(host, device, engine_.limits(device ? device->memory_bytes : 0));
+    if (std::ranges::count(in_play, number) == 0) {
+      continue;
+    }
+    for (const Family family : all_families()) {
+      const std::size_t i = family.index();
+      next.host_measured[i] = is_measured(host, host_, family);
+      next.device_measured[i] =
+          next.device_measured[i] && device && is_certain && is_measured(*device, family);
+      next.host_only_flops[i] = std::min(next.host_only_flops[i], host_only_flops(model, family));
     }
   }
   return next;
 }
 
-// A device that has started since this was taken has no model yet.
+// A device that has been found since this was taken has no model yet.
 const Model& Snapshot::model_of(std::size_t device) const {
-  return device == 0 ? model : device <= others.size() ? others[device - 1] : Model::unmeasured();
+  return device < models.size() ? models[device] : Model::unmeasured();
 }
 
 const Snapshot& Router::snapshot() {
@@ -72,7 +81,7 @@ const Snapshot& Router::snapshot() {
   const auto is_fresh = [&](const Snapshot* snapshot) {
     return snapshot != nullptr && snapshot->version == engine_.measurements.version() &&
            snapshot->started_devices == engine_.fleet.started_count() &&
-           snapshot->model.host().identity.blas_threads == blas_threads;
+           snapshot->host_model().host().identity.blas_threads == blas_threads;
   };
   if (const Snapshot* now = current_.load(std::memory_order_acquire); is_fresh(now)) {
     return *now;
@@ -91,16 +100,16 @@ bool Router::awaits_calibration(const Snapshot& now, Family family, Mode mode) c
     return false;
   }
   const std::size_t i = family.index();
-  const bool may_use_device = mode == Mode::automatic && options.mode != Mode::cpu &&
-                              engine_.routed[i] && engine_.fleet.state() != DeviceState::absent;
+  const bool may_use_device = mode == Mode::automatic && mode_ != Mode::cpu && engine_.routed[i] &&
+                              engine_.fleet.state() != DeviceState::absent;
   return (may_use_device && !now.device_measured[i]) ||
          (!now.host_measured[i] && (may_use_device || host_.eigen));
 }
 
 double Router::rough_seconds(const Snapshot& now, const Call& call) {
   const Family gemm{Routine::gemm, call.scalar};
-  if (now.model.knows_host(family_of(call))) {
-    return now.model.host_cost(call).seconds;
+  if (now.host_model().knows_host(family_of(call))) {
+    return now.host_model().host_cost(call).seconds;
   }
   // A sample must be a negligible part of the call that it is taken for.
   const Call sample = square_call(gemm, 640);
@@ -133,10 +142,10 @@ void Router::calibrate_if_worthwhile(const Snapshot& now, const Call& call) try 
   const double coming_seconds = rough_seconds(now, call);
   const double probes_seconds = 3 * calibration::quick.box_seconds;
   double cost_seconds = probes_seconds * time_boxes(family);
-  if (engine_.device.state() == DeviceState::stopped) {
+  if (engine_.fleet.state() == DeviceState::stopped) {
     // The start-up need only be matched, not dwarfed: every later call shares it. Until it has
     // been measured, it is allowed the time of a few more probes.
-    const auto& device = now.model.device();
+    const auto& device = now.model_of(engine_.fleet.lead()).device();
     cost_seconds += device ? device->start_up_seconds / Demand::dwarfing : probes_seconds;
   }
   // Where there was no device before, there is probably none now.
@@ -151,13 +160,16 @@ void Router::calibrate_if_worthwhile(const Snapshot& now, const Call& call) try 
     demand_.forget(family);
   }
   if (const std::unique_lock lock(engine_.calibrating, std::try_to_lock); lock) {
-    engine::calibrate(engine_, host_, identity(), {.families = {family}, .retries_device = true});
+    engine::calibrate(
+        engine_, host_, identity(),
+        {.families = {family}, .retries_device = true, .uses_device = mode_ != Mode::cpu});
   }
 } catch (const std::bad_alloc&) {
   // The call itself may need no memory, so it goes ahead with no model.
 }
 
-void Router::calibrate(const CalibrationRequest& request) {
+void Router::calibrate(CalibrationRequest request) {
+  request.uses_device = request.uses_device && mode_ != Mode::cpu;
   const system::Uncancellable uncancellable;
   const std::lock_guard lock(engine_.calibrating);
   if (request.again || !is_complete(engine_, host_, identity(), request)) {

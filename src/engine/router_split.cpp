@@ -26,7 +26,7 @@ std::optional<Split> Router::plan_split(const Snapshot& now, const Call& call, c
   }
   std::vector<const Model*> devices;
   std::set<std::string> cards;
-  bool all_known = now.model.knows_host(family);
+  bool all_known = now.host_model().knows_host(family);
   for (std::size_t number = 0; number < fleet.size(); ++number) {
     const Model& model = now.model_of(number);
     const bool is_ready = fleet[number].state() == DeviceState::ready;
@@ -52,13 +52,13 @@ std::optional<Split> Router::plan_split(const Snapshot& now, const Call& call, c
   for (std::size_t number = 0; number < devices.size(); ++number) {
     ratios.push_back(experience_[key_for(call, number)].correction().gpu.front());
   }
-  split_experience_[key_for(call, 0)].presume(std::move(ratios));
-  const SplitExperience experience = split_experience_[key_for(call, 0)];
+  split_experience_[key_for(call)].presume(std::move(ratios));
+  const SplitExperience experience = split_experience_[key_for(call)];
   lock.unlock();
   if (!forced && !experience.allows()) {
     return std::nullopt;
   }
-  Split split = balanced_split(call, now.model, devices, experience);
+  Split split = balanced_split(call, now.host_model(), devices, experience);
   if (forced) {
     return pays(split, INFINITY) ? split : even_split(call, devices);
   }
@@ -116,7 +116,7 @@ void Router::run_split(const Call& call, const Split& split, Decision& decision)
   if (went_as_planned) {
     const system::QuietFloatingPoint quiet;
     const std::lock_guard lock(mutex_);
-    split_experience_[key_for(call, 0)].observe_split(call, split, seconds, clock.seconds());
+    split_experience_[key_for(call)].observe_split(call, split, seconds, clock.seconds());
   }
 }
 

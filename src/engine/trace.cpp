@@ -109,17 +109,17 @@ void Trace::append(const std::string& line) {
   }
 }
 
-void Trace::write_sum(Family family, Sum& sum) {
+void Trace::write_sum(Family family, CallTotals& sum) {
   append(formatted(R"({{"version":{},"op":"{}","calls":{},"side":"cpu","seconds":{:.6g}}})"
                    "\n",
-                   trace_version, family.operation(), sum.calls, sum.seconds));
+                   trace_version, family.operation(), sum.on_cpu, sum.cpu_seconds));
   sum = {};
 }
 
 void Trace::flush() {
   const std::lock_guard lock(mutex_);
   for (const Family family : all_families()) {
-    if (sums_[family.index()].calls > 0) {
+    if (sums_[family.index()].on_cpu > 0) {
       write_sum(family, sums_[family.index()]);
     }
   }
@@ -134,10 +134,10 @@ void Trace::record(const Call& call, const Decision& decision) {
   if (detail_ == Detail::brief && decision.side == Side::cpu && !decision.redone() &&
       decision.measured.count() < short_seconds) {
     const std::lock_guard lock(mutex_);
-    Sum& sum = sums_[family.index()];
-    ++sum.calls;
-    sum.seconds += decision.measured.count();
-    if (sum.seconds > 100 * short_seconds) {  // A process may end without running exit handlers.
+    CallTotals& sum = sums_[family.index()];
+    sum.add(CallTotals::of(decision));
+    if (sum.cpu_seconds >
+        100 * short_seconds) {  // A process may end without running exit handlers.
       write_sum(family, sum);
     }
     return;

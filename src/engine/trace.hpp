@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/call_totals.hpp"
 #include "routines/family.hpp"
 #include "system/descriptor.hpp"
 
@@ -41,12 +42,7 @@ class Trace {
   void flush();
 
  private:
-  struct Sum {
-    std::int64_t calls = 0;
-    double seconds = 0;
-  };
-
-  void write_sum(Family family, Sum& sum);
+  void write_sum(Family family, CallTotals& sum);
   /// Needs the mutex.
   void append(const std::string& line);
 
@@ -56,7 +52,7 @@ class Trace {
   Detail detail_;
   std::string rank_field_;
   std::mutex mutex_;
-  std::array<Sum, family_count> sums_{};
+  std::array<CallTotals, family_count> sums_{};
 };
 
 }  // namespace breakeven::engine

@@ -1,11 +1,14 @@
 #include "fleet/device_slot.hpp"
 
 #include "basics/formatted.hpp"
+#include "calibration/entries.hpp"
 #include "calibration/probes.hpp"
 #include "device/loader.hpp"
 #include "fleet/exit_gate.hpp"
 #include "system/guards.hpp"
 #include "system/machine.hpp"
+
+#include <fmt/ranges.h>
 
 #include <sys/mman.h>
 
@@ -47,12 +50,30 @@ std::shared_ptr<offload::ActiveDevice> activate(std::unique_ptr<device::Device> 
   return active;
 }
 
+/// All that decides which card a slot starts.
+std::string selection_of(const Options& options, const std::optional<system::Rank>& rank) {
+  std::vector<std::string> parts;
+  if (options.devices) {
+    parts.push_back(formatted("BREAKEVEN_DEVICES={}", fmt::join(*options.devices, ",")));
+  }
+  for (const char* name : {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"}) {
+    if (const char* value = std::getenv(name)) {
+      parts.push_back(formatted("{}={:.400}", name, value));
+    }
+  }
+  if (rank && rank->local_number > 0) {
+    parts.push_back(formatted("local rank {}", rank->local_number));
+  }
+  return parts.empty() ? calibration::default_selection : fmt::to_string(fmt::join(parts, " "));
+}
+
 }  // namespace
 
 DeviceSlot::DeviceSlot(Options options, int threads, const std::optional<system::Rank>& rank)
     : options_(std::move(options)),
       threads_(threads),
       rank_(rank),
+      selection_(selection_of(options_, rank)),
       sharers_(rank ? rank->local_size : 1) {
   if (inherited_backend()) {
     unused_.push_back({"", "this process was forked after its parent had started the GPU"});

@@ -27,6 +27,9 @@ class DeviceSlot {
 
   [[nodiscard]] DeviceState state() const;
 
+  /// See DeviceProfile::selections.
+  [[nodiscard]] const std::string& selection() const { return selection_; }
+
   /// Starts the device if need be. Null if there is none, or it is retired. The caller must hold
   /// an ExitPass while it uses the result.
   std::shared_ptr<offload::ActiveDevice> start();
@@ -76,6 +79,7 @@ class DeviceSlot {
   Options options_;
   int threads_;
   std::optional<system::Rank> rank_;
+  std::string selection_;
   std::optional<system::Roster> roster_;
   std::atomic<int> sharers_;
   std::mutex start_mutex_;

@@ -22,30 +22,49 @@ bool Fleet::Booking::was_shared() const {
   return !began_alone_ || fleet_.loads_[number_].bookings != serial_;
 }
 
+Fleet::Fleet(const Options& options, int threads, const std::optional<system::Rank>& rank)
+    : options_(options), threads_(threads), scout_(slots_.emplace_back(options, threads, rank)) {}
+
 std::size_t Fleet::size() {
-  if (!first_.has_spares()) {
-    return 1;
+  if (scout_.has_spares()) {
+    std::call_once(enlisted_, [&] {
+      for (const DeviceSlot::Spare& spare : scout_.spares()) {
+        Options own = options_;
+        own.devices = {spare.index};
+        after_start_.push_back(&slots_.emplace_back(std::move(own), threads_, std::nullopt));
+      }
+      known_ = &after_start_;
+    });
   }
-  std::call_once(enlisted_, [&] {
-    for (const DeviceSlot::Spare& spare : first_.spares()) {
-      Options own = options_;
-      own.devices = {spare.index};
-      others_.emplace_back(std::move(own), threads_, std::nullopt);
-    }
-  });
-  return 1 + others_.size();
+  return known_.load()->size();
 }
 
 std::size_t Fleet::lead() {
-  if (first_.state() != DeviceState::absent) {
-    return 0;
-  }
-  for (std::size_t number = 1; number < size(); ++number) {
+  for (std::size_t number = 0; number < size(); ++number) {
     if ((*this)[number].state() != DeviceState::absent) {
       return number;
     }
   }
   return 0;
+}
+
+std::vector<std::size_t> Fleet::in_play() {
+  std::vector<std::size_t> numbers{lead()};
+  for (std::size_t number = numbers.front() + 1; number < size(); ++number) {
+    if ((*this)[number].state() == DeviceState::ready) {
+      numbers.push_back(number);
+    }
+  }
+  return numbers;
+}
+
+bool Fleet::has_lost_device() {
+  for (std::size_t number = 0; number < size(); ++number) {
+    if ((*this)[number].has_started() && !(*this)[number].start()) {
+      return true;
+    }
+  }
+  return false;
 }
 
 std::size_t Fleet::started_count() {
@@ -72,9 +91,9 @@ void Fleet::start_all() {
 }
 
 void Fleet::pass_up(double saving_seconds) {
-  for (std::size_t number = 1; number < size(); ++number) {
+  for (std::size_t number = 0; scout_.has_started() && number < size(); ++number) {
     if ((*this)[number].state() == DeviceState::stopped) {
-      (*this)[number].pass_up(saving_seconds, first_.start_up_seconds());
+      (*this)[number].pass_up(saving_seconds, scout_.start_up_seconds());
       return;
     }
   }
@@ -86,13 +105,13 @@ double Fleet::backlog_seconds(std::size_t number) {
 }
 
 std::vector<UnusedDevice> Fleet::unused() {
-  std::vector<UnusedDevice> list = first_.unused();
+  std::vector<UnusedDevice> list = scout_.unused();
   for (std::size_t number = 1; number < size(); ++number) {
     const DeviceSlot& slot = (*this)[number];
     if (slot.state() == DeviceState::absent) {
       list.push_back(slot.unused().front());
     } else if (slot.state() != DeviceState::ready) {
-      list.push_back({first_.spares()[number - 1].name, "it starts once there is work for it"});
+      list.push_back({scout_.spares()[number - 1].name, "it starts once there is work for it"});
     }
   }
   return list;

@@ -30,17 +30,25 @@ class Fleet {
     std::uint64_t serial_;
   };
 
-  Fleet(DeviceSlot& first, const Options& options, int threads)
-      : first_(first), options_(options), threads_(threads) {}
+  Fleet(const Options& options, int threads, const std::optional<system::Rank>& rank);
 
   [[nodiscard]] std::size_t size();
-  [[nodiscard]] DeviceSlot& operator[](std::size_t number) {
-    return number == 0 ? first_ : others_[number - 1];
-  }
+  [[nodiscard]] DeviceSlot& operator[](std::size_t number) { return *(*known_.load())[number]; }
 
   /// The first device that is not absent, or else 0.
   [[nodiscard]] std::size_t lead();
-  [[nodiscard]] DeviceState state() { return (*this)[lead()].state(); }
+  [[nodiscard]] DeviceSlot& leader() { return (*this)[lead()]; }
+  [[nodiscard]] DeviceState state() { return leader().state(); }
+
+  /// Those that a call may be sent to now: the lead, and after it any other that is ready.
+  [[nodiscard]] std::vector<std::size_t> in_play();
+
+  /// Whether any has started and been retired since, which it first looks into.
+  [[nodiscard]] bool has_lost_device();
+
+  /// The ranks that share a budget. A rank has only one device.
+  [[nodiscard]] int sharers() const { return scout_.sharers(); }
+
   [[nodiscard]] std::size_t started_count();
 
   /// The number of one that has started; empty for another Context's.
@@ -68,11 +76,16 @@ class Fleet {
     std::uint64_t bookings = 0;
   };
 
-  DeviceSlot& first_;
   const Options& options_;
   int threads_;
+  std::deque<DeviceSlot> slots_;
+  /// The one whose start finds out what devices there are.
+  DeviceSlot& scout_;
   std::once_flag enlisted_;
-  std::deque<DeviceSlot> others_;
+  /// Calls read the list without a lock, so the longer one replaces it whole.
+  std::vector<DeviceSlot*> before_start_{&scout_};
+  std::vector<DeviceSlot*> after_start_{&scout_};
+  std::atomic<const std::vector<DeviceSlot*>*> known_{&before_start_};
   std::mutex choosing_;
   std::mutex mutex_;
   std::map<std::size_t, Load> loads_;

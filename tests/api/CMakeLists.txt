@@ -5,7 +5,7 @@ breakeven_test(context GPU
 breakeven_test(api
   SOURCES bad_input_test.cpp cuda_borrowed_test.cpp cuda_counts_test.cpp cuda_faults_test.cpp
           device_trouble_test.cpp entry_choice_test.cpp options_test.cpp report_test.cpp
-          resident_routing_test.cpp routing_test.cpp trace_test.cpp
+          resident_routing_test.cpp routing_test.cpp shared_engine_test.cpp trace_test.cpp
   USES breakeven_checks nlohmann_json::nlohmann_json)
 add_library(old_backend MODULE old_backend.cpp)
 breakeven_warnings(old_backend)

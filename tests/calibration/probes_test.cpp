@@ -43,7 +43,7 @@ using DeviceProbes = DeviceTest;
 
 TEST_F(DeviceProbes, AcceptEveryFamily) {
   ASSERT_TRUE(forced_context().start_device());
-  const auto device = ContextAccess::engine(forced_context()).device.started();
+  const auto device = ContextAccess::engine(forced_context()).fleet.leader().started();
   const host::Executor reference = host_side().preferring(Provider::blas);
   for (const Family family : all_families()) {
     EXPECT_NO_THROW(calibration::probe_device(*device, reference, family, least, {}))

@@ -28,7 +28,8 @@ system::Rank rank_on_node(int local_number, int local_size) {
 engine::Engine& engine_of(const Context& ctx) { return detail::ContextAccess::engine(ctx); }
 
 std::string uuid_of(Context& ctx) {
-  return ctx.start_device() ? engine_of(ctx).device.started()->device().identity().uuid : "none";
+  return ctx.start_device() ? engine_of(ctx).fleet.leader().started()->device().identity().uuid
+                            : "none";
 }
 
 /// Among how many the budget is divided, both for the pool and for the pipelines.
@@ -36,7 +37,7 @@ std::size_t parts_of(Context& ctx) {
   EXPECT_TRUE(ctx.start_device());
   engine::Engine& engine = engine_of(ctx);
   const std::size_t own =
-      engine.device.started()->runtime().pool(MemorySpace::device).budget_bytes();
+      engine.fleet.leader().started()->runtime().pool(MemorySpace::device).budget_bytes();
   EXPECT_LE(engine.limits(0).device_bytes, own);
   EXPECT_GT(engine.limits(0).device_bytes, own / 10 * 9);
   return budget / own;

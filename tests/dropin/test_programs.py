@@ -42,6 +42,14 @@ class Linking(case.Case):
             outcome = self.execute([PROGRAMS / "with_api"], uncalibrated)
             self.assert_calls(outcome, ["dgemm", "dsyrk", "dgesv"], side)
 
+    def test_it_shares_one_engine_with_a_context_that_has_no_options_of_its_own(self):
+        outcome = self.execute([PROGRAMS / "with_api"], {**FORCED, "BREAKEVEN_CALIBRATE": "never"})
+        shared, own = ([int(word) for word in line.split()] for line in outcome.out.splitlines())
+        calls, uploaded, uploaded_by_context = shared
+        self.assertEqual((calls, uploaded_by_context), (3, uploaded))
+        self.assertGreater(uploaded, 0)
+        self.assertEqual(own, [3, uploaded, 0])
+
 
 class Eigen(case.Case):
     def test_eigen_use_blas(self):

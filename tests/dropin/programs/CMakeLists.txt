@@ -13,7 +13,7 @@ breakeven_blas_program(disturbances disturbances.cpp Threads::Threads)
 breakeven_blas_program(numbers numbers.cpp)
 breakeven_blas_program(process process.cpp Threads::Threads)
 breakeven_blas_program(string_copy string_copy.cpp mock_strings)
-breakeven_blas_program(with_api with_api.cpp breakeven::breakeven)
+breakeven_blas_program(with_api with_api.cpp breakeven::breakeven ${CMAKE_DL_LIBS})
 
 breakeven_blas_program(linked caller.cpp breakeven::blas)
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/call_totals.hpp"
 #include "fleet/fleet.hpp"
 #include "routines/family.hpp"
 
@@ -11,9 +12,9 @@
 #include <mutex>
 #include <string>
 
-namespace breakeven::dropin {
+namespace breakeven::engine {
 
-/// What the routed calls of a process have done since it was last reset. Thread-safe.
+/// What the routed calls of an engine have done since it was last reset. Thread-safe.
 class Tally {
  public:
   explicit Tally(fleet::Fleet& fleet) : fleet_(fleet) {}
@@ -26,26 +27,14 @@ class Tally {
   [[nodiscard]] std::string json(bool is_complete) const;
 
  private:
-  struct Calls {
-    std::int64_t on_cpu = 0;
-    std::int64_t on_gpu = 0;
-    std::int64_t redone = 0;
-    double cpu_seconds = 0;
-    double gpu_seconds = 0;
-    double saved_seconds = 0;
-
-    void add(const Calls& other);
-    [[nodiscard]] std::string json_fields() const;
-  };
-
   /// By device, of those in use.
   using Transfers = std::map<std::size_t, TransferStatistics>;
 
   struct Counts {
-    std::array<Calls, family_count> calls{};
+    std::array<CallTotals, family_count> calls{};
     Transfers at_reset{};
 
-    [[nodiscard]] Calls total() const;
+    [[nodiscard]] CallTotals total() const;
   };
 
   [[nodiscard]] Counts counts() const;
@@ -57,4 +46,4 @@ class Tally {
   Counts counts_;
 };
 
-}  // namespace breakeven::dropin
+}  // namespace breakeven::engine

@@ -1,45 +1,30 @@
-#include "dropin/tally.hpp"
+#include "engine/tally.hpp"
 
 #include "basics/formatted.hpp"
 
-namespace breakeven::dropin {
+namespace breakeven::engine {
+namespace {
 
-void Tally::Calls::add(const Calls& other) {
-  on_cpu += other.on_cpu;
-  on_gpu += other.on_gpu;
-  redone += other.redone;
-  cpu_seconds += other.cpu_seconds;
-  gpu_seconds += other.gpu_seconds;
-  saved_seconds += other.saved_seconds;
-}
-
-std::string Tally::Calls::json_fields() const {
+std::string json_fields(const CallTotals& calls) {
   return formatted(R"("cpu_calls":{},"gpu_calls":{},"redone_calls":{},)"
                    R"("cpu_seconds":{},"gpu_seconds":{},"saved_seconds":{})",
-                   on_cpu, on_gpu, redone, cpu_seconds, gpu_seconds, saved_seconds);
+                   calls.on_cpu, calls.on_gpu, calls.redone, calls.cpu_seconds, calls.gpu_seconds,
+                   calls.saved_seconds);
 }
 
-Tally::Calls Tally::Counts::total() const {
-  Calls sum;
-  for (const Calls& family : calls) {
+}  // namespace
+
+CallTotals Tally::Counts::total() const {
+  CallTotals sum;
+  for (const CallTotals& family : calls) {
     sum.add(family);
   }
   return sum;
 }
 
 void Tally::record(Family family, const Decision& decision) {
-  const double seconds = decision.measured.count();
-  Calls call{.redone = decision.redone() ? 1 : 0};
-  if (decision.side == Side::cpu) {
-    call.on_cpu = 1;
-    call.cpu_seconds = seconds;
-  } else {
-    call.on_gpu = 1;
-    call.gpu_seconds = seconds;
-    call.saved_seconds = decision.predicted_cpu.value_or(decision.measured).count() - seconds;
-  }
   const std::lock_guard lock(mutex_);
-  counts_.calls[family.index()].add(call);
+  counts_.calls[family.index()].add(CallTotals::of(decision));
 }
 
 void Tally::reset() {
@@ -82,7 +67,7 @@ breakeven_statistics Tally::bytes_since(Transfers earlier) const {
 
 breakeven_statistics Tally::totals(bool is_complete) const {
   const Counts now = counts();
-  const Calls calls = now.total();
+  const CallTotals calls = now.total();
   breakeven_statistics sum = bytes_since(now.at_reset);
   sum.cpu_calls = calls.on_cpu;
   sum.gpu_calls = calls.on_gpu;
@@ -97,23 +82,23 @@ breakeven_statistics Tally::totals(bool is_complete) const {
 std::string Tally::json(bool is_complete) const {
   const Counts now = counts();
   // A routine with and without vectors is two families, under one name.
-  std::map<std::string, Calls> by_name;
+  std::map<std::string, CallTotals> by_name;
   for (const Family family : all_families()) {
-    if (const Calls& calls = now.calls[family.index()]; calls.on_cpu + calls.on_gpu > 0) {
+    if (const CallTotals& calls = now.calls[family.index()]; calls.on_cpu + calls.on_gpu > 0) {
       by_name[family.operation()].add(calls);
     }
   }
   std::string routines;
   for (const auto& [name, calls] : by_name) {
     routines +=
-        formatted(R"({}{{"op":"{}",{}}})", routines.empty() ? "" : ",", name, calls.json_fields());
+        formatted(R"({}{{"op":"{}",{}}})", routines.empty() ? "" : ",", name, json_fields(calls));
   }
   const breakeven_statistics bytes = bytes_since(now.at_reset);
   return formatted(R"({{"version":1,"counts_every_call":{},"routines":[{}],"total":{{{},)"
                    R"("uploaded_bytes":{},"downloaded_bytes":{},)"
                    R"("device_bytes":{},"pinned_bytes":{}}}}})",
-                   is_complete, routines, now.total().json_fields(), bytes.uploaded_bytes,
+                   is_complete, routines, json_fields(now.total()), bytes.uploaded_bytes,
                    bytes.downloaded_bytes, bytes.device_bytes, bytes.pinned_bytes);
 }
 
-}  // namespace breakeven::dropin
+}  // namespace breakeven::engine

@@ -1,7 +1,7 @@
 #pragma once
 
 // How the `breakeven` command talks to the drop-in in the programs that it starts.
-namespace breakeven::dropin {
+namespace breakeven {
 
 /// Names a file that gets a brief trace.
 inline constexpr const char* summary_variable = "BREAKEVEN_INTERNAL_SUMMARY";
@@ -16,4 +16,4 @@ inline constexpr const char* thorough_variable = "BREAKEVEN_INTERNAL_THOROUGH";
 /// Begins a line in either file that says why the core could not be loaded.
 inline constexpr char load_failure_mark = '!';
 
-}  // namespace breakeven::dropin
+}  // namespace breakeven

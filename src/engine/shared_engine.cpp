@@ -1,0 +1,56 @@
+#include "engine/shared_engine.hpp"
+
+#include "basics/variables.hpp"
+#include "system/machine.hpp"
+#include "system/per_process.hpp"
+
+#include <cstdlib>
+
+namespace breakeven::engine {
+namespace {
+
+struct SharedEngines {
+  std::mutex mutex;
+  std::vector<std::weak_ptr<Engine>> list;
+};
+
+void flush_summaries() {
+  auto& engines = system::process_wide<SharedEngines>();
+  const std::lock_guard lock(engines.mutex);
+  for (const std::weak_ptr<Engine>& entry : engines.list) {
+    if (const std::shared_ptr<Engine> engine = entry.lock()) {
+      engine->summary.flush();
+    }
+  }
+}
+
+void open_summary(Engine& engine) {
+  try {
+    engine.summary.open(system::environment(summary_variable));
+  } catch (const InvalidArgument&) {
+    // The command that asked for it has ended, and this process has outlived it.
+  }
+  if (engine.summary.is_on()) {
+    made_once([] { return std::atexit(flush_summaries); });
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<Engine> shared_engine(const Options& options) {
+  auto& engines = system::process_wide<SharedEngines>();
+  const std::lock_guard lock(engines.mutex);
+  std::erase_if(engines.list, [](const std::weak_ptr<Engine>& entry) { return entry.expired(); });
+  for (const std::weak_ptr<Engine>& entry : engines.list) {
+    std::shared_ptr<Engine> engine = entry.lock();
+    if (engine && engine->options == options && !engine->fleet.has_lost_device()) {
+      return engine;
+    }
+  }
+  auto engine = std::make_shared<Engine>(options);
+  open_summary(*engine);
+  engines.list.push_back(engine);
+  return engine;
+}
+
+}  // namespace breakeven::engine

@@ -1,0 +1,36 @@
+// Contexts that take their options from the environment share one engine.
+#include "tests/api/scoped_variable.hpp"
+#include "tests/offload/checks.hpp"
+#include "tests/support/contexts.hpp"
+
+namespace breakeven::testing {
+namespace {
+
+class SharedEngine : public SimulatorTest {
+ protected:
+  ScopedVariable backend_{"BREAKEVEN_BACKEND", BREAKEVEN_SIMULATED_BACKEND};
+  ScopedVariable calibrate_{"BREAKEVEN_CALIBRATE", "never"};
+};
+
+TEST_F(SharedEngine, OpensItsDeviceOnceUnlessTheVariablesChange) {
+  Context first;
+  ASSERT_TRUE(first.start_device());
+  EXPECT_TRUE(Context().device_started());
+  EXPECT_FALSE(Context(first.options()).device_started());
+  const ScopedVariable budget("BREAKEVEN_DEVICE_MEMORY", "1G");
+  EXPECT_FALSE(Context().device_started());
+  EXPECT_EQ(dials().opened_devices, 1);
+}
+
+TEST_F(SharedEngine, IsMadeAnewOnceItHasLostItsDevice) {
+  Context first;
+  ASSERT_TRUE(first.start_device());
+  dials().is_reset = true;
+  Context second;
+  dials().is_reset = false;
+  EXPECT_TRUE(ran_on(Mode::gpu, check_gemm(second, {})));
+  EXPECT_EQ(check_gemm(first, {}).reason, Reason::no_device);
+}
+
+}  // namespace
+}  // namespace breakeven::testing
