@@ -8,8 +8,14 @@ add_library(breakeven_cuda_code OBJECT
 breakeven_internal(breakeven_cuda_code)
 target_link_libraries(breakeven_cuda_code PUBLIC CUDA::cudart_static CUDA::cublas CUDA::cusolver)
 
+add_library(breakeven_cuda_kernels OBJECT instrument_kernels.cu)
+breakeven_hidden(breakeven_cuda_kernels)
+target_include_directories(breakeven_cuda_kernels PRIVATE ${PROJECT_SOURCE_DIR}/src)
+set_target_properties(breakeven_cuda_kernels PROPERTIES
+  CUDA_VISIBILITY_PRESET hidden COMPILE_WARNING_AS_ERROR ${BREAKEVEN_WERROR})
+
 # Its exceptions must come from the C++ runtime that catches them, so each core has its own.
 foreach(name cuda sealed_cuda)
   breakeven_module(${name} breakeven_backend)
-  target_link_libraries(breakeven_${name} PRIVATE breakeven_cuda_code)
+  target_link_libraries(breakeven_${name} PRIVATE breakeven_cuda_code breakeven_cuda_kernels)
 endforeach()

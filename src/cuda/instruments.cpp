@@ -1,20 +1,15 @@
 #include "cuda/instruments.hpp"
 
-#include "cuda/driver.hpp"
 #include "cuda/instrument_kernels.hpp"
 
-#include <array>
+#include <vector>
 
 namespace breakeven::cuda {
 namespace {
 
-/// The runtime cannot load PTX before CUDA 12.8.
-struct ModuleFunctions {
-  BREAKEVEN_DRIVER_FUNCTION(load, cuModuleLoadData);
-  BREAKEVEN_DRIVER_FUNCTION(unload, cuModuleUnload);
-  BREAKEVEN_DRIVER_FUNCTION(get, cuModuleGetFunction);
-  BREAKEVEN_DRIVER_FUNCTION(launch, cuLaunchKernel);
-};
+constexpr const char* launching = "launching a probe's kernel";
+
+cudaStream_t handle_of(device::Stream& stream) { return static_cast<Stream&>(stream).get(); }
 
 class Instruments final : public device::Instruments {
  public:
@@ -24,9 +19,6 @@ class Instruments final : public device::Instruments {
     clean_up(context_, [&] {
       for (const int peer : connected_) {
         cudaDeviceDisablePeerAccess(peer);
-      }
-      if (module_ != nullptr) {
-        functions_.unload(module_);
       }
     });
   }
@@ -49,33 +41,26 @@ class Instruments final : public device::Instruments {
   }
 
   void load_kernels() override {
-    constexpr const char* step = "loading the probe's kernels";
     const Current current(context_);
-    if (module_ == nullptr) {
-      CUmodule module = nullptr;
-      check(functions_.load(&module, instrument_kernels), step);
-      module_ = module;
-    }
-    check(functions_.get(&hold_, module_, "hold"), step);
-    check(functions_.get(&copy_, module_, "copy"), step);
-    check(functions_.get(&chase_, module_, "chase"), step);
+    check(load_instrument_kernels(), "loading the probe's kernels");
   }
 
   void hold(device::Stream& stream, std::uint32_t* flag) override {
-    launch(hold_, stream, 1, 1, {address(flag), device::longest_hold_nanoseconds});
+    const Current current(context_);
+    check(launch_hold(handle_of(stream), flag, device::longest_hold_nanoseconds), launching);
   }
 
   void copy(device::Stream& stream, std::byte* to, const std::byte* from,
             std::size_t bytes) override {
-    constexpr unsigned threads = 256;
-    constexpr std::size_t block_bytes = 16 * threads;
-    launch(copy_, stream, static_cast<unsigned>((bytes + block_bytes - 1) / block_bytes), threads,
-           {address(to), address(from), bytes});
+    const Current current(context_);
+    check(launch_copy(handle_of(stream), to, from, bytes), launching);
   }
 
   void chase(device::Stream& stream, const std::byte* table, std::size_t table_bytes,
              std::uint64_t* offset, std::uint64_t steps) override {
-    launch(chase_, stream, 1, 1, {address(table), table_bytes - 8, address(offset), steps});
+    const Current current(context_);
+    check(launch_chase(handle_of(stream), table, table_bytes - sizeof *offset, offset, steps),
+          launching);
   }
 
   // Peer access does not cover the pool that the device's other memory comes from.
@@ -113,31 +98,13 @@ class Instruments final : public device::Instruments {
                     const std::byte* from, std::size_t bytes) override {
     const Current current(context_);
     check(cudaMemcpyPeerAsync(to, static_cast<Instruments&>(peer).index_, from, index_, bytes,
-                              static_cast<Stream&>(stream).get()),
+                              handle_of(stream)),
           "copying to a peer");
   }
 
  private:
-  /// With unified addressing, a kernel reaches pinned memory at the host's own address.
-  static std::uint64_t address(const void* data) { return reinterpret_cast<std::uintptr_t>(data); }
-
-  /// The driver reads as many of the arguments as the kernel has.
-  void launch(CUfunction kernel, device::Stream& stream, unsigned blocks, unsigned threads,
-              std::array<std::uint64_t, 4> arguments) {
-    const Current current(context_);
-    std::array<void*, 4> pointers{&arguments[0], &arguments[1], &arguments[2], &arguments[3]};
-    check(functions_.launch(kernel, blocks, 1, 1, threads, 1, 1, 0,
-                            static_cast<Stream&>(stream).get(), pointers.data(), nullptr),
-          "launching a probe's kernel");
-  }
-
   int index_;
   CardContext context_;
-  ModuleFunctions functions_;
-  CUmodule module_ = nullptr;
-  CUfunction hold_ = nullptr;
-  CUfunction copy_ = nullptr;
-  CUfunction chase_ = nullptr;
   std::vector<int> connected_;
 };
 

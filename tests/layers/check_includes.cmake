@@ -22,7 +22,8 @@ function(rank_of file result)
 endfunction()
 
 foreach(folder IN LISTS BREAKEVEN_LAYERS ITEMS tests bench examples)
-  file(GLOB_RECURSE files RELATIVE ${root} ${root}/${folder}/*.[ch]pp ${root}/${folder}/*.[ch])
+  file(GLOB_RECURSE files RELATIVE ${root} ${root}/${folder}/*.[ch]pp ${root}/${folder}/*.[ch]
+       ${root}/${folder}/*.cu)
   if(NOT files)
     message(SEND_ERROR "${folder} has no sources")
   endif()

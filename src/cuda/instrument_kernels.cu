@@ -1,0 +1,73 @@
+#include "cuda/instrument_kernels.hpp"
+
+namespace breakeven::cuda {
+namespace {
+
+__device__ std::uint64_t now_nanoseconds() {
+  std::uint64_t time = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+  return time;
+}
+
+__global__ void hold(const volatile std::uint32_t* flag, std::uint64_t nanoseconds) {
+  const std::uint64_t end = now_nanoseconds() + nanoseconds;
+  while (*flag == 0 && now_nanoseconds() < end) {
+  }
+}
+
+__global__ void copy(ulonglong2* to, const ulonglong2* from, std::size_t count) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < count) {
+    to[i] = from[i];
+  }
+}
+
+__global__ void chase(const char* table, std::uint64_t mask, volatile std::uint64_t* offset,
+                      std::uint64_t steps) {
+  std::uint64_t at = *offset;
+#pragma unroll 1
+  for (std::uint64_t step = 0; step < steps; ++step) {
+    at = *reinterpret_cast<const volatile std::uint64_t*>(table + (at & mask));
+  }
+  *offset = at;
+}
+
+template <class T>
+struct Exactly {
+  using Type = T;
+};
+
+/// Unlike a launch with chevrons, it returns its own status, and no earlier call's.
+template <class... Parameters>
+cudaError_t launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads,
+                   cudaStream_t stream, typename Exactly<Parameters>::Type... arguments) {
+  void* addresses[] = {&arguments...};
+  return cudaLaunchKernel(kernel, blocks, threads, addresses, 0, stream);
+}
+
+}  // namespace
+
+cudaError_t load_instrument_kernels() {
+  cudaFuncAttributes attributes{};
+  cudaError_t status = cudaFuncGetAttributes(&attributes, hold);
+  status = status != cudaSuccess ? status : cudaFuncGetAttributes(&attributes, copy);
+  return status != cudaSuccess ? status : cudaFuncGetAttributes(&attributes, chase);
+}
+
+cudaError_t launch_hold(cudaStream_t stream, const std::uint32_t* flag, std::uint64_t nanoseconds) {
+  return launch(hold, 1, 1, stream, flag, nanoseconds);
+}
+
+cudaError_t launch_copy(cudaStream_t stream, void* to, const void* from, std::size_t bytes) {
+  constexpr unsigned threads = 256;
+  const std::size_t count = (bytes + sizeof(ulonglong2) - 1) / sizeof(ulonglong2);
+  return launch(copy, static_cast<unsigned>((count + threads - 1) / threads), threads, stream,
+                static_cast<ulonglong2*>(to), static_cast<const ulonglong2*>(from), count);
+}
+
+cudaError_t launch_chase(cudaStream_t stream, const void* table, std::uint64_t mask,
+                         std::uint64_t* offset, std::uint64_t steps) {
+  return launch(chase, 1, 1, stream, static_cast<const char*>(table), mask, offset, steps);
+}
+
+}  // namespace breakeven::cuda
