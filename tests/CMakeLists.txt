@@ -30,6 +30,6 @@ function(breakeven_test name)
 endfunction()
 
 foreach(folder support layers policy host transfer offload calibration api dropin cli cluster
-               diagnosis fuzz docs)
+               diagnosis fuzz docs released)
   add_subdirectory(${folder})
 endforeach()

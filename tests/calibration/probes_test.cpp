@@ -4,6 +4,7 @@
 
 #include "api/context_access.hpp"
 #include "calibration/problem.hpp"
+#include "policy/shapes.hpp"
 #include "tests/support/contexts.hpp"
 
 namespace breakeven::testing {
@@ -15,14 +16,29 @@ constexpr calibration::Effort least{.box_seconds = 0, .repetitions = 1};
 
 const engine::HostSide& host_side() { return ContextAccess::router(forced_context()).host(); }
 
+void expect_measured(const Curve& curve) {
+  EXPECT_FALSE(curve.empty());
+  for (const Sample& sample : curve) {
+    EXPECT_TRUE(sample.work > 0 && sample.seconds > 0) << sample.work << " in " << sample.seconds;
+  }
+}
+
 TEST(Probes, AcceptEigenForEveryFamilyThatItHas) {
   const host::Executor eigen = host_side().only(Provider::eigen);
   const host::Executor reference = host_side().preferring(Provider::blas);
+  int measured = 0;
   for (const Family family : all_families()) {
-    EXPECT_EQ(calibration::probe_host(eigen, reference, family, least).empty(),
-              !eigen.supports(square_call(family, 1)))
-        << family.name();
+    SCOPED_TRACE(family.name());
+    const Curve curve = calibration::probe_host(eigen, reference, family, least);
+    if (eigen.supports(square_call(family, 1))) {
+      expect_measured(curve);
+      ++measured;
+    } else {
+      EXPECT_TRUE(curve.empty());
+    }
   }
+  // gemm, both factorizations and their solves, and the six routines that are made of those.
+  EXPECT_EQ(measured, 4 * (5 + 6));
 }
 
 TEST(Probes, CanKeepAMatrixFarFromSingular) {
@@ -41,13 +57,27 @@ TEST(Probes, CanKeepAMatrixFarFromSingular) {
 
 using DeviceProbes = DeviceTest;
 
-TEST_F(DeviceProbes, AcceptEveryFamily) {
+TEST_F(DeviceProbes, MeasureEveryShapeAndMethodOfEveryFamily) {
   ASSERT_TRUE(forced_context().start_device());
   const auto device = ContextAccess::engine(forced_context()).fleet.leader().started();
   const host::Executor reference = host_side().preferring(Provider::blas);
   for (const Family family : all_families()) {
-    EXPECT_NO_THROW(calibration::probe_device(*device, reference, family, least, {}))
-        << family.name();
+    SCOPED_TRACE(family.name());
+    const auto [kernels, calls] = calibration::probe_device(*device, reference, family, least, {});
+    expect_measured(kernels);
+    std::vector<std::string> names{family.name()};
+    for (const Shape shape : shapes_of(family)) {
+      names.push_back(curve_name(family, shape));
+    }
+    for (const Method method : describe(family.routine).methods) {
+      if (rival_of(method)) {
+        names.push_back(curve_name(family, method));
+      }
+    }
+    ASSERT_EQ(calls.size(), names.size());
+    for (const std::string& name : names) {
+      expect_measured(calls.at(name));
+    }
   }
 }
 

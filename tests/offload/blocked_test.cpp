@@ -67,6 +67,16 @@ TEST_F(Blocked, CholeskyAndTriangularSolvesTouchOneTriangle) {
   }
 }
 
+TEST_F(Blocked, TheHostTurnsOperandsThatTheDeviceHasNoRoomTo) {
+  // At order 50 a plain matrix fits whole, but not twice.
+  const Cases cases = Cases({.type = Type::z, .k = 3, .a = by_rows, .b = by_rows, .c = by_rows})
+                          .each(&Case::n, {50, 75});
+  for (const Check check : {check_gesv, check_getrs, check_solve, check_solve_in_place}) {
+    expect_right(check, cases);
+  }
+  expect_right(check_symm, sided.each(&Case::b, {by_rows}));
+}
+
 TEST_F(Blocked, AFailureInALateBlockIsTheHostsToReport) {
   constexpr Index n = 150;
   std::vector<double> a(n * n);

@@ -13,17 +13,18 @@ using calibration::Problem;
 bool has_outputs_of(const Problem& problem, const Problem& other) {
   const Accesses access = accesses(problem.call());
   bool is_same = problem.agrees_with(other);
-  for (const Slot slot : matrices) {
-    const Storage mine = problem.call()[slot];
-    const Storage theirs = other.call()[slot];
-    for (Index col = 0; access[slot].written && col < access[slot].cols; ++col) {
-      const Range rows = rows_in(access[slot].part, access[slot].rows, col);
-      for (Index e = col * mine.ld + rows.begin; e < col * mine.ld + rows.end; ++e) {
-        is_same = is_same &&
-                  std::abs(mine.as<detail::Number>()[e] - theirs.as<detail::Number>()[e]) < 1e-10;
+  with_scalar(problem.call().scalar, [&]<class T>(T /*type*/) {
+    for (const Slot slot : matrices) {
+      const Storage mine = problem.call()[slot];
+      const Storage theirs = other.call()[slot];
+      for (Index col = 0; access[slot].written && col < access[slot].cols; ++col) {
+        const Range rows = rows_in(access[slot].part, access[slot].rows, col);
+        for (Index e = col * mine.ld + rows.begin; e < col * mine.ld + rows.end; ++e) {
+          is_same = is_same && std::abs(mine.as<T>()[e] - theirs.as<T>()[e]) < 1e-10;
+        }
       }
     }
-  }
+  });
   return is_same;
 }
 
@@ -38,7 +39,9 @@ class EveryFamily : public SimulatorTest, public ::testing::WithParamInterface<s
     options.tile = 2;
     options.chunk = 64;
     options.pinned_memory = {.bytes = std::size_t{256} << 10};
-    Call shape = square_call(find_family(GetParam()), 3);
+    const Family family = find_family(GetParam());
+    // Three tiles each way reuse the rings of buffers. Two are quicker.
+    Call shape = square_call(family, is_complex(family.scalar) ? 3 : 5);
     shape.batch = std::min<Index>(shape.batch, 2);
     std::optional<Context> ctx(options);
     const Problem from_host(shape, 1);
@@ -65,22 +68,28 @@ class EveryFamily : public SimulatorTest, public ::testing::WithParamInterface<s
   }
 };
 
-std::vector<std::string> complex_families() {
+auto families_in(std::initializer_list<ScalarType> types) {
   std::vector<std::string> names;
   for (const Family family : all_families()) {
-    if (family.scalar == ScalarType::z) {
+    if (std::ranges::count(types, family.scalar) > 0) {
       names.push_back(family.name());
     }
   }
-  return names;
+  return ::testing::ValuesIn(names);
 }
 
-INSTANTIATE_TEST_SUITE_P(, EveryFamily, ::testing::ValuesIn(complex_families()),
+INSTANTIATE_TEST_SUITE_P(, EveryFamily, families_in({ScalarType::d, ScalarType::z}),
                          [](const auto& instance) { return instance.param; });
 
 TEST_P(EveryFamily, IsRightAfterAnyOneCallFails) { sweep(false); }
 
-TEST_P(EveryFamily, IsRightWheneverTheDeviceIsLost) { sweep(true); }
+// This starts a device for each call that fails, so it takes one type.
+using EveryComplexFamily = EveryFamily;
+
+INSTANTIATE_TEST_SUITE_P(, EveryComplexFamily, families_in({ScalarType::z}),
+                         [](const auto& instance) { return instance.param; });
+
+TEST_P(EveryComplexFamily, IsRightWheneverTheDeviceIsLost) { sweep(true); }
 
 }  // namespace
 }  // namespace breakeven::testing

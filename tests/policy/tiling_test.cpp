@@ -37,6 +37,7 @@ void expect_sound(const Call& call, const Limits& limits, const Tiling& t) {
 TEST(Tiling, IsSoundForEveryFamilyShapeAndBudget) {
   std::mt19937 random(1);
   const auto size = [&] { return 1 + static_cast<Index>(random() % (2U << random() % 19)); };
+  std::array<int, family_count> fitted{};
   for (int round = 0; round < 200 && !HasFailure(); ++round) {
     for (const Family family : all_families()) {
       Call call = gemm_call(size(), size(), size(), family.scalar);
@@ -51,8 +52,12 @@ TEST(Tiling, IsSoundForEveryFamilyShapeAndBudget) {
       EXPECT_TRUE(tiling.fits || family.routine != Routine::gemm);
       if (tiling.fits) {
         expect_sound(call, limits, tiling);
+        ++fitted.at(family.index());
       }
     }
+  }
+  for (const Family family : all_families()) {
+    EXPECT_GT(fitted.at(family.index()), 50) << family.name();
   }
 }
 
@@ -83,6 +88,14 @@ TEST(Tiling, ASmallCallIsOneStepOnOneThread) {
   const Tiling tiling = tile(gemm_call(100, 100, 100), {.threads = 64});
   EXPECT_EQ(tiling.steps, 1);
   EXPECT_EQ(tiling.staging.team, 1);
+}
+
+TEST(Tiling, AnyCallFitsADozenTimesItsOperands) {
+  for (const Family family : all_families()) {
+    const Call call = square_call(family, 1000);
+    const auto budget = static_cast<std::size_t>(12 * operand_bytes(call));
+    EXPECT_TRUE(tile(call, {.device_bytes = budget, .column_bytes = budget}).fits) << family.name();
+  }
 }
 
 TEST(Tiling, NothingFitsAnEmptyBudget) {
