@@ -38,8 +38,8 @@ class Reference(case.Case):
         self.assert_calls(outcome, ["dposv"], "gpu")
 
     def test_calls_beneath_a_routine_that_is_not_intercepted_are_routed(self):
-        outcome = self.execute([CALLER, 100, "dtrtri"], on_reference(FORCED))
-        self.assert_on_device(outcome, ["dtrmm", "dtrsm"])
+        outcome = self.execute([CALLER, 100, "dlauum"], on_reference(FORCED))
+        self.assert_on_device(outcome, ["dtrmm", "dsyrk"])
 
 
 if __name__ == "__main__":

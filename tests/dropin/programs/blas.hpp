@@ -27,7 +27,7 @@ void dgecon_(Flag, Size n, In a, Size, In norm, double* rcond, double* work, int
 void dposv_(Flag, Size n, Size nrhs, double* a, Size, double* b, Size, int* info);
 void dpotrf_(Flag, Size n, double* a, Size, int* info);
 void dpotri_(Flag, Size n, double* a, Size, int* info);
-void dtrtri_(Flag, Flag, Size n, double* a, Size, int* info, std::size_t, std::size_t);
+void dlauum_(Flag, Size n, double* a, Size, int* info, std::size_t);
 void dtrtrs_(Flag, Flag, Flag, Size n, Size nrhs, In a, Size, double* b, Size, int* info);
 
 void xerbla_(const char* routine, const int* argument, std::size_t length);

@@ -32,13 +32,14 @@ inline Square checked_call(const std::string& routine, int n) {
     dtrsm_("L", "L", "N", "N", &n, &n, &one, a.data(), &ld, result.data(), &ld);
     a.for_each([&](int i, int j) { a(i, j) = i < j ? 0 : a(i, j); });
     is_right = is_product(b, a, result);
-  } else if (routine == "dtrtri") {
+  } else if (routine == "dlauum") {
     a.for_each([&](int i, int j) { a(i, j) = i < j ? 0 : a(i, j); });
-    b.for_each([&](int i, int j) { b(i, j) = i == j ? 1 : 0; });
+    b.for_each([&](int i, int j) { b(i, j) = a(j, i); });
     result = a;
     int info = -1;
-    dtrtri_("L", "N", &n, result.data(), &ld, &info, 1, 1);
-    is_right = info == 0 && is_product(b, a, result);
+    dlauum_("L", &n, result.data(), &ld, &info, 1);
+    result.for_each([&](int i, int j) { result(i, j) = i < j ? result(j, i) : result(i, j); });
+    is_right = info == 0 && is_product(result, b, a);
   } else if (routine == "dgesv" || routine == "dposv") {
     Square factors = a;
     std::vector<int> pivots(n);
