@@ -39,6 +39,7 @@ BREAKEVEN_API Decision cholesky(Context& ctx, Stage stage, Operand a, Operand b,
                                 const CholeskyOptions& options);
 BREAKEVEN_API Decision trtrs(Context& ctx, Operand a, Operand b,
                              const TriangularSolveOptions& options);
+BREAKEVEN_API Decision trtri(Context& ctx, Operand a, const TriangularSolveOptions& options);
 }  // namespace detail
 
 /// Factors an m x n matrix as P L U. `pivots` has min(m, n) elements.
@@ -99,6 +100,12 @@ template <Scalar T>
 Decision trtrs(Context& ctx, InputView<T> a, MatrixView<T> b,
                const TriangularSolveOptions& options = {}) {
   return detail::trtrs(ctx, a, b, options);
+}
+
+/// Replaces a triangular matrix with its inverse. A zero on the diagonal throws SingularMatrix.
+template <Scalar T>
+Decision trtri(Context& ctx, MatrixView<T> a, const TriangularSolveOptions& options = {}) {
+  return detail::trtri(ctx, a, options);
 }
 
 }  // namespace breakeven

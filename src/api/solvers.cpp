@@ -139,4 +139,17 @@ Decision trtrs(Context& ctx, Operand a, Operand b, const TriangularSolveOptions&
   return run_lapack(ctx, call, square.storage, as_columns(b, false), options.mode);
 }
 
+Decision trtri(Context& ctx, Operand a, const TriangularSolveOptions& options) {
+  const Admission admission(ctx, "trtri", {output("a", a)});
+  check_square("trtri", {"a", a});
+  // The inverse of the transpose is the transpose of the inverse.
+  const Call call{
+      .routine = Routine::trtri,
+      .scalar = a.scalar,
+      .triangle = a.order == Order::row_major ? flipped(options.triangle) : options.triangle,
+      .diagonal = options.diagonal,
+      .n = a.rows};
+  return run_lapack(ctx, call, storage_of(a), {}, options.mode);
+}
+
 }  // namespace breakeven::detail

@@ -21,6 +21,8 @@ class Decomposer {
     auto* const params = solver_.params;
     const Call& c = call_;
     switch (c.routine) {
+      case Routine::trtri:
+        return query_inverse(size);
       case Routine::geqrf:
         return cusolverDnXgeqrf_bufferSize(handle, params, c.m, c.n, type, x_.a, c.a.ld, type, tau_,
                                            type, &size.device_bytes, &size.host_bytes);
@@ -50,6 +52,9 @@ class Decomposer {
     auto* const elements = reinterpret_cast<Value*>(work.data);
     const auto count = static_cast<int>(size.device_bytes / sizeof(T));
     switch (c.routine) {
+      case Routine::trtri:
+        return cusolverDnXtrtri(handle, x_.fill, x_.diag, c.n, type, x_.a, c.a.ld, work.data,
+                                size.device_bytes, host, size.host_bytes, work.info);
       case Routine::geqrf:
         return cusolverDnXgeqrf(handle, params, c.m, c.n, type, x_.a, c.a.ld, type, tau_, type,
                                 work.data, size.device_bytes, host, size.host_bytes, work.info);
@@ -88,6 +93,15 @@ class Decomposer {
   }
 
   [[nodiscard]] signed char job() const { return has_vectors_ ? 'A' : 'N'; }
+
+  cusolverStatus_t query_inverse(WorkspaceSize& size) const {
+    const cusolverStatus_t status =
+        cusolverDnXtrtri_bufferSize(solver_.handle, x_.fill, x_.diag, call_.n, type, x_.a,
+                                    call_.a.ld, &size.device_bytes, &size.host_bytes);
+    // Some releases of CUDA 12, whose cuSOLVER is version 11, may answer in elements.
+    size.device_bytes *= CUSOLVER_VER_MAJOR < 12 ? sizeof(T) : 1;
+    return status;
+  }
 
   // A count that has overflowed to a negative one becomes a size that no allocation can meet.
   cusolverStatus_t query_reflections(WorkspaceSize& size) const {
@@ -190,7 +204,7 @@ cusolverStatus_t reflect_adjoint(const Solver& solver, const Call& kernel,
 }  // namespace
 
 bool has_decomposition(Routine routine) {
-  constexpr std::array kernels{Routine::geqrf, Routine::orgqr, Routine::ormqr,
+  constexpr std::array kernels{Routine::trtri, Routine::geqrf, Routine::orgqr, Routine::ormqr,
                                Routine::syevd, Routine::gesvd, Routine::gesdd};
   return std::ranges::count(kernels, routine) > 0;
 }

@@ -4,5 +4,6 @@ breakeven_layer(offload
           tiled_run.cpp turning_run.cpp
           methods/bench_run.cpp methods/eigen.cpp methods/grading.cpp methods/least_squares.cpp
           methods/qr.cpp methods/reduced_svd.cpp methods/steps.cpp methods/steps_of_methods.cpp
-          methods/svd.cpp methods/verification.cpp methods/workbench.cpp
+          methods/svd.cpp methods/triangular_inverse.cpp methods/verification.cpp
+          methods/workbench.cpp
   USES breakeven_transfer)

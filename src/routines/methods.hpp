@@ -71,6 +71,7 @@ inline constexpr std::array<MethodSpec, method_count> methods{{
    .falls_back = false,
    .rival = std::optional(Rival{upper_triangle, 1.5})},
   sole(Method::substitution, "substitution", {R::trsm},                               squares<0>),
+  sole(Method::triangular_inverse, "triangular_inverse", own_kernel,                  squares<1>),
   sole(Method::reflectors,   "reflectors",   own_kernel,                              squares<1>),
   sole(Method::form_q,       "form_q",       own_kernel,                              squares<1>),
   sole(Method::apply_q,      "apply_q",      own_kernel,                              squares<1>),

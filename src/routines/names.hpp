@@ -29,6 +29,7 @@ enum class Routine : std::uint8_t {
   potrs,
   potri,
   trtrs,
+  trtri,
   solve_lu,        ///< c = a⁻¹ b, with a and b unchanged.
   solve_cholesky,  ///< c = a⁻¹ b, likewise.
   geqrf,
@@ -59,6 +60,7 @@ enum class Method : std::uint8_t {
   lower,
   upper,
   substitution,
+  triangular_inverse,
   reflectors,
   form_q,
   apply_q,

@@ -14,7 +14,7 @@ namespace specs {
 // clang-format off
 inline constexpr std::array<RoutineSpec, routine_count> table{
     gemm, symm, hemm, syrk, herk, syr2k, her2k, trmm, trsm, gram, gemv, gemm_batch, solve_batch,
-    gesv, getrf, getrs, getri, posv, potrf, potrs, potri, trtrs,
+    gesv, getrf, getrs, getri, posv, potrf, potrs, potri, trtrs, trtri,
     solve_lu, solve_cholesky,
     geqrf, orgqr, ormqr, qr, gels, gelsd,
     syev, syevd, syevr, sygvd, gesdd, gesvd,

@@ -62,6 +62,7 @@ TEST_F(BadInput, MismatchedSystemsGiveTheShapes) {
   EXPECT_TRUE(refused([&] { potrf(ctx_, a(3, 4)); }, {"potrf", "3x4", "square"}));
   EXPECT_TRUE(refused([&] { potrs(ctx_, a(3, 3), b(4, 1)); }, {"potrs", "3x3", "4x1"}));
   EXPECT_TRUE(refused([&] { trtrs(ctx_, a(3, 3), b(4, 1)); }, {"trtrs", "3x3", "4x1"}));
+  EXPECT_TRUE(refused([&] { trtri(ctx_, a(3, 4)); }, {"trtri", "3x4", "square"}));
 }
 
 TEST_F(BadInput, PivotsMustMatchTheMatrix) {

@@ -14,7 +14,7 @@ SKIPPED = 77  # The tests' SKIP_RETURN_CODE.
 PRODUCTS = ("gemm", "symm", "syrk", "syr2k", "trmm", "trsm")
 HERMITIAN_PRODUCTS = ("hemm", "herk", "her2k")
 SOLVERS = ("gesv", "getrf", "getrs", "getri", "posv", "potrf", "potrs", "potri", "trtrs")
-FACTORIZATIONS = ("geqrf", "orgqr", "ormqr", "gels", "gelsd")
+FACTORIZATIONS = ("trtri", "geqrf", "orgqr", "ormqr", "gels", "gelsd")
 SPECTRA = ("syev", "syevd", "syevr", "sygvd", "gesdd", "gesvd")
 
 # Tiles and chunks so small that a matrix of order 65 takes several of each.

@@ -36,5 +36,6 @@ Decision check_potrf(Context& ctx, const Case& given);
 Decision check_potrs(Context& ctx, const Case& given);
 Decision check_potri(Context& ctx, const Case& given);
 Decision check_trtrs(Context& ctx, const Case& given);
+Decision check_trtri(Context& ctx, const Case& given);
 
 }  // namespace breakeven::testing

@@ -2,6 +2,8 @@
 #include "tests/offload/checks.hpp"
 #include "tests/support/contexts.hpp"
 
+#include <breakeven/transfer.hpp>
+
 #include <numeric>
 
 namespace breakeven::testing {
@@ -34,6 +36,7 @@ enum class Routine : std::uint8_t {
   posv,
   potri,
   trtrs,
+  trtri,
   trsm,
   trmm
 };
@@ -68,6 +71,8 @@ Decision call(Routine routine, Trial<T>& trial, Mode mode) {
       return potri(ctx, a, {.mode = mode});
     case Routine::trtrs:
       return trtrs(ctx, a, b, {.mode = mode});
+    case Routine::trtri:
+      return trtri(ctx, a, {.mode = mode});
     case Routine::trsm:
       return trsm(ctx, 1, a, b, {.mode = mode});
     default:
@@ -127,9 +132,10 @@ TYPED_TEST(Numerics, OneNanOrInfinityInTheMatrixIsLeftToTheHost) {
     for (const auto& [row, col] : {std::pair<Index, Index>{0, 0}, {13, 9}, {n - 1, n - 1}}) {
       Dense a = positive_definite_matrix<TypeParam>(n, 1);
       a(row, col) = value;
-      for (const Routine routine : {Routine::solve, Routine::getrf, Routine::gesv, Routine::getri,
-                                    Routine::getrs, Routine::solve_cholesky, Routine::potrf,
-                                    Routine::posv, Routine::potri, Routine::trtrs}) {
+      for (const Routine routine :
+           {Routine::solve, Routine::getrf, Routine::gesv, Routine::getri, Routine::getrs,
+            Routine::solve_cholesky, Routine::potrf, Routine::posv, Routine::potri, Routine::trtrs,
+            Routine::trtri}) {
         const auto trial = this->as_the_host(routine, a);
         if (!trial.singular_at && !trial.indefinite_at) {
           EXPECT_EQ(trial.decision.redo, Redo::non_finite_input);
@@ -200,7 +206,7 @@ TYPED_TEST(Numerics, AnIndefiniteMatrixNamesItsFirstBadMinor) {
 TYPED_TEST(Numerics, AZeroOnTheDiagonalOfAFactorIsNamed) {
   Dense a = triangular_matrix<TypeParam>(n, Triangle::lower, 1);
   a(14, 14) = 0;
-  for (const Routine routine : {Routine::trtrs, Routine::getri, Routine::potri}) {
+  for (const Routine routine : {Routine::trtrs, Routine::trtri, Routine::getri, Routine::potri}) {
     EXPECT_EQ(this->as_the_host(routine, a).singular_at, 14);
   }
 }
@@ -217,11 +223,31 @@ TYPED_TEST(Numerics, NanInTheOtherTriangleIsNeverSeen) {
   const Dense whole = positive_definite_matrix<TypeParam>(n, 1);
   const Dense a = Dense::generate(
       n, n, [&](Index i, Index j) { return i < j ? Number(not_a_number) : whole(i, j); });
-  for (const Routine routine : {Routine::solve_cholesky, Routine::potrf, Routine::posv,
-                                Routine::potri, Routine::trtrs, Routine::trsm, Routine::trmm}) {
+  for (const Routine routine :
+       {Routine::solve_cholesky, Routine::potrf, Routine::posv, Routine::potri, Routine::trtrs,
+        Routine::trtri, Routine::trsm, Routine::trmm}) {
     const auto trial = attempt<TypeParam>(routine, a, random_matrix<TypeParam>(n, 3, 2), Mode::gpu);
     EXPECT_TRUE(ran_on(Mode::gpu, trial.decision)) << static_cast<int>(routine);
     EXPECT_TRUE(std::isfinite(norm(trial.b.values()) + norm(trial.x.values())));
+  }
+}
+
+TYPED_TEST(Numerics, TheInverseOfAUnitTriangleMovesNothingOfItsDiagonal) {
+  for (const Triangle triangle : {Triangle::lower, Triangle::upper}) {
+    Dense values = triangular_matrix<TypeParam>(n, triangle, 1);
+    values(0, 0) = values(n - 1, n - 1) = not_a_number;
+    TestMatrix<TypeParam> a(values, by_columns, triangle);
+    const auto downloaded = [] {
+      return transfer_statistics(tiny_context()).downloads.staged_bytes;
+    };
+    const auto bytes_of_inverse = [&](MatrixView<TypeParam> view, Diagonal diagonal) {
+      const auto before = downloaded();
+      EXPECT_TRUE(ran_on(Mode::gpu, trtri(tiny_context(), view, {triangle, diagonal})));
+      return downloaded() - before;
+    };
+    TestMatrix<TypeParam> smaller(triangular_matrix<TypeParam>(n - 1, triangle, 1));
+    EXPECT_EQ(bytes_of_inverse(a.view(), Diagonal::unit),
+              bytes_of_inverse(smaller.view(), Diagonal::stored));
   }
 }
 

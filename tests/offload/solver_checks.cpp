@@ -174,4 +174,20 @@ Decision check_trtrs(Context& ctx, const Case& given) {
   });
 }
 
+Decision check_trtri(Context& ctx, const Case& given) {
+  return with_type(given.type, [&]<class T>(T /*type*/) {
+    const Dense a0 = triangular_matrix<T>(given.n, given.triangle, 1);
+    TestMatrix<T> a(a0, given.a, given.triangle);
+    Decision decision = trtri(ctx, a.view(), {given.triangle, given.diagonal, given.mode});
+    const Dense result = a.values();
+    EXPECT_TRUE(solves<T>(triangular(a0, given.triangle, given.diagonal),
+                          triangular(result, given.triangle, given.diagonal), identity(given.n)));
+    for (Index i = 0; i < given.n && given.diagonal == Diagonal::unit; ++i) {
+      EXPECT_EQ(result(i, i), a0(i, i));
+    }
+    EXPECT_TRUE(a.canaries_intact());
+    return decision;
+  });
+}
+
 }  // namespace breakeven::testing

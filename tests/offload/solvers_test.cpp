@@ -66,6 +66,11 @@ TEST_P(Solvers, TrtrsTakesEveryViewAndFlag) {
   expect_right(check_trtrs, cases.each_triangle().each_diagonal());
 }
 
+TEST_P(Solvers, TrtriInvertsOneTriangle) {
+  const Cases cases = each_type().each(&Case::n, {1, 21, 70}).each_order(&Case::a);
+  expect_right(check_trtri, cases.each_triangle().each_diagonal());
+}
+
 TEST_P(Solvers, OneOrManyRightHandSidesAreSolved) {
   const Cases cases = Cases().each(&Case::type, {Type::s, Type::z}).each(&Case::n, {1, 21});
   for (const Check check : with_right_hand_sides) {
@@ -82,7 +87,7 @@ TEST_P(Solvers, EmptySystemsAreAccepted) {
       (check == check_gesv && empty.n > 0 ? expect_right : expect_trivial)(check, cases);
     }
   }
-  for (const Check check : {check_getrf, check_getri, check_potrf, check_potri}) {
+  for (const Check check : {check_getrf, check_getri, check_potrf, check_potri, check_trtri}) {
     expect_trivial(check, each_type({.n = 0}).each_order(&Case::a));
   }
   expect_trivial(check_getrf, each_type({.m = 0}).each_order(&Case::a));

@@ -134,4 +134,9 @@ Decision trtrs(Context& ctx, const A& a, B&& b, const TriangularSolveOptions& op
   return trtrs(ctx, detail::Borrowed(a).view(), view(b), options);
 }
 
+template <detail::EigenMatrix A>
+Decision trtri(Context& ctx, A&& a, const TriangularSolveOptions& options = {}) {
+  return trtri(ctx, view(a), options);
+}
+
 }  // namespace breakeven

@@ -12,6 +12,7 @@ using Steps = void (*)(Workbench& bench, const Call& call);
 /// Nothing is written until the whole result has passed its checks.
 std::unique_ptr<Run> decomposition_run(const Call& call, Steps steps, int threads);
 
+void compute_triangular_inverse(Workbench& bench, const Call& call);
 void compute_reflectors(Workbench& bench, const Call& call);
 void compute_q(Workbench& bench, const Call& call);
 void compute_product_with_q(Workbench& bench, const Call& call);

@@ -18,6 +18,7 @@ std::unique_ptr<Run> run_of_method(const Call& call, int threads) {
     case Method::lower:
     case Method::upper:
     case Method::substitution: return solver_run(call, threads);
+    case Method::triangular_inverse: return on_bench(compute_triangular_inverse);
     case Method::reflectors: return on_bench(compute_reflectors);
     case Method::form_q: return on_bench(compute_q);
     case Method::apply_q: return on_bench(compute_product_with_q);

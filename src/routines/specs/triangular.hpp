@@ -66,4 +66,20 @@ inline constexpr RoutineSpec trtrs{
     .methods = {Method::substitution},
 };
 
+inline constexpr RoutineSpec trtri{
+    .routine = Routine::trtri,
+    .names = {"trtri"},
+    .arguments = {uplo, diag, size(n), matrix(a), ld(a), info},
+    .exports = Exports::fortran,
+    .sizes = std::string_view("n"),
+    .pipeline = Pipeline::decomposition,
+    .traits = {Trait::inverts},
+    .objection = no_objection,
+    .flops = square_flops<1, 0>,
+    .accesses = overwrites_triangle,
+    .work_space = no_work_space,
+    .trials = by_proportions({upper_triangle}, Fill::dominant),
+    .methods = {Method::triangular_inverse},
+};
+
 }  // namespace breakeven::specs

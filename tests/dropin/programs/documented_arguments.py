@@ -27,6 +27,7 @@ OTHERS = {
     "posv potrs": "uplo n n a ld b ld info",
     "potrf potri": "uplo n a ld info",
     "trtrs": "uplo trans diag n n a ld b ld info",
+    "trtri": "uplo diag n a ld info",
     "geqrf": "n n a ld tau work lwork info",
     "orgqr ungqr": "n n n small ld tau work lwork info",
     "ormqr unmqr": "side trans n n n small ld tau c ld work lwork info",
