@@ -166,7 +166,9 @@ double Router::try_device(std::size_t device, const Call& call, residency::Resid
   }
   Moves unused;
   if (!offload::can_run(*active,
-                        residents != nullptr ? residents->priced(active, limits, unused) : call,
+                        residents != nullptr
+                            ? with_method(residents->priced(active, limits, unused), call.method)
+                            : call,
                         limits)) {
     decision.reason = Reason::too_large;
     return 0;
@@ -175,7 +177,7 @@ double Router::try_device(std::size_t device, const Call& call, residency::Resid
   offload::FetchInputs fetch_inputs;
   if (residents != nullptr) {
     try {
-      with_twins = residents->move_to(active, limits);
+      with_twins = with_method(residents->move_to(active, limits), call.method);
     } catch (const DeviceError& error) {
       decision.redo = Redo::device_failure;
       decision.redo_message = error.what();

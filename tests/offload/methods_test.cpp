@@ -42,6 +42,13 @@ TEST_F(Methods, BothFindSingularValues) {
   }
 }
 
+TEST_F(Methods, AreKeptForResidentOperands) {
+  Context ctx = forcing("gesvd,upper");
+  const Cases cases({.a = {.home = Home::resident, .context = &ctx}, .triangle = Triangle::upper});
+  expect_method(ctx, check_singular_values, cases, "gesvd");
+  expect_method(ctx, check_potrf, cases, "upper");
+}
+
 class SimulatedMethods : public SimulatorTest {
  protected:
   SimulatedMethods() { options_.backend = BREAKEVEN_SIMULATED_BACKEND; }
