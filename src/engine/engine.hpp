@@ -32,6 +32,10 @@ struct Engine {
   /// Whether the profile tells which card a slot's selection leads to, without starting it.
   [[nodiscard]] bool knows_card(const Profile& profile, const fleet::DeviceSlot& slot) const;
 
+  [[nodiscard]] bool is_calibrating_here() const {
+    return calibrating_for_user == std::this_thread::get_id();
+  }
+
   const Options options;
   /// Empty unless a launcher started this process as one of several.
   const std::optional<system::Rank> rank;
@@ -48,6 +52,9 @@ struct Engine {
   fleet::Fleet fleet;
   Tally tally{fleet};
   std::mutex calibrating;
+  /// The thread that holds that for a calibration which the user asked for, and calls their
+  /// callback.
+  std::atomic<std::thread::id> calibrating_for_user{};
 };
 
 /// The limits that `options` set on a pipeline that has one of `parts` of the device's budget.

@@ -21,6 +21,19 @@ double time_on(const host::Executor& executor, const Call& shape) {
   return calibration::repeat(flops(shape), 1, 0.02, run).seconds;
 }
 
+class Calibrating {
+ public:
+  explicit Calibrating(Engine& engine) : engine_(engine) {
+    engine_.calibrating_for_user = std::this_thread::get_id();
+  }
+  Calibrating(const Calibrating&) = delete;
+  Calibrating& operator=(const Calibrating&) = delete;
+  ~Calibrating() { engine_.calibrating_for_user = std::thread::id(); }
+
+ private:
+  Engine& engine_;
+};
+
 /// Calls of up to this many flops end sooner on the host than any could on the device.
 double host_only_flops(const Model& model, Family family) {
   if (!model.knows_host(family)) {
@@ -137,6 +150,9 @@ double Router::rough_seconds(const Snapshot& now, const Call& call) {
 }
 
 void Router::calibrate_if_worthwhile(const Snapshot& now, const Call& call) try {
+  if (engine_.is_calibrating_here()) {
+    return;
+  }
   engine_.follow_other_ranks();
   const Family family = family_of(call);
   const double coming_seconds = rough_seconds(now, call);
@@ -171,8 +187,16 @@ void Router::calibrate_if_worthwhile(const Snapshot& now, const Call& call) try 
 void Router::calibrate(CalibrationRequest request) {
   request.uses_device = request.uses_device && mode_ != Mode::cpu;
   const system::Uncancellable uncancellable;
+  const auto is_needed = [&] {
+    return request.again || !is_complete(engine_, host_, identity(), request);
+  };
+  // A progress callback may make a Context on the same engine, which must not wait for itself.
+  if (engine_.is_calibrating_here() || !is_needed()) {
+    return;
+  }
   const std::lock_guard lock(engine_.calibrating);
-  if (request.again || !is_complete(engine_, host_, identity(), request)) {
+  if (is_needed()) {
+    const Calibrating mark(engine_);
     engine::calibrate(engine_, host_, identity(), request);
   }
 }

@@ -32,5 +32,19 @@ TEST_F(SharedEngine, IsMadeAnewOnceItHasLostItsDevice) {
   EXPECT_EQ(check_gemm(first, {}).reason, Reason::no_device);
 }
 
+TEST_F(SharedEngine, AProgressCallbackMayMakeAContextOnIt) {
+  const TemporaryFolder folder;
+  const ScopedVariable profile("BREAKEVEN_PROFILE", folder.path().c_str());
+  Context ctx;
+  int steps = 0;
+  const auto calibrate_again = [&](std::string_view /*step*/, double /*done*/) {
+    Context().calibrate({.only_missing = true});
+    ++steps;
+  };
+  ctx.calibrate({.routines = {"sgemm"}, .progress = calibrate_again});
+  EXPECT_GT(steps, 1);
+  EXPECT_TRUE(ctx.report().host.blas.contains("sgemm"));
+}
+
 }  // namespace
 }  // namespace breakeven::testing
