@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(breakeven VERSION 0.3.0 LANGUAGES CXX
+project(breakeven VERSION 0.4.0 LANGUAGES CXX
         DESCRIPTION "Dense linear algebra on whichever of the CPU and GPU finishes first")
 
 option(BREAKEVEN_CUDA "Build the CUDA back end if a toolkit is found" ON)
