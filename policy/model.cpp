@@ -201,7 +201,7 @@ HostCost Model::host_cost(const Call& call) const {
 
 Tiling Model::tiling(const Call& call) const {
   const Tiling whole = tile(call, limits_);
-  if (!whole.fits && needs_host_copies(call) && !call.has_twin()) {
+  if (!whole.fits && can_copy_for_device(call)) {
     Tiling after_copies = tiling(as_plain(call));
     after_copies.host_copy_bytes = host_copy_bytes(call);
     return after_copies;

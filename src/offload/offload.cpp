@@ -70,9 +70,6 @@ bool fits_in_parts(ActiveDevice& device, const Call& call, const Limits& limits)
          can_block(call, limits);
 }
 
-/// Whether the host can turn the operands, where the device has no room to.
-bool may_copy(const Call& call) { return needs_host_copies(call) && !call.has_twin(); }
-
 std::unique_ptr<Run> run_for(const Call& call, const Tiling& tiling, int threads) {
   const auto plain = [is_direct = tiling.direct, threads](const Call& turned) {
     return is_direct ? direct_run(turned, threads) : run_of_method(turned, threads);
@@ -123,7 +120,7 @@ bool has_kernels(ActiveDevice& device, const Call& call) {
 bool can_run(ActiveDevice& device, const Call& call, const Limits& limits) {
   const Limits own = within_device(limits, device);
   return as_whole(device, call, own) || fits_in_parts(device, call, own) ||
-         (may_copy(call) && can_run(device, as_plain(call), limits));
+         (can_copy_for_device(call) && can_run(device, as_plain(call), limits));
 }
 
 Outcome run(ActiveDevice& device, const Call& call, Limits limits, const host::Executor& host,
@@ -136,7 +133,7 @@ Outcome run(ActiveDevice& device, const Call& call, Limits limits, const host::E
   if (std::optional<Outcome> outcome = whole(call)) {
     return std::move(*outcome);
   }
-  if (may_copy(call)) {
+  if (can_copy_for_device(call)) {
     const host::PlainCopies copies(call, limits.threads);
     Outcome outcome = run(device, copies.call(), limits, host, timed, fetch_inputs);
     if (outcome.side != Side::cpu) {

@@ -53,6 +53,14 @@ constexpr bool needs_host_copies(const Call& call) {
   return std::ranges::any_of(matrices, [&](Slot slot) { return needs_host_copy(call, slot); });
 }
 
+/// Whether the host can make them for a device that has no room to turn the operands itself. It may
+/// not have those that have twins.
+constexpr bool can_copy_for_device(const Call& call) {
+  return needs_host_copies(call) && std::ranges::none_of(matrices, [&](Slot slot) {
+           return needs_host_copy(call, slot) && call[slot].twin != nullptr;
+         });
+}
+
 /// What those copies move, in both directions.
 constexpr double host_copy_bytes(const Call& call) {
   double elements = 0;

@@ -75,6 +75,13 @@ TEST_F(Blocked, TheHostTurnsOperandsThatTheDeviceHasNoRoomTo) {
     expect_right(check, cases);
   }
   expect_right(check_symm, sided.each(&Case::b, {by_rows}));
+  const Layout resident{.home = Home::resident, .context = &context()};
+  expect_right(check_gemm, Cases({.type = Type::z,
+                                  .m = 70,
+                                  .n = 2,
+                                  .k = 70,
+                                  .a = {Order::col_major, true},
+                                  .b = resident}));
 }
 
 TEST_F(Blocked, AFailureInALateBlockIsTheHostsToReport) {
