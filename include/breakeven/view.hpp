@@ -60,7 +60,9 @@ class MatrixView {
   requires std::same_as<const U, T> MatrixView(const MatrixView<U>& other)
       : MatrixView(other.data_, other.rows(), other.cols(), other.ld(), other.order(),
                    other.space(), other.is_conjugated()) {
+    step_ = other.step_;
     residence_ = other.residence_;
+    has_stream_ = other.has_stream_;
     stream_ = other.stream_;
   }
 
@@ -77,6 +79,8 @@ class MatrixView {
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index cols() const { return cols_; }
   [[nodiscard]] Index ld() const { return ld_; }
+  /// The distance, in elements, between neighbours in a column (in a row, if row-major).
+  [[nodiscard]] Index step() const { return step_; }
   [[nodiscard]] Order order() const { return order_; }
   [[nodiscard]] MemorySpace space() const { return space_; }
   [[nodiscard]] bool is_conjugated() const { return conjugated_; }
@@ -99,6 +103,14 @@ class MatrixView {
 
   [[nodiscard]] MatrixView adjoint() const { return transposed().conjugated(); }
 
+  /// The same start, sizes and `ld`, with this step(): as NumPy's `a[::2]`, or one part of complex
+  /// numbers. It must be host memory, and `ld` must pass the end of a column (of a row).
+  [[nodiscard]] MatrixView stepping(Index step) const {
+    MatrixView view = *this;
+    view.step_ = step;
+    return view;
+  }
+
   /// The same matrix, declared to live in `space`.
   [[nodiscard]] MatrixView in(MemorySpace space) const {
     MatrixView view = *this;
@@ -110,6 +122,7 @@ class MatrixView {
   /// cudaStream_t.
   [[nodiscard]] MatrixView after(void* stream) const {
     MatrixView view = *this;
+    view.has_stream_ = true;
     view.stream_ = stream;
     return view;
   }
@@ -137,18 +150,21 @@ class MatrixView {
   friend struct detail::Operand;
 
   [[nodiscard]] Index offset(Index row, Index col) const {
-    return order_ == Order::col_major ? row + col * ld_ : col + row * ld_;
+    return order_ == Order::col_major ? row * step_ + col * ld_ : col * step_ + row * ld_;
   }
 
   T* data_ = nullptr;
   Index rows_ = 0;
   Index cols_ = 0;
   Index ld_ = 1;
+  Index step_ = 1;
   Order order_ = Order::col_major;
   MemorySpace space_ = MemorySpace::host;
   bool conjugated_ = false;
+  /// No optional, which would take a view past 64 bytes: GCC warns where a loop copies more.
+  bool has_stream_ = false;
+  void* stream_ = nullptr;
   detail::Residence* residence_ = nullptr;
-  std::optional<void*> stream_;
 };
 
 /// A read-only parameter. It takes either kind of view and leaves `T` to the output to decide.

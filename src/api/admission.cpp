@@ -58,8 +58,34 @@ void StreamMark::wait() const {
   }
 }
 
+// Whether a strided input really shares an element with an output is costly to tell, so one that
+// may is copied.
+void Admission::set_apart(Context& ctx, std::string_view operation,
+                          std::span<const Parameter> parameters) {
+  for (const Parameter& input : parameters) {
+    Operand& operand = input.operand;
+    if (input.written || operand.step == 1) {
+      continue;
+    }
+    const NamedOperand named{input.name, operand};
+    check_extent(operation, named);
+    if (std::ranges::any_of(parameters, [&](const Parameter& other) {
+          check_extent(operation, {other.name, other.operand, other.written});
+          return other.written && overlap(operand, other.operand);
+        })) {
+      wait_for_conflicts(std::span(&named, 1));
+      StreamMark(ctx, operation, input.name, operand).wait();
+      const Operand plain =
+          view_of(copies_.emplace_back(operand.rows, operand.cols, operand.scalar), operand);
+      api::copy(operand, plain, Part::full, detail::threads_of(ctx));
+      operand = plain;
+    }
+  }
+}
+
 void Admission::admit(Context& ctx, std::string_view operation,
                       std::span<const Parameter> parameters) {
+  set_apart(ctx, operation, parameters);
   std::array<NamedOperand, most_parameters> room;
   const auto arguments = std::span(room).first(parameters.size());
   std::ranges::transform(parameters, arguments.begin(), [](const Parameter& parameter) {

@@ -55,9 +55,11 @@ class Admission {
   };
 
   void admit(Context& ctx, std::string_view operation, std::span<const Parameter> parameters);
+  void set_apart(Context& ctx, std::string_view operation, std::span<const Parameter> parameters);
   void adopt(Context& ctx, std::string_view operation, const Parameter& parameter);
 
   system::Uncancellable uncancellable_;
+  std::vector<host::Matrix> copies_;
   std::vector<std::shared_ptr<detail::Residence>> adopted_;
   std::vector<Watched> watched_;
   int exceptions_ = 0;

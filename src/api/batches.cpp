@@ -19,7 +19,7 @@ Operand as_stored(const Operand& item) {
 /// From an item's first element to its last.
 Index extent_of(const Operand& item) {
   const Operand stored = as_stored(item);
-  return is_empty(item) ? 0 : stored.ld * (stored.cols - 1) + stored.rows;
+  return is_empty(item) ? 0 : stored.ld * (stored.cols - 1) + stored.step * (stored.rows - 1) + 1;
 }
 
 /// One matrix that covers all of a batch's items. Throws InvalidArgument if they are impossible.
@@ -42,6 +42,7 @@ Operand span_of(std::string_view operation, std::string_view name, const Batch& 
   reach = extent == 0 || count == 0 ? 0 : reach - batch.stride + extent;
   Operand span = batch.first;
   span.order = Order::col_major;
+  span.step = 1;
   const bool are_apart = batch.stride >= extent;
   span.rows = are_apart ? extent : reach;
   span.cols = are_apart ? count : 1;

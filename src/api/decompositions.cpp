@@ -61,7 +61,7 @@ double cutoff_for(const Operand& a, const LeastSquaresOptions& options) {
 
 host::VectorList columns_of(const Operand& x) {
   const bool is_row_major = x.order == Order::row_major;
-  return {x.data, x.cols, x.rows, is_row_major ? 1 : x.ld, is_row_major ? x.ld : 1};
+  return {x.data, x.cols, x.rows, is_row_major ? x.step : x.ld, is_row_major ? x.ld : x.step};
 }
 
 /// Applies Options::signs to the columns of results. See host::make_signs_canonical().

@@ -12,9 +12,10 @@ namespace {
 
 bool is_row_major(const Operand& operand) { return operand.order == Order::row_major; }
 
+/// The gaps of a strided view count as its own.
 Runs runs_of(const Operand& operand) {
   const Operand stored = is_row_major(operand) ? transposed(operand) : operand;
-  return {stored.data, stored.rows, stored.cols, stored.ld, stored.scalar};
+  return {stored.data, (stored.rows - 1) * stored.step + 1, stored.cols, stored.ld, stored.scalar};
 }
 
 template <class... Values>
@@ -71,6 +72,14 @@ void check_extent(std::string_view operation, const NamedOperand& argument) {
     refuse(operation, "{} is {} and {}, but its leading dimension is only {}", name, shape(operand),
            is_row_major(operand) ? "row-major" : "column-major", operand.ld);
   }
+  if (operand.step < 1 || (operand.step > 1 && (operand.ld - 1) / operand.step < length - 1)) {
+    refuse(operation,
+           "{} is {} with leading dimension {}, so its step must be from 1 to {}, not {}", name,
+           shape(operand), operand.ld, (operand.ld - 1) / (length - 1), operand.step);
+  }
+  if (operand.step > 1 && (operand.space == MemorySpace::device || operand.residence != nullptr)) {
+    refuse(operation, "{} has a step of {}, which only plain host memory may", name, operand.step);
+  }
   // No 64-bit processor addresses more than 2⁵⁷ bytes.
   const Index most = (Index{1} << 57) / element_bytes(operand.scalar);
   Index elements = 0;
@@ -98,6 +107,13 @@ void check_on_host(std::string_view operation, const NamedOperand& argument) {
            operand.residence != nullptr ? "is resident"
            : operand.stream             ? "names a stream"
                                         : "is in device memory");
+  }
+}
+
+void check_contiguous(std::string_view operation, const NamedOperand& argument) {
+  if (argument.operand.step != 1) {
+    refuse(operation, "{} has a step of {}, and must have none", argument.name,
+           argument.operand.step);
   }
 }
 
@@ -158,12 +174,11 @@ Decision decision_or_throw(std::string_view operation, const Call& call, engine:
 }
 
 Storage storage_of(const Operand& operand) {
-  return {static_cast<std::byte*>(operand.data),
-          std::max<Index>(operand.ld, 1),
-          operand.space == MemorySpace::pinned,
-          nullptr,
-          1,
-          operand.residence};
+  return {.data = static_cast<std::byte*>(operand.data),
+          .ld = std::max<Index>(operand.ld, 1),
+          .pinned = operand.space == MemorySpace::pinned,
+          .residence = operand.residence,
+          .step = operand.step};
 }
 
 HostAccess::HostAccess(const Operand& operand, bool writes, bool replaces)
@@ -199,6 +214,7 @@ void copy(const Operand& from, const Operand& to, Part part, int threads) {
 Operand view_of(const host::Matrix& matrix, Operand like) {
   like.data = matrix.storage().data;
   like.ld = matrix.storage().ld;
+  like.step = 1;
   like.order = Order::col_major;
   like.space = MemorySpace::host;
   like.conjugated = false;

@@ -42,7 +42,7 @@ struct NamedOperand {
 
 inline bool is_empty(const Operand& operand) { return operand.rows == 0 || operand.cols == 0; }
 
-/// Whether two views share an element.
+/// Whether two views share an element, or one lies in the gaps of a strided one.
 bool overlap(const Operand& a, const Operand& b);
 
 /// Throws InvalidArgument unless each view can be addressed, and no output overlaps another view.
@@ -50,6 +50,9 @@ void check_arguments(std::string_view operation, std::span<const NamedOperand> a
 
 /// Throws InvalidArgument unless it is a plain view of host memory.
 void check_on_host(std::string_view operation, const NamedOperand& argument);
+
+/// Throws InvalidArgument if it has a step.
+void check_contiguous(std::string_view operation, const NamedOperand& argument);
 
 /// Throws InvalidArgument unless one view can be addressed.
 void check_extent(std::string_view operation, const NamedOperand& argument);

@@ -34,7 +34,7 @@ void check_sided(std::string_view name, const Operand& a, const Operand& b, From
 /// Fills the upper triangle of a Hermitian matrix from its lower one.
 void mirror(const Operand& c, int threads) {
   Operand below = c;
-  below.data = static_cast<std::byte*>(c.data) + element_bytes(c.scalar);
+  below.data = storage_of(c).at(1, 0, c.scalar).data;
   Operand above = c;
   above.data = storage_of(c).at(0, 1, c.scalar).data;
   below.rows = below.cols = above.rows = above.cols = c.rows - 1;

@@ -48,7 +48,7 @@ Conflict conflict(const Task& earlier, std::span<const NamedOperand> later) {
 /// What a later call writes over no longer depends on the earlier one, nor on its failure.
 void supersede(Task& earlier, std::span<const NamedOperand> later) {
   const auto place = [](const Operand& x) {
-    return std::tie(x.data, x.rows, x.cols, x.ld, x.order);
+    return std::tie(x.data, x.rows, x.cols, x.ld, x.step, x.order);
   };
   std::erase_if(earlier.arguments, [&](const NamedOperand& first) {
     return first.written && std::ranges::any_of(later, [&](const NamedOperand& second) {

@@ -56,6 +56,7 @@ std::shared_ptr<Residence> make_residence(Operand& shape, bool borrows,
   extent.data = borrows ? shape.data : &extent;
   api::check_extent("Resident", {"the matrix", extent});
   api::check_on_host("Resident", {"the borrowed matrix", shape});
+  api::check_contiguous("Resident", {"the borrowed matrix", shape});
   const Operand stored = shape.order == Order::row_major ? api::transposed(shape) : shape;
   auto residence = std::make_shared<Residence>(api::storage_of(stored), stored.rows, stored.cols,
                                                stored.scalar, options.write_through);

@@ -98,6 +98,7 @@ Transfer start_copy(const std::shared_ptr<Memory>& memory, Operand source, Opera
   const Operand& device = is_upload ? destination : source;
   api::check_extent(name, {"the host matrix", host});
   api::check_on_host(name, {"the host matrix", host});
+  api::check_contiguous(name, {"the host matrix", host});
   api::check_same_shape(name, {"the host matrix", host}, {"the buffer", device});
   if (!memory || host.order != Order::col_major || host.conjugated) {
     throw InvalidArgument(std::string(name) +

@@ -24,8 +24,8 @@ double bytes_of(Index rows, Index cols, ScalarType scalar) {
 template <class T>
 void copy_columns(Storage from, Storage to, const CopyShape& shape, Range cols) {
   const T* source = from.as<T>();
-  const Index row_stride = shape.transposed ? from.ld : 1;
-  const Index col_stride = shape.transposed ? 1 : from.ld;
+  const Index row_stride = shape.transposed ? from.ld : from.step;
+  const Index col_stride = shape.transposed ? from.step : from.ld;
   const Index band = shape.transposed ? transpose_block : shape.rows;
   for (Index top = 0; top < shape.rows; top += band) {
     for (Index j = cols.begin; j < cols.end; ++j) {
@@ -33,13 +33,13 @@ void copy_columns(Storage from, Storage to, const CopyShape& shape, Range cols) 
       const Index first = std::max(rows.begin, top);
       const Index last = std::min(rows.end, top + band);
       T* column = to.as<T>() + j * to.ld;
-      if (!shape.transposed && !shape.conjugated) {
+      if (!shape.transposed && !shape.conjugated && from.step == 1 && to.step == 1) {
         std::copy(source + j * col_stride + first, source + j * col_stride + last, column + first);
         continue;
       }
       for (Index i = first; i < last; ++i) {
         const T value = source[i * row_stride + j * col_stride];
-        column[i] = shape.conjugated ? conjugate(value) : value;
+        column[i * to.step] = shape.conjugated ? conjugate(value) : value;
       }
     }
   }

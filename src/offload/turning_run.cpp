@@ -7,6 +7,9 @@
 namespace breakeven::offload {
 namespace {
 
+/// A stride alone is gone once the operand is packed.
+bool needs_kernel(const Storage& form) { return form.turned || form.conjugated; }
+
 /// Nothing that the host would need is overwritten until every result has arrived, so after any
 /// failure it starts afresh.
 class TurningRun final : public Run {
@@ -39,8 +42,8 @@ class TurningRun final : public Run {
   /// Between `host` and a matrix on the device that is laid out as the operand is stored.
   transfer::Block block_of(Attempt& attempt, Slot slot, Storage host) {
     const Access stored = as_stored(access_[slot], call_[slot]);
-    const Storage device = call_[slot].is_plain() ? plain_[slot].on_device()
-                                                  : spare(attempt, stored.rows, stored.cols);
+    const Storage device = !needs_kernel(call_[slot]) ? plain_[slot].on_device()
+                                                      : spare(attempt, stored.rows, stored.cols);
     host.turned = host.conjugated = false;
     return {host, device, stored.rows, stored.cols, call_.scalar, stored.part};
   }
@@ -58,7 +61,7 @@ class TurningRun final : public Run {
       kernels.copy(call_.scalar, cols, rows, from, transpose, Transpose::transpose);
       from = transpose;
     }
-    if (!form.is_plain()) {
+    if (needs_kernel(form)) {
       kernels.copy(call_.scalar, rows, cols, from, to,
                    form.conjugated ? Transpose::adjoint : Transpose::transpose);
     }
@@ -79,7 +82,7 @@ class TurningRun final : public Run {
       plain_[slot].twin = attempt.take(access_[slot].rows, access_[slot].cols, call_.scalar).data;
       if (access_[slot].read) {
         // The kernel that turns multiplies by one, which makes a NaN of a complex infinity.
-        const bool inspect = is_complex(call_.scalar) && !call_[slot].is_plain();
+        const bool inspect = is_complex(call_.scalar) && needs_kernel(call_[slot]);
         const transfer::Block block = block_of(attempt, slot, call_[slot]);
         arrivals.push_back({slot, block, attempt.upload(block, inspect)});
       }
@@ -109,6 +112,7 @@ class TurningRun final : public Run {
       landing.scratch = host::Matrix(stored.rows, stored.cols, call_.scalar);
       landing.storage.data = landing.scratch.storage().data;
       landing.storage.ld = landing.scratch.storage().ld;
+      landing.storage.step = 1;
       landing.storage.pinned = false;
     }
     landing.pages = attempt.prepare_pages(landing.storage, stored, call_.scalar);

@@ -25,8 +25,10 @@ struct Storage {
   bool turned = false;
   /// Likewise for its conjugate.
   bool conjugated = false;
+  /// From one element of a stored column to the next. More than 1 only in host memory with no twin.
+  Index step = 1;
 
-  [[nodiscard]] constexpr bool is_plain() const { return !turned && !conjugated; }
+  [[nodiscard]] constexpr bool is_plain() const { return !turned && !conjugated && step == 1; }
 
   [[nodiscard]] Storage on_device() const { return {twin, twin_ld}; }
 
@@ -40,7 +42,7 @@ struct Storage {
   /// The matrix that starts at element (row, col).
   [[nodiscard]] Storage at(Index row, Index col, ScalarType scalar) const {
     Storage part = *this;
-    part.data += (row + col * ld) * element_bytes(scalar);
+    part.data += (row * step + col * ld) * element_bytes(scalar);
     part.twin += twin == nullptr ? 0 : (row + col * twin_ld) * element_bytes(scalar);
     return part;
   }

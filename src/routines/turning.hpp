@@ -2,8 +2,9 @@
 
 #include "routines/routines.hpp"
 
-// An operand that is row-major or conjugated, where its routine has no flag for that. The device
-// turns it after it has crossed the link as it is stored. The host makes a plain copy.
+// An operand that is strided, or row-major or conjugated where its routine has no flag for that. It
+// is packed into staging in the order that it is stored, and the device turns it. The host makes a
+// plain copy.
 namespace breakeven {
 
 constexpr bool needs_turning(const Call& call, Slot slot) {
@@ -29,15 +30,18 @@ constexpr bool is_held_on_device(const Call& call, Slot slot) {
   return needs_turning(call, slot) || accesses(call)[slot].written;
 }
 
-/// The call with those matrices as twins, whose addresses are still to be filled in. Of the host's
-/// memory only the diagonal may then be read, which turning leaves in place.
-constexpr Call with_plain_twins(const Call& call) {
+/// Addresses that stand for those matrices until they have been allocated.
+inline constinit std::array<std::byte, matrices.size()> future_twins{};
+
+/// The call with those as twins. Of the host's memory only the diagonal may then be read, which
+/// turning leaves in place, and `ld` is made to find.
+inline Call with_plain_twins(const Call& call) {
   Call plain = call;
   for (const Slot slot : matrices) {
     if (const Storage& given = call[slot]; is_held_on_device(call, slot)) {
       plain[slot] = {.data = given.data,
-                     .ld = given.ld,
-                     .twin = given.data,
+                     .ld = given.ld + given.step - 1,
+                     .twin = &future_twins.at(static_cast<std::size_t>(slot)),
                      .twin_ld = std::max<Index>(accesses(call)[slot].rows, 1)};
     }
   }
@@ -46,7 +50,8 @@ constexpr Call with_plain_twins(const Call& call) {
 
 /// A solver that preserves a copies it in any case, and turns it as it does.
 constexpr bool needs_host_copy(const Call& call, Slot slot) {
-  return needs_turning(call, slot) && !(slot == Slot::a && has(call, Trait::preserves_inputs));
+  return needs_turning(call, slot) &&
+         !(slot == Slot::a && call.a.step == 1 && has(call, Trait::preserves_inputs));
 }
 
 constexpr bool needs_host_copies(const Call& call) {

@@ -11,7 +11,8 @@
 namespace breakeven::transfer {
 namespace {
 
-/// Calls `visit(host, slot_offset, bytes)` for each contiguous run of a chunk in the triangle.
+/// Calls `visit(host, slot_offset, bytes)` for each run of a chunk in the triangle. A run is
+/// contiguous in the slot, and on the host unless that has a step.
 template <class Visit>
 void for_each_run(const Block& block, const Chunk& chunk, const Visit& visit) {
   const Index element = element_bytes(block.scalar);
@@ -29,11 +30,26 @@ void for_each_run(const Block& block, const Chunk& chunk, const Visit& visit) {
   }
 }
 
+/// `bytes` of elements, which on each side are so many elements apart.
+void copy_stepping(std::byte* to, Index to_step, const std::byte* from, Index from_step,
+                   Index bytes, ScalarType scalar) {
+  with_scalar(scalar, [&]<class T>(T /*type*/) {
+    for (Index offset = 0; offset < bytes; offset += sizeof(T)) {
+      std::memcpy(to + offset * to_step, from + offset * from_step, sizeof(T));
+    }
+  });
+}
+
+/// `copy_run` may be given the same place twice.
 template <class CopyRun>
 void pack_with(const Block& block, const Chunk& chunk, std::byte* slot, const CopyRun& copy_run) {
   Index filled = 0;
   for_each_run(block, chunk, [&](const std::byte* host, Index offset, Index bytes) {
     std::fill(slot + filled, slot + offset, std::byte{0});
+    if (block.host.step != 1) {
+      copy_stepping(slot + offset, 1, host, block.host.step, bytes, block.scalar);
+      host = slot + offset;
+    }
     copy_run(slot + offset, host, static_cast<std::size_t>(bytes));
     filled = offset + bytes;
   });
@@ -102,7 +118,7 @@ std::vector<Chunk> cut(const Block& block, std::size_t chunk_bytes, std::size_t 
 }
 
 void pack(const Block& block, const Chunk& chunk, std::byte* slot) {
-  pack_with(block, chunk, slot, std::memcpy);
+  pack_with(block, chunk, slot, std::memmove);
 }
 
 double pack_and_inspect(const Block& block, const Chunk& chunk, std::byte* slot) {
@@ -123,7 +139,9 @@ double pack_and_inspect(const Block& block, const Chunk& chunk, std::byte* slot)
 
 void unpack(const Block& block, const Chunk& chunk, const std::byte* slot, bool bypass_cache) {
   for_each_run(block, chunk, [&](std::byte* host, Index offset, Index bytes) {
-    if (bypass_cache) {
+    if (block.host.step != 1) {
+      copy_stepping(host, block.host.step, slot + offset, 1, bytes, block.scalar);
+    } else if (bypass_cache) {
       copy_past_cache(host, slot + offset, static_cast<std::size_t>(bytes));
     } else {
       std::memcpy(host, slot + offset, static_cast<std::size_t>(bytes));

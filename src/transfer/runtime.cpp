@@ -12,8 +12,8 @@ namespace {
 
 bool needs_staging(const Request& request) {
   const Block& block = request.block;
-  return !block.host.pinned || block.part != Part::full || request.inspect ||
-         bytes_of(block.host.ld, block.scalar) > device::largest_pitch;
+  return !block.host.pinned || block.host.step != 1 || block.part != Part::full ||
+         request.inspect || bytes_of(block.host.ld, block.scalar) > device::largest_pitch;
 }
 
 }  // namespace

@@ -74,12 +74,18 @@ TEST(EigenOperands, OtherExpressionsAreEvaluatedOnce) {
   EXPECT_EQ(evaluations, 35);
 }
 
-TEST(EigenOperands, AMatrixWithNoUnitStrideIsCopiedButCannotBeAnOutput) {
+TEST(EigenOperands, AMatrixWithNoUnitStrideIsUsedInPlaceUnlessItsColumnsInterleave) {
   auto a = random<MatrixXd>(7, 5, 1);
   using Strides = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
   Eigen::Map<MatrixXd, 0, Strides> scattered(a.data(), 3, 3, Strides(7, 2));
-  EXPECT_FALSE(is_read_in_place(scattered, a.data()));
-  EXPECT_THROW(potrf(tiny_context(), scattered), InvalidArgument);
+  EXPECT_TRUE(is_read_in_place(scattered, a.data()));
+  const auto b = random<MatrixXd>(3, 3, 2);
+  multiply_into(tiny_context(), b, b, scattered);
+  EXPECT_TRUE(equals(MatrixXd(scattered), dense(b) * dense(b)));
+
+  Eigen::Map<MatrixXd, 0, Strides> interleaved(a.data(), 3, 3, Strides(3, 2));
+  EXPECT_FALSE(is_read_in_place(interleaved, a.data()));
+  EXPECT_THROW(potrf(tiny_context(), interleaved), InvalidArgument);
 }
 
 TEST(EigenMultiply, ReturnsAMatrixOrAVector) {

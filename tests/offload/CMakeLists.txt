@@ -9,7 +9,7 @@ breakeven_test(decompositions GPU
   SOURCES decompositions_test.cpp hard_matrices_test.cpp methods_test.cpp USES breakeven_checks)
 breakeven_test(resident GPU SOURCES batches_test.cpp resident_test.cpp USES breakeven_checks)
 breakeven_test(operands GPU
-  SOURCES blocked_test.cpp large_test.cpp numerics_test.cpp traffic_test.cpp
+  SOURCES blocked_test.cpp large_test.cpp numerics_test.cpp strides_test.cpp traffic_test.cpp
   USES breakeven_checks)
 breakeven_test(recovery SOURCES property_test.cpp recovery_test.cpp USES breakeven_checks)
 breakeven_test(every_family SOURCES every_family_test.cpp USES breakeven_api)

@@ -87,6 +87,7 @@ constexpr std::array pipelines{
     Pipeline{"TurnedGetrs", check_getrs, all_by_rows, false},
     Pipeline{"TurnedSolve", check_solve, small(lower, From::left, by_rows), false},
     Pipeline{"TurnedSolveInPlace", check_solve_in_place, all_by_rows, false},
+    Pipeline{"StridedPosv", check_posv, small(upper, From::left, {.step = 2}), false},
     Pipeline{"TurnedQr", check_qr, all_by_rows, false},
     Pipeline{"TurnedLeastSquares", check_least_squares, all_by_rows, false},
     Pipeline{"TurnedEigh", check_eigh, all_by_rows, false},

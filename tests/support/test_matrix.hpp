@@ -70,6 +70,7 @@ struct Layout {
   Home home = Home::plain;
   Context* context = nullptr;  ///< Whose device has it.
   Index padding = 3;
+  Index step = 1;
 };
 
 inline constexpr Layout by_columns{Order::col_major};
@@ -87,7 +88,8 @@ std::vector<Layout> input_layouts() {
 inline std::ostream& operator<<(std::ostream& out, Layout layout) {
   return out << (layout.conjugated ? "conjugated " : "")
              << (layout.order == Order::col_major ? "column-major" : "row-major")
-             << (layout.home == Home::plain ? "" : " resident") << " padded by " << layout.padding;
+             << (layout.home == Home::plain ? "" : " resident") << " padded by " << layout.padding
+             << ", step " << layout.step;
 }
 
 /// A matrix with a padded stride. Canaries fill the padding, a margin at each end and the triangle
@@ -100,7 +102,7 @@ class TestMatrix {
                       std::optional<Triangle> triangle = {})
       : rows_(values.rows()),
         cols_(values.cols()),
-        ld_((layout.order == Order::col_major ? rows_ : cols_) + layout.padding),
+        ld_((layout.order == Order::col_major ? rows_ : cols_) * layout.step + layout.padding),
         layout_(layout),
         triangle_(triangle),
         memory_(ld_ * (layout.order == Order::col_major ? cols_ : rows_) + 2 * margin,
@@ -171,8 +173,9 @@ class TestMatrix {
 
   template <class U>
   [[nodiscard]] MatrixView<U> view_of(U* memory) const {
-    return {memory + margin,   rows_, cols_, ld_, layout_.order, MemorySpace::host,
-            layout_.conjugated};
+    return MatrixView<U>(memory + margin, rows_, cols_, ld_, layout_.order, MemorySpace::host,
+                         layout_.conjugated)
+        .stepping(layout_.step);
   }
 
   template <class Visit>

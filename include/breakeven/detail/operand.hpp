@@ -26,17 +26,19 @@ struct Operand {
         rows(view.rows()),
         cols(view.cols()),
         ld(view.ld()),
+        step((view.order() == Order::col_major ? rows : cols) > 1 ? view.step() : 1),
         scalar(scalar_type_of<std::remove_const_t<T>>),
         order(view.order()),
         space(view.space()),
         conjugated(view.is_conjugated()),
         residence(view.residence_),
-        stream(view.stream_) {}
+        stream(view.has_stream_ ? std::optional(view.stream_) : std::nullopt) {}
 
   void* data = nullptr;
   Index rows = 0;
   Index cols = 0;
   Index ld = 1;
+  Index step = 1;
   ScalarType scalar = ScalarType::d;
   Order order = Order::col_major;
   MemorySpace space = MemorySpace::host;

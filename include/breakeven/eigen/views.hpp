@@ -34,7 +34,7 @@ inline constexpr Triangle triangle_of = (Part & Eigen::Upper) != 0 ? Triangle::u
 template <class E>
 inline constexpr bool has_storage = (std::remove_cvref_t<E>::Flags & Eigen::DirectAccessBit) != 0;
 
-/// Empty if neither its rows nor its columns are contiguous.
+/// Empty if a stride is negative, or neither its rows nor its columns follow one another.
 template <class E>
 auto stored_view(E& e) -> std::optional<MatrixView<std::remove_pointer_t<decltype(e.data())>>> {
   const Index rows = e.rows();
@@ -44,6 +44,14 @@ auto stored_view(E& e) -> std::optional<MatrixView<std::remove_pointer_t<decltyp
   }
   if ((cols <= 1 || e.colStride() == 1) && (rows <= 1 || e.rowStride() >= cols)) {
     return row_major(e.data(), rows, cols, std::max<Index>(rows <= 1 ? cols : e.rowStride(), 1));
+  }
+  const Index down = e.rowStride();
+  const Index across = e.colStride();
+  if (down > 1 && across > (rows - 1) * down) {
+    return col_major(e.data(), rows, cols, across).stepping(down);
+  }
+  if (across > 1 && down > (cols - 1) * across) {
+    return row_major(e.data(), rows, cols, down).stepping(across);
   }
   return std::nullopt;
 }
@@ -94,14 +102,15 @@ Borrowed(const E&) -> Borrowed<ScalarOf<E>>;
 }  // namespace detail
 
 /// A view of a Matrix, Map, Ref, block or transpose, writable if that is. Throws InvalidArgument
-/// if neither its rows nor its columns are contiguous.
+/// unless its rows or its columns follow one another in memory.
 template <detail::EigenMatrix E>
 requires detail::has_storage<E>
 [[nodiscard]] auto view(E&& matrix) {
   const auto found = detail::stored_view(matrix);
   if (!found) {
     throw InvalidArgument("view: the matrix has strides " + std::to_string(matrix.rowStride()) +
-                          " and " + std::to_string(matrix.colStride()) + ", but one must be 1");
+                          " and " + std::to_string(matrix.colStride()) +
+                          ", but its rows or its columns must follow one another");
   }
   return *found;
 }
