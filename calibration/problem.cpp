@@ -136,7 +136,8 @@ bool Problem::agrees_with(const Problem& other) const {
     return agree(call_[slot], other.call_[slot], rows, access[slot].cols,
                  access[slot].type_in(call_.scalar));
   };
-  switch (spec_of(call_).trials.comparison) {
+  const Comparison comparison = spec_of(call_).trials.comparison;
+  switch (comparison) {
     case Comparison::values:
       return agrees_on(Slot::values, access.values.rows);
     case Comparison::solution:
