@@ -1,6 +1,7 @@
 // Decompositions of matrices that are hard or impossible, and on a device that gets them wrong.
 #include "tests/offload/decomposition_checks.hpp"
 #include "tests/support/contexts.hpp"
+#include "tests/support/text.hpp"
 
 namespace breakeven::testing {
 namespace {
@@ -13,16 +14,6 @@ Dense graded_matrix(Index rows, Index cols, int bits) {
   return Dense::generate(rows, cols, [&](Index i, Index j) {
     return a(i, j) * std::ldexp(1.0, -static_cast<int>(bits * j / (cols - 1)));
   });
-}
-
-template <class Expected, class Action>
-std::string message_of(const Action& action) {
-  try {
-    action();
-  } catch (const Expected& error) {
-    return error.what();
-  }
-  return "nothing was thrown";
 }
 
 TEST_F(HardMatrices, SmallSingularValuesOfAGradedMatrixKeepTheirDigits) {

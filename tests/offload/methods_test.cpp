@@ -2,6 +2,7 @@
 #include "routines/names.hpp"
 #include "tests/offload/decomposition_checks.hpp"
 #include "tests/support/contexts.hpp"
+#include "tests/support/text.hpp"
 
 namespace breakeven::testing {
 namespace {
@@ -79,14 +80,9 @@ TEST_F(SimulatedMethods, OneThatNeedsTooMuchMemoryGivesWay) {
 }
 
 TEST(MethodOption, AnUnknownNameIsRefusedWithTheChoices) {
-  try {
-    forcing("jacobi");
-    FAIL();
-  } catch (const InvalidArgument& error) {
-    EXPECT_STREQ(error.what(),
-                 "BREAKEVEN_METHOD=jacobi: no method is called 'jacobi'; the choices are lower, "
-                 "upper, polar, gesvd");
-  }
+  EXPECT_EQ(message_of<InvalidArgument>([] { forcing("jacobi"); }),
+            "BREAKEVEN_METHOD=jacobi: no method is called 'jacobi'; the choices are lower, "
+            "upper, polar, gesvd");
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Views in which neither the rows nor the columns are contiguous.
 #include "tests/offload/decomposition_checks.hpp"
 #include "tests/offload/route_test.hpp"
+#include "tests/support/text.hpp"
 
 namespace breakeven::testing {
 namespace {
@@ -60,23 +61,17 @@ TEST(BadStrides, AreRefusedWithTheirCause) {
   std::array<double, 40> memory{};
   const auto a = col_major(memory.data(), 3, 3, 5);
   const auto c = col_major(memory.data() + 20, 3, 3);
-  const auto message = [](const auto& call) -> std::string {
-    try {
-      call();
-    } catch (const InvalidArgument& error) {
-      return error.what();
-    }
-    return "";
-  };
   for (const Index step : {Index{-1}, Index{0}, Index{3}, Index{1} << 62}) {
-    EXPECT_EQ(message([&] { gemm(forced_context(), 1, a.stepping(step), a, 0, c); }),
-              "gemm: a is 3x3 with leading dimension 5, so its step must be from 1 to 2, not " +
-                  std::to_string(step));
+    EXPECT_EQ(
+        message_of<InvalidArgument>([&] { gemm(forced_context(), 1, a.stepping(step), a, 0, c); }),
+        "gemm: a is 3x3 with leading dimension 5, so its step must be from 1 to 2, not " +
+            std::to_string(step));
   }
-  EXPECT_EQ(
-      message([&] { gemm(forced_context(), 1, a.stepping(2).in(MemorySpace::device), a, 0, c); }),
-      "gemm: a has a step of 2, which only plain host memory may");
-  EXPECT_EQ(message([&] { static_cast<void>(Resident<double>::borrowing(a.stepping(2))); }),
+  EXPECT_EQ(message_of<InvalidArgument>(
+                [&] { gemm(forced_context(), 1, a.stepping(2).in(MemorySpace::device), a, 0, c); }),
+            "gemm: a has a step of 2, which only plain host memory may");
+  EXPECT_EQ(message_of<InvalidArgument>(
+                [&] { static_cast<void>(Resident<double>::borrowing(a.stepping(2))); }),
             "Resident: the borrowed matrix has a step of 2, and must have none");
   a.stepping(2)(2, 1) = 7;
   EXPECT_EQ(Resident<double>::copy_of(a.stepping(2)).read()(2, 1), 7);

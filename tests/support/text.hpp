@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <initializer_list>
+#include <string>
 #include <string_view>
 
 namespace breakeven::testing {
@@ -27,6 +28,16 @@ template <class Exception, class Action>
     return mentions(error.what(), phrases);
   }
   return ::testing::AssertionFailure() << "nothing was thrown";
+}
+
+template <class Expected, class Action>
+std::string message_of(const Action& action) {
+  try {
+    action();
+  } catch (const Expected& error) {
+    return error.what();
+  }
+  return "nothing was thrown";
 }
 
 }  // namespace breakeven::testing
