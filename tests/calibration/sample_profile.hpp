@@ -8,6 +8,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "tests/support/text.hpp"
+
 namespace breakeven::testing {
 
 /// Invented, with a different value in every field. profile_version_1.json holds the same.
@@ -52,13 +54,7 @@ inline std::string read_file(const std::filesystem::path& file) {
 /// Whether `action` throws a ProfileError whose message has `cause` in it.
 template <class Action>
 ::testing::AssertionResult is_refused(const Action& action, std::string_view cause) {
-  try {
-    static_cast<void>(action());
-  } catch (const ProfileError& error) {
-    const bool names_cause = std::string_view(error.what()).find(cause) != std::string_view::npos;
-    return ::testing::AssertionResult(names_cause) << error.what();
-  }
-  return ::testing::AssertionFailure() << "it was accepted";
+  return throws<ProfileError>([&] { static_cast<void>(action()); }, {cause});
 }
 
 }  // namespace breakeven::testing

@@ -1,3 +1,4 @@
+#include "tests/support/text.hpp"
 #include "tests/transfer/fixture.hpp"
 
 namespace breakeven::testing {
@@ -40,14 +41,8 @@ TEST_F(MemoryPool, RefusesToPassItsBudgetAndNamesTheSetting) {
   Pool pool(device(), MemorySpace::pinned, 1'000'001);
   EXPECT_THROW(pool.take(SIZE_MAX, "absurd"), OutOfMemory);
   const Pool::Lease all = pool.take(1'000'001, "all");
-  try {
-    pool.take(1, "more");
-    ADD_FAILURE() << "the budget was passed";
-  } catch (const OutOfMemory& error) {
-    const std::string message = error.what();
-    EXPECT_NE(message.find("1000001"), std::string::npos) << message;
-    EXPECT_NE(message.find("BREAKEVEN_PINNED_MEMORY"), std::string::npos) << message;
-  }
+  EXPECT_TRUE(
+      throws<OutOfMemory>([&] { pool.take(1, "more"); }, {"1000001", "BREAKEVEN_PINNED_MEMORY"}));
 }
 
 TEST_F(MemoryPool, EmptiesItsCacheToMakeRoom) {
