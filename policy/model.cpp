@@ -11,14 +11,14 @@
 namespace breakeven {
 namespace {
 
-Curve curve_of(const Curves& curves, Family family) {
-  const auto found = curves.find(family.name());
+Curve curve_of(const Curves& curves, std::string_view name) {
+  const auto found = curves.find(name);
   return found == curves.end() ? Curve{} : found->second;
 }
 
 TimeModel time_model(const Curves& curves, Family family) {
-  const Curve gemm = curve_of(curves, {Routine::gemm, family.scalar});
-  return {curve_of(curves, family), rate(fastest(gemm))};
+  const Curve gemm = curve_of(curves, Family{Routine::gemm, family.scalar}.name());
+  return {curve_of(curves, family.name()), rate(fastest(gemm))};
 }
 
 /// gemv is bound by memory at every size, and a batch costs in proportion to its items.
@@ -128,7 +128,7 @@ Model::HostModel Model::host_model(const Curves& curves, Family family) const {
 void Model::anchor(Family family, const Curves& calls) {
   Entry& entry = entries_[family.index()];
   const Limits unlimited{.threads = limits_.threads};
-  for (const Sample& sample : curve_of(calls, family)) {
+  for (const Sample& sample : curve_of(calls, family.name())) {
     const Call call = call_with_flops(family, {}, sample.work);
     const double modelled = pipeline_cost(call, tile(call, unlimited)).seconds;
     if (entry.calls.empty() || modelled > entry.calls.back().work) {
@@ -141,8 +141,7 @@ void Model::anchor(Family family, const Curves& calls) {
   entry.call_shapes = {calls, family, [&](const Call& call) { return unhindered_seconds(call); }};
   const auto& methods = describe(family.routine).methods;
   for (std::size_t place = 1; place < methods.size(); ++place) {
-    const auto found = calls.find(curve_name(family, methods[place]));
-    for (const Sample& sample : found == calls.end() ? Curve{} : found->second) {
+    for (const Sample& sample : curve_of(calls, curve_name(family, methods[place]))) {
       const Call call = call_with_flops(family, rival_of(methods[place])->shape, sample.work);
       entry.slowdowns.at(place).push_back({sample.work, sample.seconds / unhindered_seconds(call)});
     }

@@ -245,6 +245,9 @@ Tiling tile_solver(const Call& call, const Limits& limits) {
   }
   t.device_bytes = real(access.a.rows) * real(access.a.cols) * real(element_bytes(call.scalar)) +
                    spare_bytes(call) + bytes_of(access.b, call.scalar);
+  for (const Slot slot : matrices) {
+    t.device_bytes += is_turned_on_arrival(call, slot) ? bytes_of(access[slot], call.scalar) : 0;
+  }
   t.fits = within(t, limits) && access.a.rows <= most_rows(call, limits);
   return t;
 }
@@ -350,7 +353,7 @@ Tiling tile_by_pipeline(const Call& call, const Limits& limits) {
   }
 }
 
-/// Whole operands cross before and after the pipeline, which then runs within the device.
+/// The operands that are held cross whole, before and after the pipeline.
 Tiling tile_turning(const Call& call, const Limits& limits) {
   const Accesses access = accesses(call);
   double held_bytes = 0;
@@ -375,7 +378,8 @@ Tiling tile_turning(const Call& call, const Limits& limits) {
   t.fits = t.fits && has_room;
   t.upload_bytes = traffic(call, &Access::read);
   t.download_bytes = traffic(call, &Access::written);
-  t.lead_in = t.lead_out = 1;
+  t.lead_in = is_turned_on_arrival(call, Slot::a) ? t.lead_in : 1;
+  t.lead_out = 1;
   t.steps = 1;
   return t;
 }

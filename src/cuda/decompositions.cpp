@@ -1,6 +1,6 @@
 #include "cuda/decompositions.hpp"
 
-#include "cuda/arguments.hpp"
+#include "cuda/copy.hpp"
 #include "cuda/counts.hpp"
 
 namespace breakeven::cuda {
@@ -148,9 +148,7 @@ class Decomposer {
     if (perturbation != 0) {
       check(cudaMemsetAsync(work.info, 1, sizeof(*work.info), solver_.stream), "gesdd");
     }
-    check(F::geam(solver_.blas, Arguments<T>::operation(Transpose::adjoint), CUBLAS_OP_N, c.n, c.n,
-                  &x_.alpha, v, c.n, &x_.beta, x_.c, c.c.ld, x_.c, c.c.ld),
-          "gesdd");
+    copy_matrix<T>(solver_.blas, c.n, c.n, {work.data, c.n}, c.c, Transpose::adjoint);
     return status;
   }
 
@@ -179,25 +177,16 @@ std::size_t bytes_of_c(const Call& kernel) {
   return round_up(kernel.m * kernel.n * element_bytes(kernel.scalar), 256);
 }
 
-/// Sets the c of `to` to the adjoint of that of `from`.
-template <class T>
-void turn_c(const Solver& solver, const Call& from, const Call& to) {
-  const Arguments<T> x({.trans_a = Transpose::adjoint, .a = from.c, .c = to.c});
-  check(Functions<T>::geam(solver.blas, x.op_a, CUBLAS_OP_N, to.m, to.n, &x.alpha, x.a, from.c.ld,
-                           &x.beta, x.c, to.c.ld, x.c, to.c.ld),
-        "ormqr");
-}
-
 template <class T>
 cusolverStatus_t reflect_adjoint(const Solver& solver, const Call& kernel,
                                  const device::Workspace& work, const WorkspaceSize& size) {
   const Call adjoint = turned(kernel, work.data);
   device::Workspace rest = work;
   rest.data += bytes_of_c(kernel);
-  turn_c<T>(solver, kernel, adjoint);
+  copy_matrix<T>(solver.blas, adjoint.m, adjoint.n, kernel.c, adjoint.c, Transpose::adjoint);
   const cusolverStatus_t status =
       Decomposer<T>(solver, adjoint).run(rest, {size.device_bytes - bytes_of_c(kernel)}, nullptr);
-  turn_c<T>(solver, adjoint, kernel);
+  copy_matrix<T>(solver.blas, kernel.m, kernel.n, adjoint.c, kernel.c, Transpose::adjoint);
   return status;
 }
 

@@ -2,6 +2,7 @@
 
 #include "cuda/arguments.hpp"
 #include "cuda/batches.hpp"
+#include "cuda/copy.hpp"
 #include "cuda/precision.hpp"
 #include "routines/batch.hpp"
 
@@ -226,12 +227,8 @@ void Kernels::launch(const Call& call, const device::Workspace& workspace) {
 void Kernels::copy(ScalarType scalar, Index rows, Index cols, Storage from, Storage to,
                    Transpose op) {
   const Current current(stream_.context());
-  with_scalar(scalar, [&]<class T>(T /*type*/) {
-    const Arguments<T> x({.trans_a = op, .a = from, .c = to});
-    check(Functions<T>::geam(blas_.get(), x.op_a, CUBLAS_OP_N, rows, cols, &x.alpha, x.a, from.ld,
-                             &x.beta, x.c, to.ld, x.c, to.ld),
-          "copying");
-  });
+  with_scalar(scalar,
+              [&]<class T>(T /*type*/) { copy_matrix<T>(blas_.get(), rows, cols, from, to, op); });
 }
 
 void Kernels::hermitian_mean(ScalarType scalar, Index order, Storage from, Storage to) {

@@ -9,6 +9,9 @@ namespace breakeven::dropin {
 
 enum class Interface : std::uint8_t { fortran, cblas };
 
+/// CblasLeft; CblasRight follows it.
+inline constexpr std::int32_t cblas_left = 141;
+
 inline Index load_integer(const void* address, bool wide) {
   return wide ? *static_cast<const std::int64_t*>(address)
               : *static_cast<const std::int32_t*>(address);

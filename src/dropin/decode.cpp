@@ -16,7 +16,7 @@ constexpr Choices layouts{"RC", 101};
 constexpr Choices transposes{"NTC", 111};
 constexpr Choices triangles{"UL", 121};
 constexpr Choices diagonals{"NU", 131};
-constexpr Choices sides{"LR", 141};
+constexpr Choices sides{"LR", cblas_left};
 
 /// A row-major matrix is its own transpose in column-major order, so the equation is transposed.
 void transpose_equation(Call& call) {

@@ -29,12 +29,10 @@ inline constexpr std::size_t hidden_length = 1;
 
 /// Calls the library's function. Fortran gets a length of 1 for each flag: the caller may have
 /// passed none, so its own are never read.
-template <std::size_t Lengths, class... Values>
-void forward(void* function, Values... values) {
-  [&]<std::size_t... I>(std::index_sequence<I...>) {
-    reinterpret_cast<void (*)(Values..., decltype(I)...)>(function)(values..., hidden_length<I>...);
-  }
-  (std::make_index_sequence<Lengths>{});
+template <std::size_t... I, class... Values>
+[[gnu::always_inline]] inline void forward(void* function, std::index_sequence<I...> /*flags*/,
+                                           Values... values) {
+  reinterpret_cast<void (*)(Values..., decltype(I)...)>(function)(values..., hidden_length<I>...);
 }
 
 /// The symbols of one routine, type and interface.
@@ -54,18 +52,18 @@ class Entrance {
     } else if (binding.narrows) {
       return narrow(symbol, binding.function, values...);
     }
-    forward<lengths>(binding.function, values...);
+    forward(binding.function, flags, values...);
   }
 
  private:
   static constexpr const RoutineSpec& spec = describe(R);
   static constexpr bool is_fortran = In == Interface::fortran;
-  static constexpr std::size_t lengths = is_fortran ? flag_count(spec.arguments) : 0;
+  static constexpr std::make_index_sequence<is_fortran ? flag_count(spec.arguments) : 0> flags{};
 
   template <class Value>
   static const void* address_of(Argument argument, const Value& value) {
     if constexpr (std::is_pointer_v<Value>) {
-      return is_fortran || !is_by_value(argument, S) ? value : static_cast<const void*>(&value);
+      return is_by_value(argument, S) ? static_cast<const void*>(&value) : value;
     } else {
       return &value;
     }
@@ -94,7 +92,6 @@ class Entrance {
                                            : wide     ? number
                                                       : static_cast<std::int32_t>(number);
       } else if constexpr (argument.role == Role::side) {
-        constexpr std::int32_t cblas_left = 141;
         const bool is_left =
             is_fortran
                 ? (*static_cast<const char*>(value) & ~0x20) == 'L'
@@ -125,13 +122,15 @@ class Entrance {
   template <class... Values>
   [[gnu::noinline]] static bool route(const Binding& binding, const void* caller,
                                       Values... values) {
-    const bool wide = binding.library->wide;
-    const CallerArguments arguments = locate(wide, values...);
+    if (is_nested(caller)) {
+      return false;
+    }
+    const CallerArguments arguments = locate(binding.library->wide, values...);
     const auto own_call = [&]() -> Index {
-      forward<lengths>(binding.function, values...);
+      forward(binding.function, flags, values...);
       return spec.is_lapack() ? arguments.integer(specs::info) : 0;
     };
-    return !is_nested(caller) && try_route(binding, arguments, OwnCall::of(own_call));
+    return try_route(binding, arguments, OwnCall::of(own_call));
   }
 
   template <class... Values>
@@ -142,7 +141,7 @@ class Entrance {
     if constexpr (spec.is_lapack()) {
       call_and_widen(function, arguments);
     } else {
-      forward<lengths>(function, values...);
+      forward(function, flags, values...);
     }
   }
 };

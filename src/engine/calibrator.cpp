@@ -38,8 +38,7 @@ class Calibrator {
         request_(request),
         families_(with_gemms(request.families)),
         effort_(request.thorough ? calibration::thorough : calibration::quick),
-        uses_device_(request.uses_device),
-        steps_((uses_device_ ? 2 + families_.size() : 0) +
+        steps_((request.uses_device ? 2 + families_.size() : 0) +
                families_.size() * (host.eigen ? 2 : 1)) {}
 
   // The BLAS goes last, because its threads spin for a while after its last call.
@@ -50,7 +49,7 @@ class Calibrator {
     if (host_.eigen) {
       measure_eigen(entry);
     }
-    if (uses_device_) {
+    if (request_.uses_device) {
       measure_device(known, measured);
     }
     // With one provider and no device there is nothing to choose between.
@@ -184,7 +183,7 @@ class Calibrator {
   // part of the whole they leave it one, which can only count against Eigen.
   void measure_eigen(HostProfile& entry) {
     constexpr int least_threads = 8;
-    if (!uses_device_ || engine_.fleet.state() != DeviceState::stopped ||
+    if (!request_.uses_device || engine_.fleet.state() != DeviceState::stopped ||
         host_.threads < least_threads) {
       return measure_host(host_.only(Provider::eigen), entry.eigen, Provider::eigen);
     }
@@ -206,7 +205,6 @@ class Calibrator {
   const CalibrationRequest& request_;
   std::vector<Family> families_;
   calibration::Effort effort_;
-  bool uses_device_;
   std::size_t steps_;
   std::size_t done_ = 0;
   std::string step_;

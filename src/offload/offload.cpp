@@ -48,18 +48,24 @@ Limits within_device(Limits limits, ActiveDevice& device) {
   return limits;
 }
 
+struct Way {
+  Call call;
+  Tiling tiling;
+};
+
 /// The call with a method that can run it whole: its own if it names one whose kernels the device
 /// has, and otherwise the first that fits.
-std::optional<Call> as_whole(ActiveDevice& device, const Call& call, const Limits& limits) {
+std::optional<Way> as_whole(ActiveDevice& device, const Call& call, const Limits& limits) {
   if (device.device().fitness_for(call) != device::Fitness::whole) {
     return std::nullopt;
   }
   const bool is_bound = suits(call.method, call) && has_kernels(device, call);
   for (const Method method : spec_of(call).methods) {
     const Call way = with_method(call, method);
-    if ((is_bound ? method == call.method : suits(method, call) && has_kernels(device, way)) &&
-        tile(way, limits).fits) {
-      return way;
+    if (is_bound ? method == call.method : suits(method, call) && has_kernels(device, way)) {
+      if (const Tiling tiling = tile(way, limits); tiling.fits) {
+        return Way{way, tiling};
+      }
     }
   }
   return std::nullopt;
@@ -87,13 +93,13 @@ std::optional<Outcome> run_whole(ActiveDevice& device, const Call& call, Limits 
     if (device.retired()) {
       return Outcome{Side::cpu, Redo::device_failure, device.retirement_reason()};
     }
-    const std::optional<Call> way = as_whole(device, call, limits);
+    const std::optional<Way> way = as_whole(device, call, limits);
     if (!way) {
       break;
     }
-    const Tiling tiling = tile(*way, limits);
-    const auto run = run_for(*way, tiling, limits.threads);
-    outcome = try_device(device, *run, way->method, tiling, timed);
+    const Tiling& tiling = way->tiling;
+    const auto run = run_for(way->call, tiling, limits.threads);
+    outcome = try_device(device, *run, way->call.method, tiling, timed);
     if (outcome->side == Side::cpu && run->has_committed()) {
       if (fetch_inputs) {
         fetch_inputs(outcome->wrote_twin);

@@ -6,6 +6,7 @@
 #include "offload/resume.hpp"
 #include "routines/methods.hpp"
 #include "routines/stages.hpp"
+#include "routines/turning.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -79,7 +80,7 @@ class SolverRun final : public Run {
     return method_of(call_) == Method::lower && call_.triangle == Triangle::upper;
   }
 
-  /// Always staged: inputs are inspected, and outputs overwrite them.
+  /// Always staged, since outputs overwrite inputs.
   [[nodiscard]] transfer::Block block(Slot operand, Storage host, Storage device) const {
     const Access& access = access_[operand];
     return {host.staged(), device, access.rows, access.cols, call_.scalar, access.part};
@@ -87,6 +88,46 @@ class SolverRun final : public Run {
 
   [[nodiscard]] transfer::Block words_block() const {
     return {storage_of(words_.data(), word_count()), device_words_, word_count(), 1, word};
+  }
+
+  /// What makes the device's operand from the one that is uploaded.
+  [[nodiscard]] Transpose turn_on_arrival(Slot slot) const {
+    if (slot == Slot::a && mirrors()) {
+      return Transpose::adjoint;
+    }
+    return is_turned_on_arrival(call_, slot) ? turn_of(call_[slot]) : Transpose::none;
+  }
+
+  /// All of an operand, as it is stored.
+  [[nodiscard]] Region whole(Slot slot) const {
+    const Access stored = as_stored(access_[slot], call_[slot]);
+    return {{0, stored.rows}, {0, stored.cols}};
+  }
+
+  Storage landing_for(Attempt& attempt, Slot slot) const {
+    const auto [rows, cols] = whole(slot);
+    return turn_on_arrival(slot) == Transpose::none
+               ? device_[slot]
+               : attempt.carve(rows.size(), cols.size(), call_.scalar);
+  }
+
+  transfer::JobPtr upload_part(Attempt& attempt, Slot slot, Storage landing, Region part) const {
+    const auto [rows, cols] = part;
+    Storage host = call_[slot].staged().at(rows.begin, cols.begin, call_.scalar);
+    host.turned = host.conjugated = false;
+    return attempt.upload(
+        {host, landing.at(rows.begin, cols.begin, call_.scalar), rows.size(), cols.size(),
+         call_.scalar, rows == cols ? access_[slot].part : Part::full},
+        true);
+  }
+
+  void turn_part(Attempt& attempt, Slot slot, Storage landing, Region part) const {
+    if (const Transpose turn = turn_on_arrival(slot); turn != Transpose::none) {
+      const auto [rows, cols] = part;
+      attempt.lane().kernels->copy(call_.scalar, cols.size(), rows.size(),
+                                   landing.at(rows.begin, cols.begin, call_.scalar),
+                                   device_[slot].at(cols.begin, rows.begin, call_.scalar), turn);
+    }
   }
 
   void lay_out(Attempt& attempt) {
@@ -97,9 +138,9 @@ class SolverRun final : public Run {
     device_.b = attempt.carve(access_.b.rows, access_.b.cols, call_.scalar);
     device_words_ = attempt.carve(word_count(), 1, word);
     device_.pivots = {device_words_.at(status_words, 0, word).data};
-    uploaded_a_ = device_.a;
+    uploaded_a_ = landing_for(attempt, Slot::a);
+    uploaded_b_ = landing_for(attempt, Slot::b);
     if (mirrors()) {
-      uploaded_a_ = attempt.carve(call_.n, call_.n, call_.scalar);
       device_.triangle = Triangle::lower;
     }
     std::vector<Call> kernels{last_kernel()};
@@ -116,15 +157,18 @@ class SolverRun final : public Run {
     return routine_.has(Trait::solves) ? solve_stage(device_) : device_;
   }
 
-  /// The parts of a in the order of their upload. If it is factored in two steps, the first part
-  /// is all that the first step needs.
+  /// The parts of a as it is stored, in the order of their upload. If it is factored in two steps,
+  /// the first part is all that the first step needs.
   [[nodiscard]] std::vector<Region> parts_of_a() const {
-    const Range rows{0, access_.a.rows};
     if (!steps_) {
-      return {{rows, {0, access_.a.cols}}};
+      return {whole(Slot::a)};
     }
+    const Range rows{0, access_.a.rows};
     const Range early{0, steps_->first.n};
     const Range late{early.end, access_.a.cols};
+    if (call_.a.turned) {
+      return {{early, rows}, {late, rows}};
+    }
     if (access_.a.part == Part::full) {
       return {{rows, early}, {rows, late}};
     }
@@ -146,27 +190,17 @@ class SolverRun final : public Run {
       words_[status_words + i] = call_.pivots.get(i);
     }
     const transfer::JobPtr words = attempt.upload(words_block(), false);
-    for (const auto& [rows, cols] : parts_of_a()) {
-      a_uploads_.push_back(
-          attempt.upload({call_.a.staged().at(rows.begin, cols.begin, call_.scalar),
-                          uploaded_a_.at(rows.begin, cols.begin, call_.scalar), rows.size(),
-                          cols.size(), call_.scalar, rows == cols ? access_.a.part : Part::full},
-                         true));
+    for (const Region& part : parts_of_a()) {
+      a_uploads_.push_back(upload_part(attempt, Slot::a, uploaded_a_, part));
     }
-    b_upload_ = attempt.upload(block(Slot::b, call_.b, device_.b), true);
+    b_upload_ = upload_part(attempt, Slot::b, uploaded_b_, whole(Slot::b));
     await(attempt, words);
     await_part(attempt, 0);
   }
 
   void await_part(Attempt& attempt, std::size_t number) {
     await(attempt, a_uploads_[number]);
-    if (mirrors()) {
-      const auto [rows, cols] = parts_of_a()[number];
-      attempt.lane().kernels->copy(call_.scalar, cols.size(), rows.size(),
-                                   uploaded_a_.at(rows.begin, cols.begin, call_.scalar),
-                                   device_.a.at(cols.begin, rows.begin, call_.scalar),
-                                   Transpose::adjoint);
-    }
+    turn_part(attempt, Slot::a, uploaded_a_, parts_of_a()[number]);
   }
 
   static void await(Attempt& attempt, const transfer::JobPtr& upload) {
@@ -225,6 +259,7 @@ class SolverRun final : public Run {
 
   void apply_factors(Attempt& attempt) {
     await(attempt, b_upload_);
+    turn_part(attempt, Slot::b, uploaded_b_, whole(Slot::b));
     launch_with_status(attempt, last_kernel());
     const Slot result = routine_.has(Trait::solves) ? Slot::b : Slot::a;
     check(attempt, device_[result], access_[result], {});
@@ -283,6 +318,7 @@ class SolverRun final : public Run {
   int threads_;
   Call device_;
   Storage uploaded_a_;
+  Storage uploaded_b_;
   std::optional<FactorSteps> steps_;
   int statuses_used_ = 0;
   /// The kernels' statuses, then the pivots.

@@ -62,8 +62,7 @@ class TurningRun final : public Run {
       from = transpose;
     }
     if (needs_kernel(form)) {
-      kernels.copy(call_.scalar, rows, cols, from, to,
-                   form.conjugated ? Transpose::adjoint : Transpose::transpose);
+      kernels.copy(call_.scalar, rows, cols, from, to, turn_of(form));
     }
   }
 

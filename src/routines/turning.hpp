@@ -24,10 +24,25 @@ constexpr Access as_stored(Access access, const Storage& storage) {
   return access;
 }
 
+/// The operation that gives an operand from what is stored, if that is turned.
+constexpr Transpose turn_of(const Storage& storage) {
+  return storage.conjugated ? Transpose::adjoint : Transpose::transpose;
+}
+
+/// Whether a solver turns an input itself, part by part, so that the rest can travel while it
+/// factors.
+constexpr bool is_turned_on_arrival(const Call& call, Slot slot) {
+  const Access access = accesses(call)[slot];
+  const Storage& given = call[slot];
+  return pipeline_of(call) == Pipeline::solver && access.read && !access.written &&
+         access.part == Part::full && given.turned && given.step == 1 && given.twin == nullptr;
+}
+
 /// Whether an operand gets a plain matrix of its own on the device, in a call that needs turning.
 /// All outputs do, so that none reaches the caller before the others are safe.
 constexpr bool is_held_on_device(const Call& call, Slot slot) {
-  return needs_turning(call, slot) || accesses(call)[slot].written;
+  return (needs_turning(call, slot) && !is_turned_on_arrival(call, slot)) ||
+         accesses(call)[slot].written;
 }
 
 /// Addresses that stand for those matrices until they have been allocated.
