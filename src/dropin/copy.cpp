@@ -13,13 +13,17 @@ void forward_with_more(void* function, void* n, void* x, void* incx, void* y, vo
   for (void*& word : words) {
     word = va_arg(more, void*);
   }
-  std::apply([&](auto... rest) { forward<0>(function, n, x, incx, y, incy, rest...); }, words);
+  std::apply(
+      [&](auto... rest) {
+        forward(function, std::index_sequence<>{}, n, x, incx, y, incy, rest...);
+      },
+      words);
 }
 
 void copy_long(const Binding& binding, const void* caller, ScalarType scalar, void* n, void* x,
                void* incx, void* y, void* incy) {
   const auto own_call = [&] {
-    forward<0>(binding.function, n, x, incx, y, incy);
+    forward(binding.function, std::index_sequence<>{}, n, x, incx, y, incy);
     return Index{0};
   };
   const auto integer = [&](void* address) { return load_integer(address, binding.library->wide); };

@@ -29,7 +29,7 @@ inline void enter_copy(Symbol& symbol, const void* caller, ScalarType scalar, vo
     }
     forward_with_more(binding.function, n, x, incx, y, incy, more);
   } else if (load_integer(n, library.wide) < StridedCopy::shortest_shared) {
-    forward<0>(binding.function, n, x, incx, y, incy);
+    forward(binding.function, std::index_sequence<>{}, n, x, incx, y, incy);
   } else {
     copy_long(binding, caller, scalar, n, x, incx, y, incy);
   }
