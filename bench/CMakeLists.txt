@@ -38,3 +38,11 @@ target_link_libraries(bench_blas_program PRIVATE LAPACK::LAPACK)
 add_executable(bench_start_up start_up.cpp)
 breakeven_warnings(bench_start_up)
 target_link_libraries(bench_start_up PRIVATE breakeven)
+
+# The jobs of whole_jobs.py that are not in Python.
+foreach(name scattering whitening)
+  add_executable(job_${name} jobs/${name}.cpp)
+  breakeven_warnings(job_${name})
+endforeach()
+target_link_libraries(job_scattering PRIVATE LAPACK::LAPACK)
+target_link_libraries(job_whitening PRIVATE breakeven)

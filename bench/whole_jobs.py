@@ -1,0 +1,176 @@
+"""Times whole jobs alone, on an empty cache, on a second run, and in the ideal case.
+
+The ideal is a device that has been calibrated, and has started before the job's clock does.
+"""
+
+import argparse
+import json
+import math
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+HELPED = (
+    "gaussian_process",
+    "kernel_ridge",
+    "kernel_pca",
+    "linear_regression",
+    "ordinary_least_squares",
+    "matrix_exponential",
+    "tensor_network",
+    "purification",
+    "band_structure",
+    "whitening",
+    "scattering",
+)
+NOT_HELPED = ("small_calls", "memory_bound", "brief")
+USES_API = "whitening"
+CASES = ("Alone", "Empty cache", "Second run", "Ideal")
+
+ONE_CHOLESKY = """
+import numpy as np
+a = np.full((9000, 9000), 0.5)
+np.fill_diagonal(a, 2)
+np.linalg.cholesky(a)
+"""
+GEMM_LOOP = """
+import numpy as np
+a, b = np.random.default_rng(1).random((2, 1100, 1100))
+for _ in range(300):
+    a @ b
+"""
+
+
+@dataclass
+class Run:
+    job_seconds: float
+    process_seconds: float
+    result: list[float]
+
+
+Rounds = list[list[Run]]
+
+
+class Yardstick:
+    def __init__(self, build: Path, scratch: Path, traces: Path | None) -> None:
+        self.programs = build / "bin"
+        self.breakeven = str(self.programs / "breakeven")
+        self.scratch = scratch
+        self.traces = traces
+
+    def empty_cache(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.scratch))
+
+    def command(self, job: str) -> list[str]:
+        script = Path(__file__).with_name("jobs") / f"{job}.py"
+        if script.exists():
+            return [sys.executable, str(script)]
+        return [str(self.programs / f"job_{job}")]
+
+    def output(self, command: Sequence[str], cache: Path, **variables: str) -> str:
+        environment = {**os.environ, "XDG_CACHE_HOME": str(cache), **variables}
+        return subprocess.check_output(command, env=environment, text=True)
+
+    def calibrate(self) -> Path:
+        cache = self.empty_cache()
+        for program in ([sys.executable, "-c", "import scipy.linalg"], self.command("scattering")):
+            self.output([self.breakeven, "calibrate", "--", *program], cache)
+        return cache / "breakeven" / "profile.json"
+
+    def run(self, job: str, case: str, cache: Path) -> Run:
+        command = self.command(job)
+        variables = {"BREAKEVEN_CALIBRATE": "on_demand"} if job == USES_API else {}
+        if case == "Alone":
+            variables = {"BREAKEVEN_MODE": "cpu", "BREAKEVEN_CALIBRATE": "never"}
+        elif job != USES_API:
+            command = [self.breakeven, "run", "--", *command]
+        pause = 1.2 if case == "Ideal" else 0
+        if case == "Ideal":
+            variables.update(BREAKEVEN_START="now", JOB_PAUSE=str(pause))
+        if self.traces:
+            variables.update(BREAKEVEN_TRACE=str(self.traces / f"{job} {case}.jsonl"))
+        start = time.perf_counter()
+        seconds, *result = map(float, self.output(command, cache, **variables).split())
+        return Run(seconds, time.perf_counter() - start - pause, result)
+
+    def round(self, job: str, profile: Path | None) -> list[Run]:
+        cache = self.empty_cache()
+        runs = [self.run(job, case, cache) for case in CASES[:-1]]
+        if profile and job in HELPED:
+            (cache / "breakeven").mkdir(exist_ok=True)
+            shutil.copy(profile, cache / "breakeven" / "profile.json")
+            runs.append(self.run(job, CASES[-1], cache))
+        for case, run in zip(CASES, runs):
+            pairs = zip(run.result, runs[0].result, strict=True)
+            if not all(math.isclose(ours, theirs, rel_tol=1e-6) for ours, theirs in pairs):
+                sys.exit(f"{job}, {case}: {run.result} differs from {runs[0].result}")
+        print(job, *(f"{r.job_seconds:.2f}/{r.process_seconds:.2f}" for r in runs), file=sys.stderr)
+        return runs
+
+    def seconds_until_gpu(self, script: str) -> float:
+        """The time in calls before the first that ran on the GPU, on an empty cache."""
+        cache = self.empty_cache()
+        command = [self.breakeven, "run", "--", sys.executable, "-c", script]
+        self.output(command, cache, BREAKEVEN_TRACE=str(cache / "trace"))
+        seconds = 0.0
+        for call in map(json.loads, (cache / "trace").read_text().splitlines()):
+            if call["side"] != "cpu":
+                return seconds
+            seconds += call["seconds"]
+        return math.inf
+
+
+def print_table(title: str, times: dict[str, list[float]]) -> None:
+    print(f"| {title} | {' | '.join(CASES)} |\n|---|--:|--:|--:|--:|")
+    for job, seconds in times.items():
+        cells = [f"{value:.2f}" for value in seconds] + [""] * (len(CASES) - len(seconds))
+        print(f"| `{job}` | {' | '.join(cells)} |")
+    speed_ups = [[row[0] / value for value in row] for job, row in times.items() if job in HELPED]
+    for label, summarize in (("geometric mean", statistics.geometric_mean), ("worst", min)):
+        cells = [f"{summarize(column):.2f}" for column in zip(*speed_ups)]
+        print(f"| Speed-up, {label} | {' | '.join(cells)} |")
+    print()
+
+
+def print_medians(results: dict[str, Rounds]) -> None:
+    for title, field in (("Job, s", "job_seconds"), ("Whole process, s", "process_seconds")):
+        medians = {
+            job: [statistics.median(getattr(run, field) for run in runs) for runs in zip(*rounds)]
+            for job, rounds in results.items()
+        }
+        print_table(title, medians)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("--jobs", nargs="+", choices=HELPED + NOT_HELPED)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--profile", type=Path, help="this machine's, to save calibrating")
+    parser.add_argument("--no-ideal", action="store_true", help="for a machine with no GPU")
+    parser.add_argument("--traces", type=Path, help="a folder for a trace of each job and case")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        yardstick = Yardstick(arguments.build.resolve(), Path(scratch), arguments.traces)
+        profile = None if arguments.no_ideal else arguments.profile or yardstick.calibrate()
+        results: dict[str, Rounds] = {job: [] for job in arguments.jobs or HELPED + NOT_HELPED}
+        for _ in range(arguments.runs):
+            for job, rounds in results.items():
+                rounds.append(yardstick.round(job, profile))
+        print_medians(results)
+        if not arguments.jobs:
+            print("| On an empty cache | Time on the CPU before the GPU's first call, s |\n|---|--:|")
+            for name, script in (("One Cholesky", ONE_CHOLESKY), ("A loop of gemms", GEMM_LOOP)):
+                tries = [yardstick.seconds_until_gpu(script) for _ in range(arguments.runs)]
+                print(f"| {name} | {statistics.median(tries):.2f} |")
+
+
+if __name__ == "__main__":
+    main()
