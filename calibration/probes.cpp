@@ -62,6 +62,9 @@ double run_on_device(offload::ActiveDevice& device, const Call& call, const Limi
   return outcome.kernel_seconds;
 }
 
+/// For a call whose result nobody needs: if the device fails midway, this one throws Error.
+host::Executor no_host() { return {nullptr, nullptr, 1}; }
+
 Limits untiled(Limits limits) {
   limits.tile = largest_size;
   return limits;
@@ -128,9 +131,7 @@ double probe_host_stream(const host::Executor& executor) {
 DeviceCurves probe_device(offload::ActiveDevice& device, const host::Executor& reference,
                           Family family, const Effort& effort, const Limits& limits) {
   const auto run = [&](const Call& call) { run_on_device(device, call, limits, reference); };
-  if (!is_right(run, reference, family)) {
-    throw DeviceError(formatted("its {} differs from the host's", family.name()));
-  }
+  check_device(device, reference, family, limits);
   DeviceCurves curves;
   Curve& squares = curves.calls[family.name()];
   const auto attempt = [&](Index n, double allowed_seconds) {
@@ -194,10 +195,40 @@ double probe_device_stream(offload::ActiveDevice& device, const host::Executor& 
   return rate(repeat(operand_bytes(thin_product), 2, 0.02, kernel));
 }
 
-void warm_up(offload::ActiveDevice& device) {
-  const Problem problem(square_call({}, checked_size), 1);
-  // One step with one chunk is never partly written, so it needs no host.
-  run_on_device(device, problem.call(), {}, host::Executor(nullptr, nullptr, 1));
+void check_device(offload::ActiveDevice& device, const host::Executor& reference, Family family,
+                  const Limits& limits) {
+  const auto run = [&](const Call& call) { run_on_device(device, call, limits, reference); };
+  if (!is_right(run, reference, family)) {
+    throw WrongResult(formatted("its {} differs from the host's", family.name()));
+  }
+}
+
+void warm_up(offload::ActiveDevice& device, const Call& shape, const Limits& limits) {
+  const Problem problem(shape, 1, Problem::Conditioning::good);
+  run_on_device(device, problem.call(), limits, no_host());
+}
+
+// One step with one chunk is never partly written.
+void warm_up(offload::ActiveDevice& device) { warm_up(device, square_call({}, checked_size), {}); }
+
+DeviceRates gauge_device(offload::ActiveDevice& device, ScalarType scalar, Limits limits) {
+  constexpr Index size = 640;
+  const Problem problem(square_call({Routine::gemm, scalar}, size), 1);
+  const Call& call = problem.call();
+  limits.threads = 1;
+  DeviceRates best;
+  // The first run loads kernels and touches memory, and the program may hold up any.
+  for (int run = 0; run < 3; ++run) {
+    const Stopwatch clock;
+    const double kernel_seconds = run_on_device(device, call, untiled(limits), no_host(), true);
+    const double link_seconds = std::max(clock.seconds() - kernel_seconds, clock.seconds() / 100);
+    if (kernel_seconds > 0) {
+      best.flops_per_second = std::max(best.flops_per_second, flops(call) / kernel_seconds);
+    }
+    best.link_bytes_per_second =
+        std::max(best.link_bytes_per_second, operand_bytes(call) / link_seconds);
+  }
+  return best;
 }
 
 }  // namespace breakeven::calibration

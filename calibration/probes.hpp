@@ -4,6 +4,8 @@
 #include "offload/offload.hpp"
 #include "routines/family.hpp"
 
+#include <breakeven/errors.hpp>
+
 // Each probe takes the path that real calls take. The device's throw DeviceError if it fails or
 // gives a wrong result.
 namespace breakeven::calibration {
@@ -31,7 +33,28 @@ double probe_device_stream(offload::ActiveDevice& device, const host::Executor& 
 
 LinkProfile probe_link(offload::ActiveDevice& device, const Effort& effort, const Limits& limits);
 
-/// Runs one small gemm, which makes the back end load what its first call needs.
+struct WrongResult : DeviceError {
+  using DeviceError::DeviceError;
+};
+
+/// Compares one small result with the host's. Throws WrongResult.
+void check_device(offload::ActiveDevice& device, const host::Executor& reference, Family family,
+                  const Limits& limits);
+
+// These call nothing on the host and use one thread, so they may run behind the program.
+
+/// Runs one call, which makes the back end load what the like need.
+void warm_up(offload::ActiveDevice& device, const Call& shape, const Limits& limits);
+
+/// The same with a small gemm, for what every first call needs.
 void warm_up(offload::ActiveDevice& device);
+
+struct DeviceRates {
+  double flops_per_second = 0;
+  double link_bytes_per_second = 0;
+};
+
+/// From a few gemms of one size.
+DeviceRates gauge_device(offload::ActiveDevice& device, ScalarType scalar, Limits limits);
 
 }  // namespace breakeven::calibration

@@ -1,15 +1,12 @@
 #include "basics/formatted.hpp"
-#include "system/descriptor.hpp"
+#include "system/files.hpp"
 
 #include <breakeven/errors.hpp>
 #include <breakeven/profile.hpp>
 
-#include <fcntl.h>
-
 #include <cerrno>
 #include <cstdio>
 #include <memory>
-#include <random>
 #include <system_error>
 
 namespace breakeven {
@@ -68,17 +65,8 @@ void Profile::save(const fs::path& file) const {
   if (error || (fs::exists(target, error) && !fs::is_regular_file(target, error))) {
     throw failure(error ? error.message() : "it is not a regular file");
   }
-  fs::create_directories(target.parent_path(), error);
-  const std::string partial = formatted("{}.{:x}.partial", target.string(), std::random_device{}());
-  const system::Descriptor out(
-      open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!out) {
-    throw failure(error ? error.message() : last_error());
-  }
-  if (!out.write(text) || std::rename(partial.c_str(), target.c_str()) != 0) {
-    const std::string cause = last_error();
-    fs::remove(partial, error);
-    throw failure(cause);
+  if (const std::error_code cause = system::replace_file(target, text)) {
+    throw failure(cause.message());
   }
 }
 

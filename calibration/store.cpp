@@ -2,7 +2,7 @@
 
 #include "calibration/entries.hpp"
 #include "calibration/timing.hpp"
-#include "system/machine.hpp"
+#include "system/program.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -22,12 +22,8 @@ constexpr const char* file_name = "profile.json";
 constexpr std::size_t most_cached_entries = 24;
 
 fs::path cache_file() {
-  const fs::path cache = system::environment("XDG_CACHE_HOME");
-  const fs::path home = system::environment("HOME");
-  if (!cache.is_absolute() && home.empty()) {
-    return {};
-  }
-  return (cache.is_absolute() ? cache : home / ".cache") / "breakeven" / file_name;
+  const fs::path folder = system::cache_folder();
+  return folder.empty() ? folder : folder / file_name;
 }
 
 }  // namespace

@@ -25,5 +25,6 @@ breakeven_entry_point(BREAKEVEN_BACKEND_ENTRY breakeven_backend
 breakeven_entry_point(BREAKEVEN_EIGEN_ENTRY breakeven_eigen_run src/host/eigen/entry.hpp)
 breakeven_entry_point(BREAKEVEN_BRIDGE_ENTRY breakeven_bridge
                       src/dropin/bridge.hpp src/dropin/settings.hpp src/system/forks.hpp
-                      src/basics/own_call.hpp policy/copy_sharing.hpp include/breakeven/dropin.h)
+                      src/basics/own_call.hpp src/system/program.hpp policy/copy_sharing.hpp
+                      include/breakeven/dropin.h)
 file(CONFIGURE OUTPUT generated/entry_points.hpp CONTENT "#pragma once\n\n${entry_points}" @ONLY)

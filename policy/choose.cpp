@@ -9,31 +9,43 @@ Plan decided(Plan plan, Side side, Reason reason) {
   return plan;
 }
 
-double seconds_for(const Traffic& traffic, const Model& model) {
-  if (!model.device()) {
-    return 0;
-  }
-  const auto seconds = [](const Curve& curve, double bytes) {
-    return bytes > 0 && !curve.empty() ? seconds_at(curve, bytes) : 0;
+/// Of a side that has no curves, but has been timed on like calls.
+constexpr double timed_spread = 0.05;
+
+double seconds_for(const Traffic& traffic, const Model& model, const State& state) {
+  const auto seconds = [&](Bandwidth LinkProfile::*direction, double bytes) {
+    if (bytes > 0 && model.device() && !(model.device()->link.*direction).staged.empty()) {
+      return seconds_at((model.device()->link.*direction).staged, bytes);
+    }
+    return state.gauge ? bytes / state.gauge->link_bytes_per_second : 0;
   };
-  const LinkProfile& link = model.device()->link;
-  return seconds(link.upload.staged, traffic.upload_bytes) +
-         seconds(link.download.staged, traffic.download_bytes);
+  return seconds(&LinkProfile::upload, traffic.upload_bytes) +
+         seconds(&LinkProfile::download, traffic.download_bytes);
 }
 
-Plan compare(const Plan& plan, double spread, const Model& model, const State& state) {
+double wait_seconds(const Model& model, const State& state) {
+  if (state.wait_seconds || state.device == DeviceState::ready) {
+    return state.wait_seconds.value_or(0);
+  }
+  return state.gauge ? state.gauge->start_up_seconds : model.device()->start_up_seconds;
+}
+
+Plan compare(Plan plan, double spread, const Model& model, const State& state) {
   const double cpu = *plan.cpu_seconds;
   const double gpu = *plan.gpu_seconds;
+  const Reason plain =
+      plan.estimates_cpu || plan.estimates_gpu ? Reason::estimated : Reason::faster;
+  plan.gpu_ceiling_seconds = gpu * (1 + spread);
   if (gpu >= cpu) {
-    return decided(plan, Side::cpu, Reason::faster);
+    return decided(plan, Side::cpu, plain);
   }
-  if (gpu * (1 + spread) >= cpu) {
+  if (plan.gpu_ceiling_seconds >= cpu) {
     return decided(plan, Side::cpu, Reason::too_close);
   }
-  if (state.device != DeviceState::ready && cpu - gpu < model.device()->start_up_seconds) {
+  if (cpu - gpu < wait_seconds(model, state)) {
     return decided(plan, Side::cpu, Reason::start_up);
   }
-  return decided(plan, Side::gpu, Reason::faster);
+  return decided(plan, Side::gpu, plain);
 }
 
 /// The first of the call's methods that the options name, or else `any`.
@@ -61,7 +73,11 @@ std::optional<Offer> offer_of(const Model& model, const Call& call, std::size_t 
   if (!tiling.fits) {
     return std::nullopt;
   }
-  const DeviceCost cost = model.device_cost(way, tiling);
+  const DeviceCost cost =
+      model.knows_device(family_of(call))
+          ? model.device_cost(way, tiling)
+          : DeviceCost{estimate_device_seconds(way, tiling, {}),
+                       correction.has_timed_gpu.at(place) ? timed_spread : estimate_allowance};
   Offer offer{place, cost.seconds * correction.gpu.at(place), cost.spread};
   if (describe(method).falls_back) {
     offer.fall_back_seconds = offer_of(model, call, place + 1, correction).value_or(offer).seconds;
@@ -87,6 +103,24 @@ std::optional<Offer> best_offer(const Model& model, const Call& call, Method for
 
 }  // namespace
 
+Correction seeded(Correction learned, const Model& model, const Call& call,
+                  double host_flops_per_second, const Gauge& gauge) {
+  const Family family = family_of(call);
+  if (!model.knows_host(family) && !learned.has_timed_cpu) {
+    learned.cpu = presumed_host_flops_per_second / host_flops_per_second;
+  }
+  const auto& methods = spec_of(call).methods;
+  for (std::size_t place = 0; place < methods.size() && !model.knows_device(family); ++place) {
+    if (!learned.has_timed_gpu.at(place) && suits(methods[place], call)) {
+      const Call way = with_method(call, methods[place]);
+      const Tiling tiling = model.tiling(way);
+      learned.gpu.at(place) =
+          estimate_device_seconds(way, tiling, gauge) / estimate_device_seconds(way, tiling, {});
+    }
+  }
+  return learned;
+}
+
 Decision decision_for(const Plan& plan) {
   Decision decision{.side = plan.side, .reason = plan.reason, .provider = plan.provider};
   if (plan.cpu_seconds) {
@@ -110,10 +144,15 @@ Plan choose(const Model& model, const Call& call, const State& state) {
   // Only Eigen can give each thread items of its own.
   plan.provider = pipeline_of(call) == Pipeline::batch ? Provider::eigen : Provider::blas;
   double spread = 0;
-  if (model.knows_host(family)) {
-    const HostCost host = model.host_cost(call);
+  plan.estimates_cpu = state.gauge && !model.knows_host(family);
+  plan.estimates_gpu = state.gauge && !model.knows_device(family);
+  if (model.knows_host(family) || plan.estimates_cpu) {
+    const HostCost host = plan.estimates_cpu
+                              ? HostCost{host_floor_seconds(call, presumed_host_flops_per_second),
+                                         timed_spread, plan.provider}
+                              : model.host_cost(call);
     plan.provider = host.provider;
-    plan.cpu_moving_seconds = seconds_for(state.moves.for_cpu, model);
+    plan.cpu_moving_seconds = seconds_for(state.moves.for_cpu, model, state);
     plan.cpu_seconds = host.seconds * state.correction.cpu + plan.cpu_moving_seconds;
     spread = host.spread;
   }
@@ -128,9 +167,9 @@ Plan choose(const Model& model, const Call& call, const State& state) {
   }
   const bool forced = state.mode == Mode::gpu;
   plan.method = forced_method(call, state.forced_methods);
-  if (model.knows_device(family)) {
+  if (model.knows_device(family) || plan.estimates_gpu) {
     // Small calls are the most frequent, and need no closer look.
-    const double floor_seconds = model.device_floor_seconds(family);
+    const double floor_seconds = plan.estimates_gpu ? 0 : model.device_floor_seconds(family);
     if (!forced && plan.cpu_seconds && *plan.cpu_seconds < floor_seconds / 2) {
       plan.gpu_seconds = floor_seconds;
       return decided(plan, Side::cpu, Reason::faster);
@@ -142,7 +181,7 @@ Plan choose(const Model& model, const Call& call, const State& state) {
     plan.place = offer->place;
     plan.method = spec_of(call).methods[offer->place];
     plan.fall_back_seconds = offer->fall_back_seconds;
-    plan.gpu_moving_seconds = seconds_for(state.moves.for_gpu, model);
+    plan.gpu_moving_seconds = seconds_for(state.moves.for_gpu, model, state);
     plan.gpu_seconds = offer->seconds + plan.gpu_moving_seconds;
     spread += offer->spread;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "policy/estimate.hpp"
 #include "policy/model.hpp"
 
 #include <breakeven/options.hpp>
@@ -10,13 +11,16 @@ namespace breakeven {
 
 enum class DeviceState : std::uint8_t { absent, stopped, starting, ready };
 
-/// What real calls have taught: each side's measured time over its predicted one.
+/// What real calls have taught: each side's measured time over its predicted one. For a side with
+/// no curves that is the estimate with the presumed rates, so it holds whatever is gauged later.
 struct Correction {
   double cpu = 1;
   /// For each of the routine's methods, in the order of its list.
   std::array<double, most_methods> gpu{1, 1, 1};
   /// Of the calls that tried a method which may fall back, the share that did.
   double fall_back_share = 0;
+  bool has_timed_cpu = false;
+  std::array<bool, most_methods> has_timed_gpu{};
 };
 
 struct Traffic {
@@ -40,6 +44,11 @@ struct State {
   Correction correction{};
   Moves moves{};
   MethodSet forced_methods{};
+  /// If it is set, a side that has no curves is estimated.
+  std::optional<Gauge> gauge{};
+  /// How long the call would wait for the device. By default that is the profile's start-up, unless
+  /// the device is ready.
+  std::optional<double> wait_seconds{};
 };
 
 struct Plan {
@@ -57,7 +66,16 @@ struct Plan {
   std::size_t place = 0;
   /// What it costs on top if that method falls back. `gpu_seconds` has the expected share of this.
   double fall_back_seconds = 0;
+  /// Which of the times come from no curve.
+  bool estimates_cpu = false;
+  bool estimates_gpu = false;
+  /// The device's time at the slow end of its spread.
+  double gpu_ceiling_seconds = 0;
 };
+
+/// `learned`, with what these rates suggest for each side that has neither curves nor timed calls.
+Correction seeded(Correction learned, const Model& model, const Call& call,
+                  double host_flops_per_second, const Gauge& gauge);
 
 /// The side for a call, and why.
 Plan choose(const Model& model, const Call& call, const State& state = {});

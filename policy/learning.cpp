@@ -20,19 +20,33 @@ std::uint64_t learning_key(const Call& call) {
          (needs_turning(call) ? 32U : 0U) | (call.beta != 0.0 ? 2U : 0U) | (pinned ? 1U : 0U);
 }
 
-double Experience::Ratios::median() const {
+double Ratios::median() const {
   const auto [a, b, c] = recent;
   return std::clamp(a, std::min(b, c), std::max(b, c));
 }
 
 Correction Experience::correction() const {
-  Correction correction{.cpu = cpu_.median(), .fall_back_share = fall_back_share_};
-  std::ranges::transform(gpu_, correction.gpu.begin(), &Ratios::median);
+  Correction correction{.cpu = lessons_.cpu.median(),
+                        .fall_back_share = lessons_.fall_back_share,
+                        .has_timed_cpu = lessons_.cpu.count > 0};
+  for (std::size_t place = 0; place < most_methods; ++place) {
+    correction.gpu.at(place) = lessons_.gpu.at(place).median();
+    correction.has_timed_gpu.at(place) = lessons_.gpu.at(place).count > 0;
+  }
   return correction;
 }
 
+bool Experience::is_first_look(const Plan& plan) const {
+  if (plan.side != Side::cpu) {
+    return lessons_.cpu.count == 0 && *plan.cpu_seconds < longest_first_look_seconds;
+  }
+  return plan.estimates_gpu && lessons_.gpu.at(plan.place).count == 0 &&
+         *plan.gpu_seconds - *plan.cpu_seconds < longest_first_look_seconds;
+}
+
 Plan Experience::with_retry(Plan plan, const Correction& used) const {
-  const bool contested = plan.reason == Reason::faster || plan.reason == Reason::too_close;
+  const bool contested = plan.reason == Reason::faster || plan.reason == Reason::too_close ||
+                         plan.reason == Reason::estimated;
   if (!contested || !plan.cpu_seconds || !plan.gpu_seconds) {
     return plan;
   }
@@ -40,14 +54,15 @@ Plan Experience::with_retry(Plan plan, const Correction& used) const {
   const double winner = on_cpu ? *plan.cpu_seconds : *plan.gpu_seconds;
   const double loser = on_cpu ? *plan.gpu_seconds : *plan.cpu_seconds;
   // A side that lost because it was busy is near again once it is as fast as when calibrated.
-  const double loser_at_best = loser / std::max(on_cpu ? used.gpu.at(plan.place) : used.cpu, 1.0);
+  const bool was_timed = on_cpu ? used.has_timed_gpu.at(plan.place) : used.has_timed_cpu;
+  const double slowdown = on_cpu ? used.gpu.at(plan.place) : used.cpu;
+  const double loser_at_best = was_timed ? loser / std::max(slowdown, 1.0) : loser;
   // Even a tie is charged something, or every other call would be a retry.
   const double price = std::max(loser - winner, winner / 4);
   const bool continues = unfinished_retry_ && last_side_ != plan.side;
-  const bool is_first_look = !on_cpu && !has_timed_cpu_ && loser < longest_first_look_seconds;
-  const bool is_near = loser_at_best < (is_first_look ? first_look_factor : near_factor) * winner;
-  const double credit =
-      retry_credit_seconds_ * (is_first_look ? first_look_share / retry_share : 1);
+  const bool is_first = is_first_look(plan);
+  const bool is_near = loser_at_best < (is_first ? first_look_factor : near_factor) * winner;
+  const double credit = retry_credit_seconds_ * (is_first ? first_look_share / retry_share : 1);
   if (continues || (is_near && credit >= price)) {
     plan.side = on_cpu ? Side::gpu : Side::cpu;
     plan.reason = Reason::retry;
@@ -64,18 +79,24 @@ void Experience::observe(const Plan& plan, const Correction& used, double measur
   }
   const bool may_fall_back = !on_cpu && plan.fall_back_seconds > 0;
   const bool fell_back = may_fall_back && ran != Method::any && ran != plan.method;
-  fall_back_share_ = may_fall_back ? std::midpoint(fall_back_share_, fell_back ? 1.0 : 0.0)
-                                   : fall_back_share_ * fall_back_memory;
-  has_timed_cpu_ = has_timed_cpu_ || on_cpu;
+  double& share = lessons_.fall_back_share;
+  share = may_fall_back ? std::midpoint(share, fell_back ? 1.0 : 0.0) : share * fall_back_memory;
   // What was predicted for the steps that really ran, and of whom.
   const double expected_seconds =
       on_cpu ? *predicted - plan.cpu_moving_seconds
              : *predicted - plan.gpu_moving_seconds +
                    ((fell_back ? 1 : 0) - used.fall_back_share) * plan.fall_back_seconds;
   const std::size_t place = plan.place + (fell_back ? 1 : 0);
-  Ratios& ratios = on_cpu ? cpu_ : gpu_.at(place);
-  const double ratio =
-      measured_seconds / expected_seconds * (on_cpu ? used.cpu : used.gpu.at(place));
+  Ratios& ratios = on_cpu ? lessons_.cpu : lessons_.gpu.at(place);
+  const double presumed = on_cpu ? used.cpu : used.gpu.at(place);
+  const double ratio = measured_seconds / expected_seconds * presumed;
+  if (ratios.count == 0 && (on_cpu ? plan.estimates_cpu : plan.estimates_gpu)) {
+    // One call outweighs an estimate, unless loading kernels may have been all that held it up.
+    const double lost_seconds = measured_seconds - expected_seconds;
+    const bool is_excused = !on_cpu && lost_seconds > 0 && lost_seconds < 2 * kernel_load_seconds;
+    ratios.recent.fill(is_excused ? presumed : ratio);
+  }
+  ratios.count = std::min<std::uint64_t>(ratios.count + 1, ratios.recent.size());
   // The first call on a side also wakes its threads and fills its caches.
   const bool is_cold = std::exchange(last_side_, plan.side) != plan.side;
   const std::optional<double> repeated = std::exchange(unfinished_retry_, std::nullopt);

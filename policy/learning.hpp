@@ -10,6 +10,22 @@ namespace breakeven {
 /// Calls of one family with similar flops, shape and memory share a key, and learn together.
 std::uint64_t learning_key(const Call& call);
 
+/// The last three ratios of measured to predicted time. Their median ignores one outlier.
+struct Ratios {
+  std::array<double, 3> recent{1, 1, 1};
+  /// Of calls that have been timed, up to three.
+  std::uint64_t count = 0;
+
+  [[nodiscard]] double median() const;
+};
+
+/// The part of an Experience that holds for later runs too.
+struct Lessons {
+  Ratios cpu{};
+  std::array<Ratios, most_methods> gpu{};
+  double fall_back_share = 0;
+};
+
 /// What real calls of one kind have shown about the model.
 class Experience {
  public:
@@ -18,7 +34,7 @@ class Experience {
   /// A side is retried if calibration or experience has it within this factor of the winner.
   static constexpr double near_factor = 2;
   /// A host that has yet to be timed is tried once from further behind, and sooner: until then,
-  /// only the model says that the device is no loss.
+  /// only the model says that the device is no loss. So is a device that has only an estimate.
   static constexpr double first_look_factor = 3;
   static constexpr double first_look_share = 0.25;
   /// The model errs mostly on short calls, and a look at a long one would be felt.
@@ -28,6 +44,10 @@ class Experience {
   /// is tried again within a few hundred calls, in case the matrices have changed.
   static constexpr double fall_back_memory = 127.0 / 128;
 
+  Experience() = default;
+  explicit Experience(const Lessons& lessons) : lessons_(lessons) {}
+
+  [[nodiscard]] const Lessons& lessons() const { return lessons_; }
   [[nodiscard]] Correction correction() const;
 
   /// `plan`, or its other side if a retry is due. `plan` was made with `used`.
@@ -39,18 +59,10 @@ class Experience {
                Method ran = Method::any);
 
  private:
-  /// The last three ratios of measured to calibrated time. Their median ignores one outlier.
-  struct Ratios {
-    std::array<double, 3> recent{1, 1, 1};
+  [[nodiscard]] bool is_first_look(const Plan& plan) const;
 
-    [[nodiscard]] double median() const;
-  };
-
-  Ratios cpu_;
-  std::array<Ratios, most_methods> gpu_;
-  double fall_back_share_ = 0;
+  Lessons lessons_;
   double retry_credit_seconds_ = 0;
-  bool has_timed_cpu_ = false;
   std::optional<Side> last_side_;
   /// What a retry cost in credit, if it only warmed its side up and is to be repeated.
   std::optional<double> unfinished_retry_;

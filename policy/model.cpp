@@ -1,12 +1,13 @@
 #include "policy/model.hpp"
 
+#include "basics/hash.hpp"
 #include "basics/made_once.hpp"
-
 #include "routines/batch.hpp"
 #include "routines/turning.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace breakeven {
 namespace {
@@ -97,23 +98,28 @@ double operand_bytes(const Call& call) {
 Model::Model(HostProfile host, std::optional<DeviceProfile> device, const Limits& limits,
              const std::vector<Family>& families)
     : host_(std::move(host)), device_(std::move(device)), limits_(limits), entries_(family_count) {
+  const Hash of_host =
+      Hash().add(host_.identity.blas).add(static_cast<std::uint64_t>(host_.identity.blas_threads));
   for (const Family family : families) {
     Entry& entry = entries_[family.index()];
     const Call square = square_call(family, 1024);
     entry.square_bytes = operand_bytes(square) / two_thirds_power(flops(square));
     entry.blas = host_model(host_.blas, family);
     entry.eigen = host_model(host_.eigen, family);
-    // Eigen's threads meet at barriers, and stall for whole time slices beside a BLAS whose own
-    // threads spin. That is worth risking only against a BLAS that is plainly slow.
-    constexpr double clear_lead = 1.5;
     entry.eigen_competes = rate(fastest(entry.eigen.square.curve())) >
-                           clear_lead * rate(fastest(entry.blas.square.curve()));
+                           eigen_clear_lead * rate(fastest(entry.blas.square.curve()));
     if (device_ && is_measured(device_->link)) {
       entry.kernel = time_model(device_->kernels, family);
       if (entry.kernel.known()) {
         anchor(family, device_->calls);
       }
     }
+    Hash hash = of_host;
+    for (const Curve* curve :
+         {&entry.blas.square.curve(), &entry.eigen.square.curve(), &std::as_const(entry.calls)}) {
+      hash.add(curve->empty() ? 0.0 : curve->back().seconds);
+    }
+    entry.fingerprint = hash.value();
   }
 }
 

@@ -27,6 +27,10 @@ struct DeviceCost {
   double download_seconds = 0;
 };
 
+/// Eigen's threads meet at barriers, and stall for whole time slices beside a BLAS whose own
+/// threads spin. That is worth risking only if it has this many times the BLAS's rate.
+inline constexpr double eigen_clear_lead = 1.5;
+
 /// The bytes of all of a call's operands.
 double operand_bytes(const Call& call);
 
@@ -46,6 +50,11 @@ class Model {
 
   [[nodiscard]] bool knows_host(Family family) const;
   [[nodiscard]] bool knows_device(Family family) const;
+
+  /// Changes with the host and with the family's curves, which is all that its predictions rest on.
+  [[nodiscard]] std::uint64_t fingerprint(Family family) const {
+    return entries_[family.index()].fingerprint;
+  }
 
   /// On the faster provider. Needs knows_host().
   [[nodiscard]] HostCost host_cost(const Call& call) const;
@@ -83,6 +92,7 @@ class Model {
     std::array<Curve, most_methods> slowdowns;
     /// The operands of a square call take this times flops^(2/3) bytes.
     double square_bytes = 0;
+    std::uint64_t fingerprint = 0;
   };
 
   [[nodiscard]] double extra_bytes(const Call& call) const;

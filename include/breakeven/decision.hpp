@@ -32,6 +32,7 @@ enum class Reason : std::uint8_t {
   turned_off,      ///< Options::routines leaves it out.
   retry,           ///< The side that has been losing is being timed again.
   resident,        ///< The routine has not been measured yet, and only the device has an input.
+  estimated,       ///< The routine has no curves, and estimates or earlier calls favour this side.
 };
 
 /// Why the host redid work that was sent to the device. Later releases may add values.

@@ -21,8 +21,19 @@ enum class Mode : std::uint8_t {
 /// When missing measurements are made.
 enum class Calibrate : std::uint8_t {
   at_start,   ///< gemm, solve and the link when the Context is made; the rest on demand.
-  on_demand,  ///< Each routine once the time spent in it dwarfs the cost of measuring it.
+  on_demand,  ///< As the program's calls need them. Start says how.
   never,      ///< Only when Context::calibrate() is called.
+};
+
+/// When the device starts.
+enum class Start : std::uint8_t {
+  /// Behind the program: once its calls plainly have something to gain, or at launch if it gained
+  /// last time. A routine with no curves is routed by estimates and by the times of real calls.
+  automatic,
+  now,  ///< The same, but always at launch.
+  /// Once the gain passed up has paid for it. The program waits while a routine is measured, and no
+  /// call is remembered from one run to the next.
+  late,
 };
 
 /// The sign, or the phase, of each eigenvector and singular vector.
@@ -72,6 +83,7 @@ struct BREAKEVEN_API Options {
   Signs signs = Signs::any;
   /// Methods that the device must use for the routines that have them, such as "gesvd,upper".
   std::string method{};
+  Start start = Start::automatic;
 
   /// The defaults, changed by the BREAKEVEN_ variables. A bad value throws InvalidArgument.
   [[nodiscard]] static Options from_environment();

@@ -6,6 +6,11 @@ namespace breakeven {
 /// Names a file that gets a brief trace.
 inline constexpr const char* summary_variable = "BREAKEVEN_INTERNAL_SUMMARY";
 
+/// A line of it may give what the program waited for in place of a call, as `cost` and `seconds`.
+inline constexpr const char* start_up_cost = "start_up";
+inline constexpr const char* start_up_in_call_cost = "start_up_in_call";  ///< Within its `seconds`.
+inline constexpr const char* calibration_cost = "calibration";
+
 /// Names a file, and has each process measure the BLAS libraries that it has loaded as it exits.
 /// The file gets a JSON line for each: its `library`, its `report` and any `problem`.
 inline constexpr const char* census_variable = "BREAKEVEN_INTERNAL_CENSUS";

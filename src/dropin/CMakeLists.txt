@@ -17,10 +17,12 @@ set_target_properties(breakeven_symbol_writer PROPERTIES RUNTIME_OUTPUT_DIRECTOR
 add_custom_command(OUTPUT symbols.cpp
   COMMAND breakeven_symbol_writer symbols.cpp DEPENDS breakeven_symbol_writer)
 
-# It needs only the C library, so it can be preloaded into any program.
+# It needs only the C library, so it can be preloaded into any program. Constructors run in the order
+# of the files, and launch.cpp's needs all the others.
 add_library(breakeven_blas SHARED
   c_api.cpp census.cpp copy.cpp copy_symbols.cpp core.cpp decode.cpp entry.cpp libraries.cpp
-  narrowing.cpp objects.cpp unloading.cpp work_space.cpp ${CMAKE_CURRENT_BINARY_DIR}/symbols.cpp)
+  narrowing.cpp objects.cpp unloading.cpp work_space.cpp ${CMAKE_CURRENT_BINARY_DIR}/symbols.cpp
+  ../system/program.cpp launch.cpp)
 add_library(breakeven::blas ALIAS breakeven_blas)
 breakeven_internal(breakeven_blas OWN_FLAGS)
 breakeven_exports(breakeven_blas breakeven_* [sdcz]*_ cblas_* scipy_* dlclose)

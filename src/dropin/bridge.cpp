@@ -24,6 +24,14 @@ double bypass_flops(engine::Router& router, const Call& call, Settings settings)
              : router.bypass_flops(family_of(call), routers().mode(settings));
 }
 
+void launch() {
+  try {
+    routers();
+  } catch (const std::exception&) {
+    // The first call tries again.
+  }
+}
+
 void route_call(Settings settings, const LibraryId& library, const Call& call, OwnCall own_call,
                 Routed& routed) {
   engine::Router* router = nullptr;
@@ -131,6 +139,7 @@ int reset_statistics(Problem& problem) {
 }
 
 constexpr Bridge bridge{
+    .launch = launch,
     .route = route_call,
     .copy = make_copy,
     .mode = get_mode,

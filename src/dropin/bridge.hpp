@@ -39,6 +39,9 @@ using FindLibraries = std::span<LibraryId> (*)(std::span<LibraryId> room);
 using Problem = std::array<char, 400>;
 
 struct Bridge {
+  /// Makes the engine, which starts the device if it should.
+  void (*launch)();
+
   /// Runs a valid call on the faster side. Its own failures end in the caller's own call.
   void (*route)(Settings settings, const LibraryId& library, const Call& call, OwnCall own_call,
                 Routed& routed);

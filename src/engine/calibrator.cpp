@@ -1,8 +1,9 @@
 #include "engine/calibrator.hpp"
 
+#include "basics/variables.hpp"
 #include "calibration/entries.hpp"
 #include "calibration/probes.hpp"
-#include "device/loader.hpp"
+#include "engine/device_verdicts.hpp"
 #include "fleet/exit_gate.hpp"
 #include "system/guards.hpp"
 
@@ -92,9 +93,7 @@ class Calibrator {
     if (!pass || !leader.start()) {
       done_ += 1 + families_.size();
       if (leader.found_nothing()) {
-        measured.devices.push_back({.signature = engine_.device_signature,
-                                    .failure = leader.unused().front().reason,
-                                    .selections = {leader.selection()}});
+        measured.devices.push_back(absence_entry(engine_, leader));
       }
       return;
     }
@@ -116,16 +115,7 @@ class Calibrator {
 
   void measure_one_device(const fleet::DeviceSlot& slot, const Profile& known, Profile& measured) {
     const auto device = slot.started();
-    const device::Identity& identity = device->device().identity();
-    DeviceProfile& entry = measured.devices.emplace_back(
-        calibration::find_device(known, engine_.device_signature, identity.name)
-            .value_or(DeviceProfile{.signature = engine_.device_signature, .name = identity.name}));
-    entry.driver = identity.driver;
-    entry.connection = device::connection_of(identity.pci_address);
-    entry.memory_bytes = identity.memory_bytes;
-    entry.simulated = identity.simulated;
-    entry.failure.clear();
-    entry.selections.clear();  // Saving adds those that it had.
+    DeviceProfile& entry = measured.devices.emplace_back(working_entry(engine_, known, slot));
     try {
       probe(*device, slot.start_up_seconds(), entry);
     } catch (const OutOfMemory&) {
@@ -264,7 +254,9 @@ void calibrate(Engine& engine, const HostSide& host, const HostIdentity& identit
   rest.again = request.again && !turn.follows_another();
   // Whoever held the lock may have measured it all.
   if (rest.again || (turn.held() && !is_complete(engine, host, identity, rest))) {
+    const calibration::Stopwatch clock;
     Calibrator(engine, host, rest).run(identity);
+    engine.summary.note_cost(calibration_cost, clock.seconds());
   }
 }
 

@@ -14,7 +14,7 @@ struct Wording {
   std::string_view sentence;
 };
 
-constexpr std::array<Wording, 11> reasons{{
+constexpr std::array<Wording, 12> reasons{{
     {"faster", "predicted to be faster"},
     {"too_close", "the GPU's lead is within the calibration's spread"},
     {"forced", "the mode asks for it"},
@@ -26,6 +26,7 @@ constexpr std::array<Wording, 11> reasons{{
     {"turned_off", "BREAKEVEN_ROUTINES leaves it out"},
     {"retry", "timing the slower side again"},
     {"resident", "only the GPU has an input"},
+    {"estimated", "estimated to be faster"},
 }};
 
 constexpr std::array<std::string_view, 11> redos{"none",

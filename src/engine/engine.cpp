@@ -1,6 +1,7 @@
 #include "engine/engine.hpp"
 
 #include "basics/formatted.hpp"
+#include "basics/hash.hpp"
 #include "calibration/entries.hpp"
 #include "device/loader.hpp"
 #include "system/machine.hpp"
@@ -41,6 +42,8 @@ int threads_for(const Options& options, const std::optional<system::Rank>& rank)
 Engine::Engine(Options settings)
     : options(checked(std::move(settings))),
       rank(system::launched_rank()),
+      starts_early(options.start != Start::late && !rank && !options.reproducible),
+      estimates(starts_early && options.calibrate != Calibrate::never),
       threads(threads_for(options, rank)),
       routed(parse_family_set(options.routines)),
       forced_methods(parse_method_set(options.method)),
@@ -49,8 +52,22 @@ Engine::Engine(Options settings)
                        calibration::host_signature(machine)),
       job_routes(options, rank),
       measurements(options.profile, rank),
-      fleet(options, threads, rank) {
+      fleet(options, threads, rank),
+      setting(Hash()
+                  .add(device_signature)
+                  .add(fleet.leader().selection())
+                  .add(options.profile.string())
+                  .value()),
+      history(estimates ? system::history_file(setting, ".calls") : "") {
   trace.open(expand_trace_name(options.trace), rank ? std::optional(rank->number) : std::nullopt);
+  preparation.at_launch();
+}
+
+Engine::~Engine() { preparation.remember(); }
+
+std::size_t Engine::known_memory_bytes() {
+  const auto entry = device_entry(measurements.profile(), fleet.leader());
+  return entry && entry->memory_bytes > 0 ? entry->memory_bytes : history.gauge().memory_bytes;
 }
 
 Limits Engine::limits(std::size_t memory_bytes) const {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "engine/history.hpp"
 #include "engine/job_routes.hpp"
 #include "engine/measurements.hpp"
+#include "engine/preparation.hpp"
 #include "engine/tally.hpp"
 #include "engine/trace.hpp"
 #include "fleet/fleet.hpp"
@@ -13,6 +15,12 @@ namespace breakeven::engine {
 struct Engine {
   /// Throws InvalidArgument or ProfileError.
   explicit Engine(Options settings);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
+
+  /// Of the lead device, from the profile or an earlier run. 0 if neither has seen it.
+  [[nodiscard]] std::size_t known_memory_bytes();
 
   /// For a device with this much memory.
   [[nodiscard]] Limits limits(std::size_t memory_bytes) const;
@@ -39,6 +47,11 @@ struct Engine {
   const Options options;
   /// Empty unless a launcher started this process as one of several.
   const std::optional<system::Rank> rank;
+  /// Whether the device starts behind the program. Ranks and reproducible runs must not depend on
+  /// when it is ready.
+  const bool starts_early;
+  /// Whether, besides, estimates stand in for missing curves and calls are remembered across runs.
+  const bool estimates;
   const int threads;
   const FamilySet routed;
   const MethodSet forced_methods;
@@ -51,10 +64,15 @@ struct Engine {
   Trace summary{Trace::Detail::brief};  ///< For `breakeven run --summary`.
   fleet::Fleet fleet;
   Tally tally{fleet};
+  /// Stands for the machine, the choice of device and the profile, in what is remembered.
+  const std::uint64_t setting;
+  History history;
   std::mutex calibrating;
   /// The thread that holds that for a calibration which the user asked for, and calls their
   /// callback.
   std::atomic<std::thread::id> calibrating_for_user{};
+  /// Last, since its thread uses all the rest.
+  Preparation preparation{*this};
 };
 
 /// The limits that `options` set on a pipeline that has one of `parts` of the device's budget.

@@ -115,7 +115,7 @@ struct Variable {
 using Text = std::string_view;
 
 // clang-format off
-constexpr std::array<Variable, 16> variables{{
+constexpr std::array<Variable, 17> variables{{
   {"BREAKEVEN_MODE", [](Options& o, Text v) {
      o.mode = one_of<Mode>(v, {{"auto", Mode::automatic}, {"automatic", Mode::automatic},
                                {"cpu", Mode::cpu}, {"gpu", Mode::gpu}}, "auto, cpu or gpu");
@@ -147,6 +147,10 @@ constexpr std::array<Variable, 16> variables{{
                              "any or canonical");
    }},
   {"BREAKEVEN_METHOD", [](Options& o, Text v) { parse_method_set(v); o.method = v; }},
+  {"BREAKEVEN_START", [](Options& o, Text v) {
+     o.start = one_of<Start>(v, {{"auto", Start::automatic}, {"automatic", Start::automatic},
+                                 {"now", Start::now}, {"late", Start::late}}, "auto, now or late");
+   }},
 }};
 // clang-format on
 

@@ -1,5 +1,7 @@
 #include "engine/router.hpp"
 
+#include "basics/hash.hpp"
+#include "basics/variables.hpp"
 #include "calibration/timing.hpp"
 #include "fleet/exit_gate.hpp"
 #include "offload/offload.hpp"
@@ -21,9 +23,13 @@ HostIdentity Router::identity() const {
   return now;
 }
 
-std::uint64_t Router::key_for(const Call& call, std::size_t device) const {
-  const auto threads = static_cast<std::uint64_t>(host_.blas->threads());
-  return learning_key(call) | std::uint64_t{device} << 40U | threads << 48U;
+std::uint64_t Router::key_for(const Snapshot& now, const Call& call, std::size_t device,
+                              Provider provider) {
+  return Hash()
+      .add(learning_key(call) | std::uint64_t{device} << 40U |
+           static_cast<std::uint64_t>(provider) << 48U)
+      .add(now.model_of(device).fingerprint(family_of(call)))
+      .value();
 }
 
 State Router::state_for(const Snapshot& now, Family family, Mode mode, std::size_t device) const {
@@ -37,20 +43,31 @@ State Router::state_for(const Snapshot& now, Family family, Mode mode, std::size
   return state;
 }
 
-void Router::plan_with_experience(const Model& model, const Call& call, Route& route) {
+void Router::plan_with_experience(const Snapshot& now, const Call& call, Route& route) {
+  const Model& model = now.model_of(route.device);
   State& state = route.state;
+  const HostRate host_rate = route.host_rate.value_or(HostRate{});
   if (engine_.options.reproducible || state.mode != Mode::automatic) {
     route.plan = choose(model, call, state);
-    return;
+  } else {
+    route.key = key_for(now, call, route.device, host_rate.provider);
+    const Experience experience = engine_.history.experience(route.key);
+    state.correction = experience.correction();
+    if (route.host_rate && state.device != DeviceState::absent && !state.turned_off) {
+      state.gauge = engine_.history.gauge();
+      state.correction =
+          seeded(state.correction, model, call, host_rate.flops_per_second, *state.gauge);
+    }
+    if (engine_.starts_early) {
+      state.wait_seconds = wait_seconds(now, call, route);
+    }
+    route.plan = choose(model, call, state);
+    if (state.device == DeviceState::ready && state.wait_seconds.value_or(0) == 0) {
+      route.plan = experience.with_retry(route.plan, state.correction);
+    }
   }
-  route.key = key_for(call, route.device);
-  std::unique_lock lock(mutex_);
-  const Experience experience = experience_[route.key];
-  lock.unlock();
-  state.correction = experience.correction();
-  route.plan = choose(model, call, state);
-  if (state.device == DeviceState::ready) {
-    route.plan = experience.with_retry(route.plan, state.correction);
+  if (host_rate.provider == Provider::eigen && !model.knows_host(family_of(call))) {
+    route.plan.provider = Provider::eigen;
   }
 }
 
@@ -76,31 +93,53 @@ std::size_t Router::least_loaded(const Snapshot& now, const Call& call) {
 void Router::find_route(const Call& call, Mode mode, const residency::ResidentCall* residents,
                         Route& route) {
   const Family family = family_of(call);
-  const Snapshot* now = &snapshot();
-  fleet::Fleet& fleet = engine_.fleet;
+  const Snapshot& now = snapshot();
   const bool is_stranded = residents != nullptr && residents->has_stranded_input();
-  const bool is_small = is_trivial(call) || (mode != Mode::gpu && !is_stranded &&
-                                             flops(call) <= now->host_only_flops[family.index()]);
+  const bool lacks_curves = awaits_calibration(now, family, mode);
+  const auto is_below_notice = [&] {
+    return flops(call) <= now.host_only_flops[family.index()] ||
+           (lacks_curves && engine_.estimates && flops(call) <= unheeded_flops(family));
+  };
+  const bool is_small =
+      is_trivial(call) || (mode != Mode::gpu && !is_stranded && is_below_notice());
   if (const bool is_job_wide = engine_.job_routes.governs(family); is_small || is_job_wide) {
     route.is_fixed = true;
-    route.device = fleet.lead();
-    route.state = state_for(*now, family, mode, route.device);
+    route.device = engine_.fleet.lead();
+    route.state = state_for(now, family, mode, route.device);
     route.plan = is_job_wide ? engine_.job_routes.plan(call, route.state)
-                             : choose(now->model_of(route.device), call, route.state);
+                             : choose(now.model_of(route.device), call, route.state);
     return;
   }
   const system::QuietFloatingPoint quiet;
-  if (awaits_calibration(*now, family, mode)) {
-    calibrate_if_worthwhile(*now, call);
-    now = &snapshot();
+  if (lacks_curves && !engine_.estimates) {
+    calibrate_if_worthwhile(now, call);
+  } else if (lacks_curves && !engine_.is_calibrating_here()) {
+    const bool has_choice =
+        host_.eigen ||
+        state_for(now, family, mode, engine_.fleet.lead()).device != DeviceState::absent;
+    route.host_rate = has_choice ? host_gauge_.rate_for(call, now.host_model()) : HostRate{};
   }
+  plan_route(call, mode, residents, route);
+  if (engine_.starts_early && mode == Mode::automatic) {
+    while (await_device(call, route)) {
+      plan_route(call, mode, residents, route);
+    }
+    look_ahead(call, route);
+  }
+}
+
+void Router::plan_route(const Call& call, Mode mode, const residency::ResidentCall* residents,
+                        Route& route) {
+  const Family family = family_of(call);
+  const Snapshot& now = snapshot();
+  fleet::Fleet& fleet = engine_.fleet;
   const auto choosing = fleet.lock_choice();
   const auto home = residents != nullptr ? fleet.number_of(residents->home().get()) : std::nullopt;
   route.device =
-      home && fleet[*home].state() == DeviceState::ready ? *home : least_loaded(*now, call);
-  route.state = state_for(*now, family, mode, route.device);
-  route.state.moves.has_stranded_input = is_stranded;
-  plan_with_experience(now->model_of(route.device),
+      home && fleet[*home].state() == DeviceState::ready ? *home : least_loaded(now, call);
+  route.state = state_for(now, family, mode, route.device);
+  route.state.moves.has_stranded_input = residents != nullptr && residents->has_stranded_input();
+  plan_with_experience(now,
                        residents == nullptr
                            ? call
                            : residents->priced(fleet[route.device].started(),
@@ -117,23 +156,30 @@ void Router::find_route(const Call& call, Mode mode, const residency::ResidentCa
 void Router::learn(const Call& call, const Route& route, double seconds, Method ran) {
   const system::QuietFloatingPoint quiet;
   const Plan& plan = route.plan;
-  if (plan.reason == Reason::start_up) {
-    engine_.fleet[route.device].pass_up(
-        seconds - *plan.gpu_seconds, snapshot().model_of(route.device).device()->start_up_seconds);
+  const Snapshot& now = snapshot();
+  if (engine_.starts_early) {
+    look_back(call, route, seconds);
+  } else if (plan.reason == Reason::start_up) {
+    engine_.fleet[route.device].pass_up(seconds - *plan.gpu_seconds,
+                                        start_up_seconds(now, route.device));
   }
-  const bool unmeasured = awaits_calibration(snapshot(), family_of(call), route.state.mode);
+  const bool unmeasured = awaits_calibration(now, family_of(call), route.state.mode);
   // A call that shared its device's link with others took longer than it would alone.
   const bool is_telling = route.state.mode == Mode::automatic && !engine_.options.reproducible &&
                           !(route.booking && route.booking->was_shared());
+  if (is_telling && (!unmeasured || route.state.gauge)) {
+    engine_.history.observe(route.key, plan, route.state.correction, seconds, ran);
+  }
+  if (route.host_rate && plan.side == Side::cpu) {
+    host_gauge_.observe(call, seconds);
+  }
   const std::lock_guard lock(mutex_);
-  if (unmeasured) {
+  if (unmeasured && (plan.side == Side::cpu || !route.host_rate)) {
     demand_.observe(call, seconds);
-  } else if (is_telling) {
-    experience_[route.key].observe(plan, route.state.correction, seconds, ran);
-    if (const auto found = split_experience_.find(key_for(call));
-        found != split_experience_.end() && !residency::ResidentCall::applies_to(call)) {
-      found->second.observe_whole(call, seconds);
-    }
+  } else if (const auto found = split_experience_.find(key_for(now, call));
+             is_telling && found != split_experience_.end() &&
+             !residency::ResidentCall::applies_to(call)) {
+    found->second.observe_whole(call, seconds);
   }
 }
 
@@ -152,7 +198,12 @@ double Router::try_device(std::size_t device, const Call& call, residency::Resid
   Decision& decision = result.decision;
   decision.side = Side::cpu;
   const fleet::ExitPass pass;
+  const bool has_started = engine_.fleet[device].has_started();
+  const calibration::Stopwatch start_up;
   const auto active = pass ? engine_.fleet[device].start() : nullptr;
+  if (!has_started && active) {
+    engine_.summary.note_cost(start_up_in_call_cost, start_up.seconds());
+  }
   if (!active) {
     decision.reason = Reason::no_device;
     return 0;
@@ -302,9 +353,17 @@ Result Router::run(const Call& call, const Request& request) {
   Result result =
       request.copies != nullptr ? run_with_copies(call, request) : route_and_run(call, request);
   engine_.tally.record(family_of(call), result.decision);
-  engine_.trace.record(call, result.decision);
-  engine_.summary.record(call, result.decision);
+  for (Trace* trace : {&engine_.trace, &engine_.summary}) {
+    if (trace->is_on()) {
+      trace->record(call, result.decision, identity_.blas, host_.blas->threads());
+    }
+  }
   return result;
+}
+
+double Router::unheeded_flops(Family family) {
+  const std::lock_guard lock(mutex_);
+  return std::max(demand_.uncounted_flops(family), engine_.estimates ? least_estimated_flops : 0);
 }
 
 double Router::bypass_flops(Family family, std::optional<Mode> requested) {
@@ -323,14 +382,16 @@ double Router::bypass_flops(Family family, std::optional<Mode> requested) {
     return engine_.job_routes.host_only_flops(family);
   }
   if (awaits_calibration(now, family, mode)) {
-    const std::lock_guard lock(mutex_);
-    return std::max(demand_.uncounted_flops(family), now.host_only_flops[family.index()]);
+    return std::max(unheeded_flops(family), now.host_only_flops[family.index()]);
   }
-  if (mode != Mode::automatic || state.device == DeviceState::absent) {
-    return everything;
-  }
-  // With another count of the BLAS's threads there may be a model, so large calls must be seen.
+  // With another count of the BLAS's threads there may be a model, so large calls must be seen. So
+  // must those that a forked worker makes without its parent's device.
   constexpr double unmeasured_flops = 1e8;
+  if (mode != Mode::automatic || state.device == DeviceState::absent) {
+    const bool is_deprived =
+        mode == Mode::automatic && engine_.estimates && engine_.fleet.leader().is_parents();
+    return is_deprived ? unmeasured_flops : everything;
+  }
   const Model& model = now.model_of(engine_.fleet.lead());
   return model.knows_host(family) && model.knows_device(family)
              ? now.host_only_flops[family.index()]

@@ -2,6 +2,7 @@
 
 #include "basics/own_call.hpp"
 #include "engine/calibrator.hpp"
+#include "engine/host_gauge.hpp"
 #include "policy/demand.hpp"
 #include "policy/learning.hpp"
 #include "policy/split.hpp"
@@ -83,13 +84,19 @@ class Router {
     std::uint64_t key = 0;
     /// Whether it is decided afresh each time, with nothing to learn.
     bool is_fixed = false;
+    /// Set if it lacks curves, and estimates stand in for them.
+    std::optional<HostRate> host_rate{};
+    /// Whether the device cannot be got ready for it.
+    bool is_barred = false;
     std::optional<fleet::Fleet::Booking> booking{};
     std::optional<Split> split{};
   };
 
   /// With the BLAS's thread count as it is now.
   [[nodiscard]] HostIdentity identity() const;
-  [[nodiscard]] std::uint64_t key_for(const Call& call, std::size_t device = 0) const;
+  [[nodiscard]] static std::uint64_t key_for(const Snapshot& now, const Call& call,
+                                             std::size_t device = 0,
+                                             Provider provider = Provider::blas);
 
   Snapshot take_snapshot();
   [[nodiscard]] State state_for(const Snapshot& now, Family family, Mode mode,
@@ -100,7 +107,18 @@ class Router {
   void find_route(const Call& call, Mode mode, const residency::ResidentCall* residents,
                   Route& route);
   std::size_t least_loaded(const Snapshot& now, const Call& call);
-  void plan_with_experience(const Model& model, const Call& call, Route& route);
+  void plan_route(const Call& call, Mode mode, const residency::ResidentCall* residents,
+                  Route& route);
+  void plan_with_experience(const Snapshot& now, const Call& call, Route& route);
+  /// Calls of up to this many flops are not worth a look while their family has no curves.
+  double unheeded_flops(Family family);
+  double start_up_seconds(const Snapshot& now, std::size_t device);
+  double wait_seconds(const Snapshot& now, const Call& call, const Route& route);
+  /// Returns whether there was anything to wait for, after which the call must be planned again.
+  bool await_device(const Call& call, Route& route);
+  void look_ahead(const Call& call, const Route& route);
+  void look_back(const Call& call, const Route& route, double seconds);
+  void note_link(const Call& call, const Route& route, double seconds);
   Limits limits_on(std::size_t device, Family family);
   /// Returns the time that the call took there, without the moves of resident matrices.
   double try_device(std::size_t device, const Call& call, residency::ResidentCall* residents,
@@ -124,9 +142,9 @@ class Router {
   /// the BLAS's thread counts.
   std::deque<Snapshot> snapshots_;
   std::atomic<const Snapshot*> current_{nullptr};
-  std::unordered_map<std::uint64_t, Experience> experience_;
   std::unordered_map<std::uint64_t, SplitExperience> split_experience_;
   Demand demand_;
+  HostGauge host_gauge_{host_, engine_.summary};
   std::array<std::atomic<double>, scalar_types.size()> rough_flops_per_second_{};
 };
 

@@ -68,8 +68,13 @@ Snapshot Router::take_snapshot() {
       }
       device.reset();
     }
-    const Model& model =
-        next.models.emplace_back(host, device, engine_.limits(device ? device->memory_bytes : 0));
+    // Estimates need a budget before anything is known of the card.
+    constexpr std::size_t presumed_memory_bytes = std::size_t{16} << 30;
+    const auto started = fleet[number].started();
+    const std::size_t memory_bytes = device    ? device->memory_bytes
+                                     : started ? started->device().identity().memory_bytes
+                                               : presumed_memory_bytes;
+    const Model& model = next.models.emplace_back(host, device, engine_.limits(memory_bytes));
     if (std::ranges::count(in_play, number) == 0) {
       continue;
     }

@@ -47,13 +47,14 @@ std::optional<Split> Router::plan_split(const Snapshot& now, const Call& call, c
   if (!all_known) {
     return forced ? std::optional(even_split(call, devices)) : std::nullopt;
   }
-  std::unique_lock lock(mutex_);
   std::vector<double> ratios{route.state.correction.cpu};
   for (std::size_t number = 0; number < devices.size(); ++number) {
-    ratios.push_back(experience_[key_for(call, number)].correction().gpu.front());
+    ratios.push_back(
+        engine_.history.experience(key_for(now, call, number)).correction().gpu.front());
   }
-  split_experience_[key_for(call)].presume(std::move(ratios));
-  const SplitExperience experience = split_experience_[key_for(call)];
+  std::unique_lock lock(mutex_);
+  split_experience_[key_for(now, call)].presume(std::move(ratios));
+  const SplitExperience experience = split_experience_[key_for(now, call)];
   lock.unlock();
   if (!forced && !experience.allows()) {
     return std::nullopt;
@@ -115,8 +116,9 @@ void Router::run_split(const Call& call, const Split& split, Decision& decision)
   decision.side = used_device ? Side::split : Side::cpu;
   if (went_as_planned) {
     const system::QuietFloatingPoint quiet;
+    const std::uint64_t key = key_for(snapshot(), call);
     const std::lock_guard lock(mutex_);
-    split_experience_[key_for(call)].observe_split(call, split, seconds, clock.seconds());
+    split_experience_[key].observe_split(call, split, seconds, clock.seconds());
   }
 }
 

@@ -14,12 +14,14 @@ struct SharedEngines {
   std::vector<std::weak_ptr<Engine>> list;
 };
 
-void flush_summaries() {
+/// The drop-in's engine, and the default Context's, are never destroyed.
+void finish_engines() {
   auto& engines = system::process_wide<SharedEngines>();
   const std::lock_guard lock(engines.mutex);
   for (const std::weak_ptr<Engine>& entry : engines.list) {
     if (const std::shared_ptr<Engine> engine = entry.lock()) {
       engine->summary.flush();
+      engine->preparation.remember();
     }
   }
 }
@@ -29,9 +31,6 @@ void open_summary(Engine& engine) {
     engine.summary.open(system::environment(summary_variable));
   } catch (const InvalidArgument&) {
     // The command that asked for it has ended, and this process has outlived it.
-  }
-  if (engine.summary.is_on()) {
-    made_once([] { return std::atexit(flush_summaries); });
   }
 }
 
@@ -49,6 +48,7 @@ std::shared_ptr<Engine> shared_engine(const Options& options) {
   }
   auto engine = std::make_shared<Engine>(options);
   open_summary(*engine);
+  made_once([] { return std::atexit(finish_engines); });
   engines.list.push_back(engine);
   return engine;
 }

@@ -125,7 +125,17 @@ void Trace::flush() {
   }
 }
 
-void Trace::record(const Call& call, const Decision& decision) {
+void Trace::note_cost(const char* kind, double seconds) {
+  if (is_on()) {
+    const std::lock_guard lock(mutex_);
+    append(formatted(R"({{"cost":"{}","seconds":{:.6g}}})"
+                     "\n",
+                     kind, seconds));
+  }
+}
+
+void Trace::record(const Call& call, const Decision& decision, const std::string& blas,
+                   int threads) {
   if (!is_on()) {
     return;
   }
@@ -165,6 +175,7 @@ void Trace::record(const Call& call, const Decision& decision) {
     line += formatted(R"(,"redo":"{}","message":{})", to_string(decision.redo),
                       calibration::dump(decision.redo_message, -1));
   }
+  line += formatted(R"(,"blas":{},"blas_threads":{})", calibration::dump(blas, -1), threads);
   const std::lock_guard lock(mutex_);
   append(line + formatted(R"(,"predicted_cpu":{},"predicted_gpu":{},"seconds":{}}})"
                           "\n",

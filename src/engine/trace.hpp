@@ -36,7 +36,11 @@ class Trace {
 
   [[nodiscard]] bool is_on() const { return is_on_; }
 
-  void record(const Call& call, const Decision& decision);
+  /// `blas` is the library that the call was meant for, and `threads` its thread count.
+  void record(const Call& call, const Decision& decision, const std::string& blas, int threads);
+
+  /// For time that the program spent waiting outside any call's own.
+  void note_cost(const char* kind, double seconds);
 
   /// Writes the sums that are held back.
   void flush();

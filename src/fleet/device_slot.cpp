@@ -4,7 +4,6 @@
 #include "calibration/entries.hpp"
 #include "calibration/probes.hpp"
 #include "device/loader.hpp"
-#include "fleet/exit_gate.hpp"
 #include "system/guards.hpp"
 #include "system/machine.hpp"
 
@@ -13,7 +12,6 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <future>
 #include <numeric>
 
 namespace breakeven::fleet {
@@ -74,21 +72,15 @@ DeviceSlot::DeviceSlot(Options options, int threads, const std::optional<system:
       threads_(threads),
       rank_(rank),
       selection_(selection_of(options_, rank)),
-      sharers_(rank ? rank->local_size : 1) {
-  if (inherited_backend()) {
+      sharers_(rank ? rank->local_size : 1),
+      is_parents_(inherited_backend()) {
+  if (is_parents_) {
     unused_.push_back({"", "this process was forked after its parent had started the GPU"});
   } else if (options_.devices && options_.devices->empty()) {
     unused_.push_back({"", "BREAKEVEN_DEVICES allows none"});
   }
   if (!unused_.empty()) {
     state_ = DeviceState::absent;
-  }
-}
-
-DeviceSlot::~DeviceSlot() {
-  const system::Uncancellable uncancellable;
-  if (starter_.joinable()) {
-    starter_.join();
   }
 }
 
@@ -112,12 +104,18 @@ void DeviceSlot::count_sharers(const std::string& uuid, int passed_over, int can
       [&](int other) { return (other + candidates - first) % candidates <= passed_over; });
 }
 
-void DeviceSlot::open_first_device() {
+bool DeviceSlot::open_first_device() {
   loaded_in_generation = system::fork_generation() + 1;
   device::Backend& backend = device::load_backend(options_.backend);
   close_gate_at_exit();
+  if (is_ending()) {
+    return false;
+  }
   const std::vector<std::string> names = backend.device_names();
   close_gate_at_exit();
+  if (is_ending()) {
+    return false;
+  }
   std::vector<int> all(names.size());
   std::iota(all.begin(), all.end(), 0);
   const std::vector<int> allowed = options_.devices.value_or(all);
@@ -159,6 +157,7 @@ void DeviceSlot::open_first_device() {
   if (allowed.empty()) {
     throw DeviceError("the driver sees no device");
   }
+  return true;
 }
 
 std::shared_ptr<offload::ActiveDevice> DeviceSlot::start() {
@@ -181,8 +180,9 @@ std::shared_ptr<offload::ActiveDevice> DeviceSlot::start() {
       if (rank_ && !options_.reproducible) {
         roster_.emplace(*rank_);
       }
+      bool is_settled = true;
       try {
-        open_first_device();
+        is_settled = open_first_device();
       } catch (const std::exception& error) {
         unused_.push_back({"", error.what()});
         found_nothing_ = true;
@@ -195,7 +195,9 @@ std::shared_ptr<offload::ActiveDevice> DeviceSlot::start() {
       }
       close_gate_at_exit();
       start_up_seconds_ = clock.seconds();
-      state_ = device_ ? DeviceState::ready : DeviceState::absent;
+      state_ = device_      ? DeviceState::ready
+               : is_settled ? DeviceState::absent
+                            : DeviceState::stopped;
     }
   }
   if (const ExitPass pass; pass && state() == DeviceState::ready) {
@@ -227,21 +229,8 @@ void DeviceSlot::start_in_background() {
   if (!state_.compare_exchange_strong(stopped, DeviceState::starting)) {
     return;
   }
-  close_gate_at_exit();
-  std::promise<void> promise;
-  const std::future<void> holds_pass = promise.get_future();
-  std::packaged_task<void()> task([this, promise = std::move(promise)]() mutable {
-    const ExitPass pass;
-    promise.set_value();
-    start();
-  });
-  wait_when_thread_ends(task.get_future());
-  try {
-    starter_ = system::quiet_thread(std::move(task));
-    holds_pass.wait();
-  } catch (const std::system_error&) {
-    // With no thread to spare, it starts when one call repays the wait.
-  }
+  // With no thread to spare, it starts when one call repays the wait.
+  starter_.run([this] { start(); });
 }
 
 std::vector<UnusedDevice> DeviceSlot::unused() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fleet/exit_gate.hpp"
 #include "fleet/idle_watch.hpp"
 #include "offload/active_device.hpp"
 #include "policy/choose.hpp"
@@ -7,8 +8,6 @@
 #include "system/roster.hpp"
 
 #include <breakeven/report.hpp>
-
-#include <thread>
 
 namespace breakeven::fleet {
 
@@ -21,9 +20,6 @@ class DeviceSlot {
  public:
   /// A `rank` begins its search of the allowed devices at its local number.
   DeviceSlot(Options options, int threads, const std::optional<system::Rank>& rank);
-  DeviceSlot(const DeviceSlot&) = delete;
-  DeviceSlot& operator=(const DeviceSlot&) = delete;
-  ~DeviceSlot();
 
   [[nodiscard]] DeviceState state() const;
 
@@ -69,10 +65,14 @@ class DeviceSlot {
     return state_ == DeviceState::absent && found_nothing_;
   }
 
+  /// Whether it is absent because this process was forked after its parent had started one.
+  [[nodiscard]] bool is_parents() const { return is_parents_; }
+
   [[nodiscard]] std::vector<UnusedDevice> unused() const;
 
  private:
-  void open_first_device();
+  /// False if it gave up because the program is ending.
+  bool open_first_device();
   void retire_if_disturbed();
   void count_sharers(const std::string& uuid, int passed_over, int candidates);
 
@@ -82,6 +82,7 @@ class DeviceSlot {
   std::string selection_;
   std::optional<system::Roster> roster_;
   std::atomic<int> sharers_;
+  bool is_parents_;
   std::mutex start_mutex_;
   std::atomic<DeviceState> state_{DeviceState::stopped};
   // Written before the state becomes ready or absent, and never after.
@@ -95,7 +96,7 @@ class DeviceSlot {
   bool found_nothing_ = false;
 
   std::atomic<double> passed_up_seconds_{0};
-  std::thread starter_;
+  BackgroundTask starter_;
 };
 
 }  // namespace breakeven::fleet

@@ -2,7 +2,9 @@
 
 #include "system/uncancellable.hpp"
 
-#include <future>
+#include <functional>
+#include <mutex>
+#include <thread>
 
 namespace breakeven::fleet {
 
@@ -33,8 +35,23 @@ void close_gate_at_exit();
 /// the exit, since a handler may be joining it. It must hold no granted pass.
 void wait_out_exit();
 
-/// Libraries that another thread is loading register their handlers at any moment. A thread's own
-/// destructors run before all of those, so if this one calls exit() it waits for `loading` there.
-void wait_when_thread_ends(std::future<void> loading);
+/// Whether the program is waiting to end, so that work behind it should stop at its next step.
+bool is_ending();
+
+/// A thread that works behind the program, with an ExitPass. Thread-safe.
+class BackgroundTask {
+ public:
+  BackgroundTask() = default;
+  BackgroundTask(const BackgroundTask&) = delete;
+  BackgroundTask& operator=(const BackgroundTask&) = delete;
+  ~BackgroundTask();
+
+  /// Waits for the work before, and then starts this. False if no thread can be had.
+  bool run(std::function<void()> work);
+
+ private:
+  std::mutex mutex_;
+  std::thread thread_;
+};
 
 }  // namespace breakeven::fleet

@@ -92,8 +92,9 @@ TEST_F(Routing, ARoutineWithNoModelRunsOnTheHost) {
   EXPECT_FALSE(decision.predicted_gpu);
 }
 
-TEST_F(Routing, ARoutineIsMeasuredOnceEnoughTimeHasGoneIntoIt) {
-  const Options options = options_with_start_up(1e-6);
+TEST_F(Routing, WithALateStartARoutineIsMeasuredOnceEnoughTimeHasGoneIntoIt) {
+  Options options = options_with_start_up(1e-6);
+  options.start = Start::late;
   Context ctx(options);
   constexpr Index n = 700;
   const std::vector<double> zeros(n * n);

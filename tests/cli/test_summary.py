@@ -51,7 +51,8 @@ class Summary(CommandCase):
 
     def test_it_says_why_calls_stayed_on_the_cpu(self):
         self.assertIn("no GPU was in use", self.summary(CALLER, 300, "dgesv", settings=NO_GPU).err)
-        self.assertIn("breakeven calibrate -- PROGRAM", self.summary(CALLER, 300, "dgesv").err)
+        late = self.summary(CALLER, 300, "dgesv", settings=case.LATE)
+        self.assertIn("breakeven calibrate -- PROGRAM", late.err)
 
     def test_if_nothing_was_intercepted_it_names_the_remedies(self):
         outcome = self.summary("true")

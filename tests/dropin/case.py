@@ -29,6 +29,7 @@ print(open("/proc/self/maps").read())
 
 FORCED = BUILD.forced
 AUTOMATIC = BUILD.preloaded
+LATE = {"BREAKEVEN_START": "late"}
 ON_CPU = {**AUTOMATIC, "BREAKEVEN_MODE": "cpu"}
 
 

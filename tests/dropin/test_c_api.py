@@ -72,7 +72,7 @@ class FromPython(case.Case):
         self.assertGreaterEqual(total["uploaded_bytes"], 2 * 300 * 300 * 8)
 
     def test_auto_calibrates_the_device_in_a_process_that_began_on_the_cpu(self):
-        self.python(ON_CPU, "cpu_then_auto.py", self.cached_profile)
+        self.python({**ON_CPU, **LATE}, "cpu_then_auto.py", self.cached_profile)
         (device,) = json.loads(self.cached_profile.read_text())["devices"]
         self.assertIn("dgemm", device["calls"])
 

@@ -12,7 +12,7 @@ BACK_END = r"simulated\.so|cuda|cublas|cusolver"
 
 
 def intended_symbols():
-    names = {"breakeven_blas_depth", "breakeven_blas_next", "dlclose"}
+    names = {"breakeven_blas_depth", "breakeven_blas_next", "breakeven_blas_program", "dlclose"}
     header = case.SCRIPTS.parents[2] / "include/breakeven/dropin.h"
     names |= set(re.findall(r"(?m)^BREAKEVEN_C_API .* (\w+)\(", header.read_text()))
     for letter in "sdcz":

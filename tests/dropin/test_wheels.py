@@ -4,7 +4,7 @@ import json
 import os
 
 import case
-from case import AUTOMATIC, BUILD, FORCED, ON_CPU, SCRIPTS
+from case import AUTOMATIC, BUILD, FORCED, LATE, ON_CPU, SCRIPTS
 
 PYTHON = [os.environ["BREAKEVEN_TEST_PYTHON"], "-B"]
 
@@ -55,9 +55,9 @@ class Wheels(case.Case):
         outcome = self.execute([*PYTHON, SCRIPTS / "forked_pool.py"], FORCED)
         self.assertEqual(outcome.sides(), {("dgemm", "gpu"): 2, ("dgesv", "cpu"): 4})
 
-    def test_an_empty_cache_gets_a_profile_of_the_callers_own_library(self):
+    def test_a_late_start_gets_a_profile_of_the_callers_own_library(self):
         command = [*PYTHON, SCRIPTS / "until_calibrated.py", self.cached_profile]
-        outcome = self.execute(command, AUTOMATIC)
+        outcome = self.execute(command, {**AUTOMATIC, **LATE})
         self.assertEqual(outcome.err, "")
         self.assertEqual({(call["op"], call["n"]) for call in outcome.trace}, {("dgemm", 1000)})
         self.assertIsNotNone(outcome.trace[-1]["predicted_cpu"])

@@ -30,6 +30,15 @@ TEST(Turning, TheHostPaysForItsCopiesAndTheDeviceMovesNothingMore) {
   EXPECT_EQ(tiling.host_copy_bytes, 0);
 }
 
+TEST(Turning, ASolverFactorsWhileTheRestOfItsRowMajorInputsTravels) {
+  const Model model = model_of(data_centre);
+  const Tiling plain = model.tiling(solve_call(false));
+  const Tiling turned = model.tiling(solve_call(true));
+  EXPECT_GT(turned.depth, 0);
+  EXPECT_LT(turned.lead_in, 1);
+  EXPECT_EQ(turned.lead_in, plain.lead_in);
+}
+
 TEST(Turning, ADeviceWithNoRoomToTurnThemPaysForTheHostsCopiesToo) {
   Machine machine = data_centre;
   machine.limits.device_bytes = static_cast<std::size_t>(2.5 * matrix_bytes);

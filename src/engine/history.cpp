@@ -1,0 +1,115 @@
+#include "engine/history.hpp"
+
+#include "engine/history_files.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <ctime>
+#include <vector>
+
+namespace breakeven::engine {
+namespace {
+
+/// A file holds the bytes of a Gauge, and then of these.
+struct Record {
+  std::uint64_t key = 0;
+  std::int64_t time = 0;
+  Lessons lessons{};
+};
+
+static_assert(sizeof(Gauge) == 56 && sizeof(Record) == 152, "the files' heading must change too");
+
+template <class T>
+T take(std::string_view& bytes) {
+  T value;
+  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.remove_prefix(sizeof value);
+  return value;
+}
+
+template <class T>
+void put(std::string& bytes, const T& value) {
+  bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+}  // namespace
+
+std::unique_lock<std::mutex> History::loaded() {
+  std::unique_lock lock(mutex_);
+  if (!std::exchange(is_loaded_, true)) {
+    merge_file();
+  }
+  return lock;
+}
+
+void History::merge_file() {
+  const std::string contents = read_history(file_).value_or("");
+  std::string_view bytes = contents;
+  if (bytes.size() < sizeof(Gauge)) {
+    return;
+  }
+  const auto saved = take<Gauge>(bytes);
+  if (gauge_.memory_bytes == 0) {
+    gauge_ = saved;
+  }
+  for (std::size_t type = 0; type < scalar_types.size(); ++type) {
+    double& rate = gauge_.flops_per_second.at(type);
+    rate = rate > 0 ? rate : saved.flops_per_second.at(type);
+  }
+  const std::int64_t oldest = std::time(nullptr) - std::chrono::seconds(history_life).count();
+  while (bytes.size() >= sizeof(Record)) {
+    const auto record = take<Record>(bytes);
+    if (const auto own = entries_.find(record.key);
+        record.time > (own == entries_.end() ? oldest : own->second.time)) {
+      entries_[record.key] = {Experience(record.lessons), record.time};
+    }
+  }
+}
+
+Experience History::experience(std::uint64_t key) {
+  const auto lock = loaded();
+  const auto found = entries_.find(key);
+  return found == entries_.end() ? Experience() : found->second.experience;
+}
+
+void History::observe(std::uint64_t key, const Plan& plan, const Correction& used, double seconds,
+                      Method ran) {
+  const auto lock = loaded();
+  Entry& entry = entries_[key];
+  entry.experience.observe(plan, used, seconds, ran);
+  entry.time = std::time(nullptr);
+  has_changed_ = true;
+}
+
+Gauge History::gauge() {
+  const auto lock = loaded();
+  return gauge_;
+}
+
+void History::refresh() {
+  const auto lock = loaded();
+  merge_file();
+}
+
+void History::save() {
+  const std::lock_guard lock(mutex_);
+  if (!std::exchange(has_changed_, false) || file_.empty()) {
+    return;
+  }
+  merge_file();
+  std::vector<Record> records;
+  records.reserve(entries_.size());
+  for (const auto& [key, entry] : entries_) {
+    records.push_back({key, entry.time, entry.experience.lessons()});
+  }
+  std::ranges::sort(records, std::greater{}, &Record::time);
+  records.resize(std::min(records.size(), most_entries));
+  std::string bytes;
+  put(bytes, gauge_);
+  for (const Record& record : records) {
+    put(bytes, record);
+  }
+  write_history(file_, bytes);
+}
+
+}  // namespace breakeven::engine

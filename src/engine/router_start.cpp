@@ -1,0 +1,126 @@
+// The Router's dealings with a device that is not ready yet: what a call would wait for, and what
+// it shows about getting the device ready behind the program.
+#include "engine/router.hpp"
+
+namespace breakeven::engine {
+namespace {
+
+bool is_estimated(const Plan& plan) { return plan.estimates_cpu || plan.estimates_gpu; }
+
+/// Whether both sides were priced, and the mode left the choice to them.
+bool was_compared(const Plan& plan) { return plan.gpu_ceiling_seconds > 0; }
+
+}  // namespace
+
+double Router::start_up_seconds(const Snapshot& now, std::size_t device) {
+  const auto& entry = now.model_of(device).device();
+  const Gauge gauge = engine_.history.gauge();
+  return entry && gauge.memory_bytes == 0 ? entry->start_up_seconds : gauge.start_up_seconds;
+}
+
+double Router::wait_seconds(const Snapshot& now, const Call& call, const Route& route) {
+  if (route.is_barred) {
+    return INFINITY;
+  }
+  Preparation& preparation = engine_.preparation;
+  const State& state = route.state;
+  const Family family = family_of(call);
+  // Matrices that are on the device would not come back for less than the kernels take to load.
+  const bool is_cold = !now.model_of(route.device).knows_device(family) && !call.has_twin() &&
+                       !preparation.is_warm(family);
+  const double loading = is_cold ? kernel_load_seconds : 0;
+  return state.device == DeviceState::ready || state.device == DeviceState::absent
+             ? loading
+             : loading + preparation.remaining_seconds(start_up_seconds(now, route.device));
+}
+
+bool Router::await_device(const Call& call, Route& route) {
+  Preparation& preparation = engine_.preparation;
+  const Family family = family_of(call);
+  if (route.plan.side != Side::gpu || !was_compared(route.plan) || route.is_barred) {
+    return false;
+  }
+  if (route.state.device != DeviceState::ready) {
+    route.booking.reset();
+    route.is_barred = !preparation.start_and_wait() || engine_.fleet.state() != DeviceState::ready;
+    return true;
+  }
+  if (route.plan.estimates_gpu && !preparation.is_checked(route.device, family)) {
+    route.booking.reset();
+    preparation.finish(route.device, family, host_.preferring(Provider::blas));
+    route.is_barred = !preparation.is_checked(route.device, family);
+    return true;
+  }
+  return false;
+}
+
+void Router::look_ahead(const Call& call, const Route& route) {
+  const Plan& plan = route.plan;
+  if (plan.reason == Reason::start_up) {
+    if (engine_.estimates) {
+      engine_.preparation.wish(call, *plan.cpu_seconds);
+    }
+    engine_.preparation.foresee(*plan.cpu_seconds - plan.gpu_ceiling_seconds,
+                                start_up_seconds(snapshot(), route.device));
+  }
+}
+
+void Router::look_back(const Call& call, const Route& route, double seconds) {
+  Preparation& preparation = engine_.preparation;
+  TrackRecord* const record = preparation.track_record();
+  const Plan& plan = route.plan;
+  const Snapshot& now = snapshot();
+  const Family family = family_of(call);
+  if (route.state.mode != Mode::automatic || route.state.turned_off) {
+    return;
+  }
+  if (!was_compared(plan)) {
+    if (record != nullptr && seconds >= Demand::least_counted_seconds) {
+      if (engine_.fleet.leader().is_parents()) {
+        record->count(family, seconds, 0);
+      } else if (now.saved_failure) {
+        preparation.doubt(seconds);
+      }
+    }
+    return;
+  }
+  const double start_up = start_up_seconds(now, route.device);
+  double gain = 0;
+  if (plan.side == Side::gpu) {
+    gain = *plan.cpu_seconds - seconds;
+    note_link(call, route, seconds);
+  } else if (plan.reason == Reason::start_up ||
+             (plan.estimates_cpu && !route.state.correction.has_timed_cpu)) {
+    gain = std::max(seconds - plan.gpu_ceiling_seconds, 0.0);
+  }
+  if (record != nullptr) {
+    record->count(family, gain, start_up);
+  }
+  if (plan.side == Side::gpu) {
+    return;
+  }
+  // A near loser's kernels are loaded too, or it could never be tried.
+  if (is_estimated(plan) && *plan.gpu_seconds < Experience::near_factor * seconds) {
+    preparation.wish(call, seconds);
+  }
+  if (gain > 0) {
+    preparation.pass_up(gain, start_up);
+  } else if (*plan.gpu_seconds / route.state.correction.gpu.at(plan.place) < seconds / 2) {
+    preparation.doubt(seconds);
+  }
+}
+
+// The gauge has only one thread to copy with, so real calls show more of the link.
+void Router::note_link(const Call& call, const Route& route, double seconds) {
+  if (!route.plan.estimates_gpu || route.state.correction.has_timed_gpu.at(route.plan.place) ||
+      call.a.pinned || residency::ResidentCall::applies_to(call)) {
+    return;
+  }
+  const Tiling tiling = snapshot().model_of(route.device).tiling(call);
+  engine_.history.change_gauge([&](Gauge& gauge) {
+    gauge.link_bytes_per_second = std::max(gauge.link_bytes_per_second,
+                                           (tiling.upload_bytes + tiling.download_bytes) / seconds);
+  });
+}
+
+}  // namespace breakeven::engine
