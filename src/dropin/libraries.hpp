@@ -69,7 +69,7 @@ const Binding& bind(Symbol& symbol, const void* caller);
 /// Ends the process as the dynamic linker does for a missing symbol.
 [[noreturn]] void fail_lookup(const Symbol& symbol, const char* detail);
 
-inline const Binding& binding_for(Symbol& symbol, const void* caller) {
+[[gnu::always_inline]] inline const Binding& binding_for(Symbol& symbol, const void* caller) {
   for (const Binding* binding = symbol.bindings.load(std::memory_order_acquire); binding != nullptr;
        binding = binding->next) {
     if (binding->callers.contains(caller) && binding->epoch.load(std::memory_order_relaxed) >=
