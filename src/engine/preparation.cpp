@@ -7,6 +7,9 @@
 #include "routines/batch.hpp"
 #include "system/guards.hpp"
 
+#include <cmath>
+#include <utility>
+
 namespace breakeven::engine {
 namespace {
 

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <future>
+#include <utility>
 #include <vector>
 
 namespace breakeven::fleet {

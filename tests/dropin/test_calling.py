@@ -33,7 +33,7 @@ class EverySymbol(case.Case):
         return json.loads(outcome.out)
 
     def test_on_both_sides_of_the_size_that_is_passed_straight_on(self):
-        settings = {**AUTOMATIC, "BREAKEVEN_TRACE": None}
+        settings = {**AUTOMATIC, **case.LATE, "BREAKEVEN_TRACE": None}
         _, again, larger = self.counted("3,2,70", settings, self.wheel_libraries())
         # A first call that happened to take a millisecond has its routine watched a little longer.
         self.assertLess(sum(again), self.routed / 10)
