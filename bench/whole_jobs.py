@@ -95,7 +95,7 @@ class Yardstick:
         if case == "Ideal":
             variables.update(BREAKEVEN_START="now", JOB_PAUSE=str(pause))
         if self.traces:
-            variables.update(BREAKEVEN_TRACE=str(self.traces / f"{job} {case}.jsonl"))
+            variables.update(BREAKEVEN_TRACE=str(self.traces / f"{job}.{CASES.index(case)}.jsonl"))
         start = time.perf_counter()
         seconds, *result = map(float, self.output(command, cache, **variables).split())
         return Run(seconds, time.perf_counter() - start - pause, result)

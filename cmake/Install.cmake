@@ -30,6 +30,7 @@ foreach(module IN LISTS BREAKEVEN_MODULES)
   install(TARGETS ${module} DESTINATION ${CMAKE_INSTALL_LIBDIR}/${folder})
 endforeach()
 install(TARGETS breakeven_cli)
+install(DIRECTORY profiles DESTINATION ${CMAKE_INSTALL_LIBDIR}/breakeven)
 install(DIRECTORY include/breakeven TYPE INCLUDE)
 
 # CMAKE_INSTALL_DOCDIR may be named for a parent project.

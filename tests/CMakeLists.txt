@@ -29,7 +29,7 @@ function(breakeven_test name)
   endif()
 endfunction()
 
-foreach(folder support layers policy host transfer offload calibration api dropin cli cluster
-               diagnosis fuzz docs released)
+foreach(folder support layers policy host transfer offload calibration engine api dropin cli
+               cluster diagnosis fuzz docs released)
   add_subdirectory(${folder})
 endforeach()

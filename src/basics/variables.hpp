@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 // How the `breakeven` command talks to the drop-in in the programs that it starts.
 namespace breakeven {
 
@@ -10,6 +12,10 @@ inline constexpr const char* summary_variable = "BREAKEVEN_INTERNAL_SUMMARY";
 inline constexpr const char* start_up_cost = "start_up";
 inline constexpr const char* start_up_in_call_cost = "start_up_in_call";  ///< Within its `seconds`.
 inline constexpr const char* calibration_cost = "calibration";
+
+/// Or an `unrouted` routine and its `seconds`. Or, as `loaded`, one of these parts of a library's
+/// name.
+inline constexpr std::array library_marks{"libjulia", "libR.so", "libmkl", "blas", "blis"};
 
 /// Names a file, and has each process measure the BLAS libraries that it has loaded as it exits.
 /// The file gets a JSON line for each: its `library`, its `report` and any `problem`.

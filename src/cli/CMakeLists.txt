@@ -1,6 +1,7 @@
 add_executable(breakeven_cli
   calibrate.cpp explain.cpp launch.cpp main.cpp measuring.cpp output_file.cpp probe.cpp
-  probe_table.cpp report.cpp run.cpp summary.cpp trace_reader.cpp witness.cpp
+  probe_table.cpp profile_choice.cpp report.cpp run.cpp run_account.cpp summary.cpp
+  trace_reader.cpp witness.cpp
   page/chart.cpp page/curves.cpp page/page.cpp page/sides.cpp page/time_spent.cpp)
 breakeven_internal(breakeven_cli)
 target_link_libraries(breakeven_cli PRIVATE
@@ -9,3 +10,8 @@ target_compile_definitions(breakeven_cli PRIVATE
   BREAKEVEN_DROPIN_SONAME="$<TARGET_SONAME_FILE_NAME:breakeven_blas>")
 set_target_properties(breakeven_cli PROPERTIES OUTPUT_NAME breakeven)
 add_dependencies(breakeven_cli breakeven_blas)
+
+# The profiles that `--profile` knows by name. Routing never looks there.
+add_custom_command(TARGET breakeven_cli POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/profiles
+          $<TARGET_FILE_DIR:breakeven>/breakeven/profiles)

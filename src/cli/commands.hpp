@@ -12,12 +12,20 @@ namespace breakeven::cli {
 /// A program and its arguments.
 using Command = std::vector<std::string>;
 
+/// Which machine and BLAS a command is about. With nothing set, this machine and the system's.
+struct Subject {
+  std::string profile;
+  /// A part of the BLAS's name.
+  std::string blas;
+  /// Or traces, of whose libraries the one with the most time is meant.
+  std::vector<std::string> traces;
+};
+
 struct ReportArguments {
   bool json = false;
   bool require_gpu = false;
-  std::string profile;
+  Subject subject;
   std::string html;
-  std::vector<std::string> traces;
 };
 
 struct ProbeArguments {
@@ -34,7 +42,7 @@ struct CalibrateArguments {
 struct ExplainArguments {
   std::string routine;
   std::vector<Index> sizes;
-  std::string profile;
+  Subject subject;
   bool positive_definite = false;
   bool accumulates = false;
   bool pinned = false;
@@ -45,6 +53,7 @@ struct ExplainArguments {
 
 struct RunArguments {
   bool summary = false;
+  std::optional<std::string> start;
   std::string profile;
   Command program;
 };

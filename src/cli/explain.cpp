@@ -1,6 +1,7 @@
 #include "basics/formatted.hpp"
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
+#include "cli/profile_choice.hpp"
 #include "routines/family.hpp"
 
 #include <algorithm>
@@ -93,8 +94,8 @@ Report local_report(const Query& query) {
 
 int explain(const ExplainArguments& arguments) {
   const Query query = query_of(arguments);
-  const Report report = arguments.profile.empty() ? local_report(query)
-                                                  : Report::of(Profile::load(arguments.profile));
+  const Report report = report_on(arguments.subject, blas_use_of(arguments.subject.traces),
+                                  [&] { return local_report(query); });
   const Explanation explanation = report.explain(query);
   if (arguments.json) {
     std::cout << explanation.to_json() << '\n';

@@ -26,14 +26,10 @@ constexpr int not_found = 127;
 
 std::string last_error() { return std::generic_category().message(errno); }
 
-fs::path dropin_path() {
+fs::path library_folder() {
   Dl_info core{};
   dladdr(version().data(), &core);
-  fs::path path = fs::canonical(core.dli_fname).parent_path() / BREAKEVEN_DROPIN_SONAME;
-  if (!fs::exists(path)) {
-    throw Error("the drop-in is not installed: there is no " + path.string());
-  }
-  return path;
+  return fs::canonical(core.dli_fname).parent_path();
 }
 
 /// Adds to a list of paths: at the front, but behind a sanitizer's runtime, which must be first.
@@ -49,15 +45,19 @@ void add_to(const char* variable, const std::string& entry) {
   setenv(variable, list.c_str(), 1);
 }
 
-void preload_dropin() {
-  const fs::path dropin = dropin_path();
-  // LD_PRELOAD is split at spaces, but the library path is not.
-  const bool has_space = dropin.string().find(' ') != std::string::npos;
-  if (has_space) {
-    add_to("LD_LIBRARY_PATH", dropin.parent_path());
+void preload(const fs::path& library) {
+  if (!fs::exists(library)) {
+    throw Error("the drop-in is not installed: there is no " + library.string());
   }
-  add_to("LD_PRELOAD", has_space ? dropin.filename() : dropin);
+  // LD_PRELOAD is split at spaces, but the library path is not.
+  const bool has_space = library.string().find(' ') != std::string::npos;
+  if (has_space) {
+    add_to("LD_LIBRARY_PATH", library.parent_path());
+  }
+  add_to("LD_PRELOAD", has_space ? library.filename() : library);
 }
+
+void preload_dropin() { preload(library_folder() / BREAKEVEN_DROPIN_SONAME); }
 
 [[noreturn]] void exec(const Command& program) {
   std::vector<char*> words;
@@ -82,6 +82,15 @@ void drop_pending(int number) {
 }
 
 }  // namespace
+
+fs::path module_folder() { return library_folder() / "breakeven"; }
+
+// If the modules are missing, the summary's own line about the core says so.
+void preload_watch() {
+  if (const fs::path watch = module_folder() / "watch.so"; fs::exists(watch)) {
+    preload(watch);
+  }
+}
 
 void exec_with_dropin(const Command& program) {
   preload_dropin();

@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 
+#include <filesystem>
 #include <string>
 
 namespace breakeven::cli {
@@ -9,6 +10,12 @@ namespace breakeven::cli {
 /// Replaces this process with the program, under the drop-in. If it cannot be run, it exits as a
 /// shell does: 127 if it was not found, else 126.
 [[noreturn]] void exec_with_dropin(const Command& program);
+
+/// The library's own folder of modules and data.
+std::filesystem::path module_folder();
+
+/// Has the programs that are started afterwards time the heavy routines that are not routed.
+void preload_watch();
 
 /// Runs the program as a child, passes signals on to it, and returns its wait status.
 int run_with_dropin(const Command& program);

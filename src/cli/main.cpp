@@ -23,7 +23,7 @@ cli::Command split_off_program(std::vector<std::string>& words) {
   }
   auto first = words.begin() + 1;
   while (first != words.end() && first->starts_with('-') && *first != "--") {
-    first += *first == "--profile" && first + 1 != words.end() ? 2 : 1;
+    first += (*first == "--profile" || *first == "--start") && first + 1 != words.end() ? 2 : 1;
   }
   cli::Command program(first + (first != words.end() && *first == "--" ? 1 : 0), words.end());
   words.erase(first, words.end());
@@ -48,6 +48,18 @@ std::string as_decimal(std::string& number) {
   return "";
 }
 
+void add_subject(CLI::App& command, cli::Subject& subject) {
+  command.add_option("--profile", subject.profile, "A profile, which may be another machine's")
+      ->check(is_named)
+      ->type_name("FILE");
+  command.add_option("--blas", subject.blas, "Show the measured BLAS that has this in its name")
+      ->check(is_named)
+      ->type_name("NAME");
+  command.add_option("--trace", subject.traces, "Show the BLAS that these traces used")
+      ->check(is_named)
+      ->type_name("FILES");
+}
+
 int parse_and_run(std::vector<std::string> words) {
   const cli::Command program = split_off_program(words);
   CLI::App app("Runs dense linear algebra on whichever of the CPU and GPU finishes first.",
@@ -60,17 +72,10 @@ int parse_and_run(std::vector<std::string> words) {
   CLI::App* command = app.add_subcommand("report", "Print the calibration report");
   command->add_flag("--json", report.json, "As JSON, with every curve");
   command->add_flag("--require-gpu", report.require_gpu, "Fail if no GPU is in use");
-  command->add_option("--profile", report.profile, "A profile, which may be another machine's")
+  add_subject(*command, report.subject);
+  command->add_option("--html", report.html, "Also write a page with charts, and the traces' time")
       ->check(is_named)
       ->type_name("FILE");
-  CLI::Option* html =
-      command->add_option("--html", report.html, "Also write it as a page with charts")
-          ->check(is_named)
-          ->type_name("FILE");
-  command->add_option("--trace", report.traces, "Add to the page where these traces' time went")
-      ->check(is_named)
-      ->needs(html)
-      ->type_name("FILES");
   command->callback([&] { code = cli::report(report); });
 
   cli::CalibrateArguments calibrate{.program = program};
@@ -87,9 +92,7 @@ int parse_and_run(std::vector<std::string> words) {
   command->add_option("SIZES", explain.sizes, "In BLAS's order; for a solver, N NRHS")
       ->transform(CLI::Validator(as_decimal, ""))
       ->required();
-  command->add_option("--profile", explain.profile, "A profile, which may be another machine's")
-      ->check(is_named)
-      ->type_name("FILE");
+  add_subject(*command, explain.subject);
   command->add_flag("--positive-definite", explain.positive_definite, "Solve by Cholesky");
   command->add_flag("--accumulate", explain.accumulates, "beta is not 0");
   command->add_flag("--pinned", explain.pinned, "The operands are in pinned memory");
@@ -99,11 +102,15 @@ int parse_and_run(std::vector<std::string> words) {
   command->add_flag("--json", explain.json, "As JSON");
   command->callback([&] { code = cli::explain(explain); });
 
-  cli::RunArguments run{.profile = {}, .program = program};
+  cli::RunArguments run{.start = {}, .profile = {}, .program = program};
   command = app.add_subcommand("run", "Run an unchanged program with its BLAS and LAPACK routed");
   command->footer("The program follows the options: breakeven run --summary -- python fit.py");
   command->add_flag("--summary", run.summary, "Print where each routine ran, and the time saved");
-  command->add_option("--profile", run.profile, "Estimate what this profile's GPU would have saved")
+  command->add_option("--start", run.start, "When the GPU starts: auto, now or late")
+      ->check(is_named)
+      ->type_name("WHEN");
+  command
+      ->add_option("--profile", run.profile, "Estimate what a profile's GPU, or h200, would save")
       ->check(is_named)
       ->type_name("FILE");
   command->callback([&] { code = cli::run(run); });

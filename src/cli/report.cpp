@@ -2,6 +2,7 @@
 #include "cli/measuring.hpp"
 #include "cli/output_file.hpp"
 #include "cli/page/sections.hpp"
+#include "cli/profile_choice.hpp"
 
 #include <fstream>
 #include <iostream>
@@ -17,12 +18,6 @@ Report report_of_this_machine(bool& has_device) {
     calibrate_missing(ctx, {});
   }
   return ctx.report();
-}
-
-Report report_of_profile(const std::string& file) {
-  Report report = Report::of(Profile::load(file));
-  report.profile_file = file;
-  return report;
 }
 
 /// Profiles and traces are JSON, which a page never is. `--html trace.*` is an easy slip.
@@ -53,15 +48,18 @@ int report(const ReportArguments& arguments) {
   if (arguments.json && is_standard_output(arguments.html)) {
     throw InvalidArgument("--json and --html cannot both go to the standard output");
   }
+  const std::vector<std::string>& traces = arguments.subject.traces;
   // The traces come first, so that a bad one does not waste a calibration.
   refuse_to_overwrite_data(arguments.html);
-  for (const std::string& trace : arguments.traces) {
+  for (const std::string& trace : traces) {
     refuse_to_overwrite(arguments.html, trace);
   }
-  const Markup time = arguments.traces.empty() ? Markup() : time_section(arguments.traces);
+  const bool charts_time = !traces.empty() && !arguments.html.empty();
+  BlasUse use = charts_time ? BlasUse() : blas_use_of(traces);  // A pipe can be read only once.
+  const Markup time = charts_time ? time_section(traces, use) : Markup();
   bool has_device = true;
-  const Report report = arguments.profile.empty() ? report_of_this_machine(has_device)
-                                                  : report_of_profile(arguments.profile);
+  const Report report =
+      report_on(arguments.subject, use, [&] { return report_of_this_machine(has_device); });
   if (!arguments.html.empty()) {
     refuse_to_overwrite(arguments.html, report.profile_file);
     write_output(arguments.html, page_of(report, time));

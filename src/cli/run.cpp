@@ -1,6 +1,8 @@
 #include "basics/variables.hpp"
+#include "calibration/timing.hpp"
 #include "cli/commands.hpp"
 #include "cli/launch.hpp"
+#include "cli/profile_choice.hpp"
 #include "cli/summary.hpp"
 
 #include <fstream>
@@ -12,13 +14,17 @@ int run(const RunArguments& arguments) {
   if (arguments.program.empty()) {
     throw InvalidArgument("run needs a program: breakeven run -- PROGRAM [ARGUMENT ...]");
   }
+  if (arguments.start) {
+    Options().set("BREAKEVEN_START", *arguments.start);  // The drop-in would only warn.
+    setenv("BREAKEVEN_START", arguments.start->c_str(), 1);
+  }
   if (!arguments.summary && arguments.profile.empty()) {
     exec_with_dropin(arguments.program);
   }
   // Read first, so that a bad profile does not waste the run.
   std::optional<Report> elsewhere;
   if (!arguments.profile.empty()) {
-    elsewhere = Report::of(Profile::load(arguments.profile));
+    elsewhere = Report::of(load_named_profile(arguments.profile));
     if (!elsewhere->device) {
       throw InvalidArgument(arguments.profile + " has no working GPU to estimate for: " +
                             elsewhere->unused.front().reason);
@@ -28,10 +34,13 @@ int run(const RunArguments& arguments) {
   {
     const TemporaryFile calls;
     setenv(summary_variable, calls.path().c_str(), 1);
+    preload_watch();
+    const calibration::Stopwatch clock;
     status = run_with_dropin(arguments.program);
+    const double wall_seconds = clock.seconds();
     std::ifstream lines(calls.path());
     if (!could_not_run(status) || lines.peek() != std::ifstream::traits_type::eof()) {
-      print_summary(std::cerr, lines, elsewhere);
+      print_summary(std::cerr, lines, elsewhere, wall_seconds);
     }
   }
   return end_like(status);

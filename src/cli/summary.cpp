@@ -4,6 +4,7 @@
 #include "basics/units.hpp"
 #include "basics/variables.hpp"
 #include "cli/commands.hpp"
+#include "cli/run_account.hpp"
 #include "cli/trace_reader.hpp"
 #include "engine/call_totals.hpp"
 
@@ -44,6 +45,40 @@ struct Row : engine::CallTotals {
   }
 };
 
+/// A call's own reason, or a closer one that only a summary has.
+std::string reason_of(const Json& line) {
+  const std::string reason = line.value("reason", "short");
+  const bool is_job_wide = line.contains("rank") && line.contains("vectors");
+  if (line.value("redone", false)) {
+    return "redone";
+  }
+  return is_job_wide && reason == "not_calibrated" ? "no_job_profile" : reason;
+}
+
+std::string meaning_of(const std::string& reason) {
+  constexpr std::array<std::pair<std::string_view, const char*>, 14> meanings{{
+      {"faster", "the CPU was predicted to be faster"},
+      {"estimated", "the CPU was estimated to be faster"},
+      {"too_close", "the GPU's lead was too small to be sure of"},
+      {"start_up", "the GPU was faster, but not ready yet"},
+      {"retry", "the CPU was being timed again"},
+      {"short", "calls of under 100 us"},
+      {"trivial", "there was nothing to compute"},
+      {"forced", "the mode asked for it"},
+      {"turned_off", "BREAKEVEN_ROUTINES leaves them out"},
+      {"too_large", "they were past the GPU's budget or limits"},
+      {"redone", "the GPU's work was redone"},
+      {"no_device", "no GPU was in use; `breakeven report` says why"},
+      {"not_calibrated", "there was no model for them; `breakeven calibrate -- PROGRAM` makes one"},
+      {"no_job_profile",
+       "ranks route eigenvalues and the SVD only by a calibrated file that BREAKEVEN_PROFILE "
+       "names"},
+  }};
+  const auto* const found =
+      std::ranges::find_if(meanings, [&](const auto& entry) { return entry.first == reason; });
+  return found == meanings.end() ? "a reason that this command does not know" : found->second;
+}
+
 class Summary {
  public:
   explicit Summary(const std::optional<Report>& elsewhere) : elsewhere_(elsewhere) {}
@@ -55,14 +90,12 @@ class Summary {
     if (line.contains("rank")) {
       ranks_[line["rank"].get<int>()].include(row);
     }
-    if (line.contains("reason")) {
-      const auto reason = line["reason"].get<std::string>();
-      const bool is_job_wide = line.contains("rank") && line.contains("vectors");
-      reasons_[is_job_wide && reason == "not_calibrated" ? "no_job_profile" : reason] +=
-          row.cpu_seconds;
+    if (row.on_cpu > 0) {
+      reasons_[reason_of(line)] += row.cpu_seconds;
     }
   }
 
+  [[nodiscard]] const Row& total() const { return all_; }
   [[nodiscard]] bool is_empty() const { return rows_.empty(); }
 
   void print_json(std::ostream& out, int torn_records) const {
@@ -71,7 +104,8 @@ class Summary {
                  {"routines", Ordered::array()},
                  {"ranks", Ordered::array()},
                  {"total", all_.json(Ordered::object())},
-                 {"torn_records", torn_records}};
+                 {"torn_records", torn_records},
+                 {"cpu_seconds_by_reason", reasons_}};
     for (const auto& [name, row] : rows_) {
       json["routines"].push_back(row.json({{"op", name}}));
     }
@@ -82,14 +116,6 @@ class Summary {
   }
 
   void print(std::ostream& out) const {
-    if (is_empty()) {
-      out << "breakeven: no BLAS or LAPACK call was intercepted. The program must call a shared "
-             "BLAS:\n"
-             "  Eigen     compile with -DEIGEN_USE_BLAS\n"
-             "  gfortran  compile with -fexternal-blas, for MATMUL\n"
-             "  others    link a shared BLAS and LAPACK, not a static one\n";
-      return;
-    }
     print_heading(out, "routine");
     for (const auto& [name, row] : rows_) {
       print_row(out, name, row);
@@ -102,6 +128,15 @@ class Summary {
       print_row(out, std::to_string(rank), row);
     }
     print_notes(out, all_);
+  }
+
+  void print_reasons(std::ostream& out) const {
+    std::vector<std::pair<std::string, double>> reasons(reasons_.begin(), reasons_.end());
+    std::ranges::sort(reasons, std::greater{}, [](const auto& entry) { return entry.second; });
+    out << (reasons.empty() ? "" : "\nOn the CPU, by reason:\n");
+    for (const auto& [reason, seconds] : reasons) {
+      out << formatted("{:>10}  {}\n", format_seconds(seconds), meaning_of(reason));
+    }
   }
 
  private:
@@ -130,7 +165,8 @@ class Summary {
 
   const Decision& predict(const Json& line) {
     const auto size = [&](const char* name) { return line.value(name, std::int64_t{0}); };
-    const Query query{.routine = line["op"],
+    const std::string form = line.value("vectors", true) ? "" : "_values";
+    const Query query{.routine = line["op"].get<std::string>() + form,
                       .m = size("m"),
                       .n = size("n"),
                       .k = size("k"),
@@ -168,21 +204,6 @@ class Summary {
       out << formatted("{} {} redone on the CPU; BREAKEVEN_TRACE says why.\n", all.redone,
                        all.redone == 1 ? "call was" : "calls were");
     }
-    constexpr std::array<std::pair<const char*, const char*>, 4> remedies{{
-        {"no_device", "no GPU was in use; `breakeven report` says why"},
-        {"not_calibrated", "there was no model yet; `breakeven calibrate -- PROGRAM` makes one"},
-        {"no_job_profile",
-         "ranks route eigenvalues and the SVD only by a calibrated file that BREAKEVEN_PROFILE "
-         "names"},
-        {"start_up", "the gain had not yet repaid starting the GPU"},
-    }};
-    for (const auto& [reason, remedy] : remedies) {
-      const auto found = reasons_.find(reason);
-      if (!elsewhere_ && found != reasons_.end() && found->second > all.cpu_seconds / 10) {
-        out << formatted("{} stayed on the CPU because {}.\n", format_seconds(found->second),
-                         remedy);
-      }
-    }
   }
 
   const std::optional<Report>& elsewhere_;
@@ -195,8 +216,10 @@ class Summary {
 
 }  // namespace
 
-void print_summary(std::ostream& out, std::istream& trace, const std::optional<Report>& elsewhere) {
+void print_summary(std::ostream& out, std::istream& trace, const std::optional<Report>& elsewhere,
+                   double wall_seconds) {
   Summary summary(elsewhere);
+  RunAccount account(wall_seconds);
   std::set<std::string> load_failures;
   for (std::string line; std::getline(trace, line);) {
     if (line.starts_with(load_failure_mark)) {
@@ -204,7 +227,9 @@ void print_summary(std::ostream& out, std::istream& trace, const std::optional<R
       continue;
     }
     try {
-      summary.add(Json::parse(line));
+      if (const Json record = Json::parse(line); !account.take(record)) {
+        summary.add(record);
+      }
     } catch (const Json::exception&) {
       // A line that a full disk or a killed process cut short.
     }
@@ -214,9 +239,16 @@ void print_summary(std::ostream& out, std::istream& trace, const std::optional<R
            "could not be loaded: "
         << cause << '\n';
   }
-  if (load_failures.empty() || !summary.is_empty()) {
+  if (!summary.is_empty()) {
     summary.print(out);
+    account.print_balance(out, summary.total(), !elsewhere);
+    if (!elsewhere) {
+      summary.print_reasons(out);
+    }
+  } else if (load_failures.empty()) {
+    account.print_advice(out);
   }
+  account.print_unrouted(out);
 }
 
 int summary(const SummaryArguments& arguments) {
@@ -226,8 +258,11 @@ int summary(const SummaryArguments& arguments) {
       read_traces(arguments.files, [&](const Json& line) { merged.add(line); });
   if (arguments.json) {
     merged.print_json(std::cout, torn_records);
+  } else if (merged.is_empty()) {
+    RunAccount(0).print_advice(std::cout);
   } else {
     merged.print(std::cout);
+    merged.print_reasons(std::cout);
   }
   return 0;
 }

@@ -43,3 +43,11 @@ target_link_options(breakeven_blas PRIVATE LINKER:-z,nodelete INTERFACE LINKER:-
 set_target_properties(breakeven_blas PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME blas)
 add_dependencies(breakeven_blas breakeven)
+
+breakeven_module(watch [sdcz]* watch.cpp)
+breakeven_seal(breakeven_watch)
+target_compile_options(breakeven_watch PRIVATE -fno-exceptions)
+target_link_libraries(breakeven_watch PRIVATE ${CMAKE_DL_LIBS})
+if(NOT BREAKEVEN_SANITIZE)
+  target_link_options(breakeven_watch PRIVATE -static-libgcc)
+endif()

@@ -19,6 +19,7 @@ TEST(OptionParsing, WordsIgnoreCaseAndSurroundingSpace) {
   EXPECT_EQ(with("BREAKEVEN_MODE", "auto").mode, Mode::automatic);
   EXPECT_EQ(with("BREAKEVEN_CALIBRATE", "On-Demand").calibrate, Calibrate::on_demand);
   EXPECT_EQ(with("BREAKEVEN_SIGNS", "Canonical").signs, Signs::canonical);
+  EXPECT_EQ(with("BREAKEVEN_START", " Now").start, Start::now);
   EXPECT_TRUE(with("BREAKEVEN_REPRODUCIBLE", "yes").reproducible);
   EXPECT_FALSE(with("BREAKEVEN_REPRODUCIBLE", "0").reproducible);
 }

@@ -4,6 +4,8 @@
 #include "tests/support/contexts.hpp"
 #include "tests/support/text.hpp"
 
+#include <thread>
+
 namespace breakeven::testing {
 namespace {
 
@@ -108,6 +110,35 @@ TEST_F(Routing, WithALateStartARoutineIsMeasuredOnceEnoughTimeHasGoneIntoIt) {
   }
   EXPECT_TRUE(decision.predicted_cpu && decision.predicted_gpu);
   EXPECT_TRUE(Profile::load(options.profile).devices.at(0).calls.contains("dsyr2k"));
+}
+
+TEST_F(Routing, APlainWinNeedsNoCurveAndIsFirstCheckedAgainstTheHost) {
+  for (const bool is_wrong : {false, true}) {
+    Options options = options_with_start_up(1e-6);
+    Profile profile = Profile::load(options.profile);
+    profile.devices.at(0).calls.erase("dgemm");
+    profile.save(options.profile);
+    options.calibrate = Calibrate::on_demand;
+    Context ctx(options);
+    ASSERT_TRUE(ctx.start_device());
+    dials().wrong_results = is_wrong;
+    // The host's invented rate is far below that of the simulated device's real one.
+    EXPECT_EQ(large_gemm(ctx, 700).reason, is_wrong ? Reason::no_device : Reason::estimated);
+    const DeviceProfile saved = Profile::load(options.profile).devices.at(0);
+    EXPECT_FALSE(saved.calls.contains("dgemm"));
+    EXPECT_EQ(saved.failure,
+              is_wrong ? "checking dgemm failed: its dgemm differs from the host's" : "");
+  }
+}
+
+TEST_F(Routing, StartNowOpensTheDeviceWithNoCall) {
+  Options options = options_with_start_up(1000);
+  options.start = Start::now;
+  const Context ctx(options);
+  for (int waited = 0; waited < 30000 && !ctx.device_started(); ++waited) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  EXPECT_TRUE(ctx.device_started());
 }
 
 TEST_F(Routing, CpuModeNeverStartsTheDevice) {

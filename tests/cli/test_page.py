@@ -173,7 +173,7 @@ class Html(CommandCase):
         words = ["report", "--html", "page.html", "--trace", self.write("notes", "hello\n")]
         self.assert_refused(words, "notes:1: this is not a line", 1)
         self.assertEqual([path.name for path in self.folder.iterdir()], ["notes"])
-        self.assertIn("--html", self.breakeven("report", "--trace", "notes", code=2).err)
+        self.assert_refused(["report", "--trace", "notes"], "notes:1: this is not a line", 1)
 
 
 if __name__ == "__main__":

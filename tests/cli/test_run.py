@@ -82,7 +82,7 @@ print("once" if signal.sigtimedwait([signal.SIGINT], 0.5) is None else "twice")
     def test_an_existing_preload_is_kept_behind_the_drop_in(self):
         existing = str(PROGRAMS / "libmock_suffixed.so")
         outcome = self.launch("printenv", "LD_PRELOAD", settings={"LD_PRELOAD": existing})
-        first, second = outcome.out.strip().split(":")
+        first, *_, second = outcome.out.strip().split(":")
         self.assertTrue(os.path.samefile(first, BUILD.dropin))
         self.assertEqual(second, existing)
 

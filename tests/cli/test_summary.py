@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import case
 from case import CALLER, PROGRAMS
@@ -58,6 +59,35 @@ class Summary(CommandCase):
         outcome = self.summary("true")
         for remedy in ("-DEIGEN_USE_BLAS", "-fexternal-blas", "shared BLAS"):
             self.assertIn(remedy, outcome.err)
+
+    def test_the_advice_fits_the_libraries_that_the_program_has(self):
+        for name, advice in (
+            ("libjulia.so.1", "libblastrampoline"),
+            ("libR.so", "LINPACK"),
+            ("libmkl_rt.so.2", "LAPACKE"),
+            ("libopenblas.so.0", "has a shared BLAS"),
+        ):
+            shutil.copy(PROGRAMS / "libmock_slow_copy.so", self.folder / name)
+            outcome = self.summary("true", settings={"LD_PRELOAD": self.folder / name})
+            self.assertIn(advice, outcome.err)
+            self.assertNotIn("must call a shared BLAS", outcome.err)
+
+    def test_it_sets_the_calls_against_the_whole_run(self):
+        err = self.summary(CALLER, 200, "dgemm", settings=ON_GPU).err
+        for label in ("Wall time", "In routed calls", "Waiting for the GPU to start"):
+            self.assertRegex(err, label + r" +[\d.]+ \w?s")
+        self.assertRegex(err, "Waiting for calibration +-\nNet saving")
+
+    def test_start_takes_only_its_three_values(self):
+        outcome = self.breakeven("run", "--start", "late", "printenv", "BREAKEVEN_START")
+        self.assertEqual(outcome.out, "late\n")
+        self.assert_refused(["run", "--start", "soon", "echo", "ran"], "auto, now or late", 2)
+
+    def test_the_profile_that_is_shipped_is_known_by_name_and_routes_nothing(self):
+        outcome = self.breakeven("run", "--profile", "H200", CALLER, 700, "dgemm")
+        self.assertEqual(counts_of(outcome)["total"], (1, 0))
+        self.assertRegex(table_of(outcome)["dgemm"][2], A_TIME)
+        self.assertIn("NVIDIA H200", outcome.err)
 
     def test_it_leaves_no_file_behind(self):
         self.summary(CALLER, 50, "dgemm", settings={"TMPDIR": self.folder})

@@ -80,6 +80,10 @@ endif()
 breakeven_script_test(dropin_footprint test_footprint.py NEEDS CMAKE_NM CMAKE_READELF)
 breakeven_script_test(dropin_reference test_reference.py
                       NEEDS BREAKEVEN_REFERENCE_BLAS BREAKEVEN_REFERENCE_LAPACK)
+breakeven_script_test(dropin_first_run test_first_run.py CLASS OnAnyDevice GPU
+                      NEEDS BREAKEVEN_REFERENCE_BLAS)
+breakeven_script_test(dropin_history test_first_run.py CLASS OnTheSimulatedDevice
+                      NEEDS BREAKEVEN_REFERENCE_BLAS)
 breakeven_script_test(dropin_wheels test_wheels.py GPU NEEDS BREAKEVEN_TEST_PYTHON)
 breakeven_script_test(dropin_decompositions test_decompositions.py GPU NEEDS BREAKEVEN_TEST_PYTHON)
 breakeven_script_test(dropin_accuracy test_accuracy.py GPU NEEDS BREAKEVEN_TEST_PYTHON)

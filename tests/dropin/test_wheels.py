@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 import case
 from case import AUTOMATIC, BUILD, FORCED, LATE, ON_CPU, SCRIPTS
@@ -64,6 +65,17 @@ class Wheels(case.Case):
         self.assertIsNotNone(outcome.trace[-1]["predicted_gpu"])
         (library,) = self.cached_libraries()
         self.assertRegex(library, "^OpenBLAS .* int64$")
+
+    def test_a_summary_names_the_heavy_routines_that_are_not_routed(self):
+        script = (
+            "import numpy as np, scipy.linalg as sl;"
+            "a = np.random.default_rng(1).random((300, 300));"
+            "t, z = sl.schur(a); assert np.allclose(z @ t @ z.T, a);"
+            "assert np.isclose(np.linalg.eigvals(a).sum(), a.trace())"
+        )
+        command = [BUILD.command, "run", "--summary", "--", *PYTHON, "-c", script]
+        _, unrouted = self.execute(command, BUILD.backend).err.split("Seen, but not routed:")
+        self.assertEqual(set(re.findall(r"^  (\w+)", unrouted, re.M)), {"dgeev", "dgees"})
 
     def test_calibrating_for_a_program_measures_both_libraries(self):
         command = [BUILD.command, "calibrate", "--", *PYTHON, "-c", "import scipy.linalg"]

@@ -19,7 +19,8 @@ using ForeignStream = std::shared_future<void>;
 ///
 /// For programs that cannot reach them, BREAKEVEN_SIMULATED_DELAY_US and
 /// BREAKEVEN_SIMULATED_LOSE_AT give the first values of `longest_delay_us` and, for good,
-/// `fail_at`; and BREAKEVEN_SIMULATED_DEVICES that of `device_count`.
+/// `fail_at`; BREAKEVEN_SIMULATED_DEVICES that of `device_count`; and BREAKEVEN_SIMULATED_MFLOPS
+/// the rate that the first device's `seconds_per_flop` stands for.
 struct Simulation {
   /// Each piece of stream work waits a seeded random time up to this.
   std::atomic<int> longest_delay_us{0};

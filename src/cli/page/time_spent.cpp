@@ -113,10 +113,12 @@ Markup bars_of(const char* title, const Ledger& ledger, double total_seconds) {
 
 }  // namespace
 
-Markup time_section(const std::vector<std::string>& trace_files) {
+Markup time_section(const std::vector<std::string>& trace_files, BlasUse& use) {
   Accounts accounts;
-  const int torn =
-      read_traces(trace_files, [&](const nlohmann::json& line) { accounts.add(line); });
+  const int torn = read_traces(trace_files, [&](const nlohmann::json& line) {
+    accounts.add(line);
+    use.add(line);
+  });
   const Spent& all = accounts.all;
   Markup section;
   section.add(R"(<section id="time"><h2>Where the time went</h2><p>)");

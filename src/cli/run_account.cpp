@@ -1,0 +1,94 @@
+#include "cli/run_account.hpp"
+
+#include "basics/formatted.hpp"
+#include "basics/units.hpp"
+#include "basics/variables.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <ostream>
+
+namespace breakeven::cli {
+namespace {
+
+constexpr const char* some_blas_advice =
+    "It has a shared BLAS, but called no level-3 or LAPACK routine that is routed.\n";
+
+/// In the order of library_marks. The first that was loaded counts.
+constexpr std::array<const char*, library_marks.size()> advice_for_libraries{
+    "Julia calls its BLAS through libblastrampoline, which the drop-in cannot reach.\n",
+    "R sends %*%, crossprod, solve, chol, svd and a symmetric eigen to routed routines.\n"
+    "Its lm, glm and qr use LINPACK, which is not routed.\n",
+    "MKL is reached by its lower-case Fortran names, such as dgemm_, and by CBLAS.\n"
+    "Its LAPACKE, its batched calls and names such as DGEMM or dgemm_64 go past the drop-in.\n",
+    some_blas_advice,
+    some_blas_advice,
+};
+
+constexpr const char* no_blas_advice =
+    "The program must call a shared BLAS:\n"
+    "  Eigen     compile with -DEIGEN_USE_BLAS\n"
+    "  gfortran  compile with -fexternal-blas, for MATMUL\n"
+    "  others    link a shared BLAS and LAPACK, not a static one\n";
+
+void print_line(std::ostream& out, std::string_view label, double seconds,
+                const std::string& remark = "") {
+  out << formatted("{:<32}{:>10}{}\n", label, seconds == 0 ? "-" : format_seconds(seconds), remark);
+}
+
+}  // namespace
+
+bool RunAccount::take(const nlohmann::json& line) {
+  if (line.contains("cost")) {
+    costs_[line["cost"].get<std::string>()] += line.at("seconds").get<double>();
+  } else if (line.contains("unrouted")) {
+    unrouted_[line["unrouted"].get<std::string>()] += line.at("seconds").get<double>();
+  } else if (line.contains("loaded")) {
+    loaded_.insert(line["loaded"].get<std::string>());
+  } else {
+    return false;
+  }
+  return true;
+}
+
+double RunAccount::cost(const char* kind) const {
+  const auto found = costs_.find(kind);
+  return found == costs_.end() ? 0 : found->second;
+}
+
+void RunAccount::print_balance(std::ostream& out, const engine::CallTotals& calls,
+                               bool with_saving) const {
+  const double in_calls = calls.cpu_seconds + calls.gpu_seconds - cost(start_up_in_call_cost);
+  out << '\n';
+  print_line(out, "Wall time", wall_seconds_);
+  print_line(out, "In routed calls", in_calls,
+             formatted(" ({:.0f}%)", 100 * in_calls / wall_seconds_));
+  print_line(out, "Waiting for the GPU to start",
+             cost(start_up_cost) + cost(start_up_in_call_cost));
+  print_line(out, "Waiting for calibration", cost(calibration_cost));
+  if (with_saving) {
+    print_line(out, "Net saving (est.)",
+               calls.saved_seconds - cost(start_up_cost) - cost(calibration_cost));
+  }
+}
+
+void RunAccount::print_unrouted(std::ostream& out) const {
+  std::vector<std::pair<std::string, double>> routines(unrouted_.begin(), unrouted_.end());
+  std::ranges::sort(routines, std::greater{}, [](const auto& entry) { return entry.second; });
+  out << (routines.empty() ? "" : "\nSeen, but not routed:\n");
+  for (const auto& [routine, seconds] : routines) {
+    print_line(out, "  " + routine, seconds,
+               formatted(" ({:.0f}%)", 100 * seconds / wall_seconds_));
+  }
+}
+
+void RunAccount::print_advice(std::ostream& out) const {
+  const auto* const mark =
+      std::ranges::find_if(library_marks, [&](const char* name) { return loaded_.contains(name); });
+  out << "breakeven: no BLAS or LAPACK call was intercepted.\n"
+      << (mark == library_marks.end() ? no_blas_advice
+                                      : advice_for_libraries.at(mark - library_marks.begin()));
+}
+
+}  // namespace breakeven::cli

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/call_totals.hpp"
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <iosfwd>
+#include <map>
+#include <set>
+#include <string>
+
+namespace breakeven::cli {
+
+/// What `run --summary` knows of a run besides its routed calls.
+class RunAccount {
+ public:
+  explicit RunAccount(double wall_seconds) : wall_seconds_(wall_seconds) {}
+
+  /// Takes in a line of the summary's file. False if that is a call.
+  bool take(const nlohmann::json& line);
+
+  /// The run's time, what it waited for, and what is left of the `calls`' saving.
+  void print_balance(std::ostream& out, const engine::CallTotals& calls, bool with_saving) const;
+
+  void print_unrouted(std::ostream& out) const;
+
+  /// For a run in which no call was intercepted.
+  void print_advice(std::ostream& out) const;
+
+ private:
+  [[nodiscard]] double cost(const char* kind) const;
+
+  double wall_seconds_;
+  std::map<std::string, double> costs_;
+  std::map<std::string, double> unrouted_;
+  std::set<std::string> loaded_;
+};
+
+}  // namespace breakeven::cli

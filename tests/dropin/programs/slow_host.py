@@ -1,0 +1,71 @@
+"""Multiplies with the reference BLAS, which even the simulated device beats many times over.
+
+Usage: slow_host.py [STEP ...]. A step is ORDERxCALLS, `look`, `wait`, `choose`, or `fork`WORKERS,
+after which the rest are the workers' steps. Any other word is passed over.
+"""
+
+import ctypes
+import os
+import sys
+import time
+from array import array
+from pathlib import Path
+
+
+def is_mapped(name):
+    return name in Path("/proc/self/maps").read_text()
+
+
+def has_back_end():
+    return is_mapped("/simulated.so") or is_mapped("/cuda.so")
+
+
+def multiply(n, calls):
+    def address(values):
+        return ctypes.c_void_p(values.buffer_info()[0])
+
+    a, one, zero, size = array("d", [1]) * n**2, array("d", [1]), array("d", [0]), array("i", [n])
+    for _ in range(calls):
+        c = zero * n**2
+        order, operand = address(size), (address(a), address(size))
+        sizes, product = (order, order, order), (address(zero), address(c), order)
+        ctypes.CDLL(None).dgemm_(b"N", b"N", *sizes, address(one), *operand, *operand, *product)
+        assert c[0] == c[-1] == n and sum(c) == n**3
+
+
+def fork(count, steps):
+    """The workers stay until all have finished, so that they hold the device together."""
+    finished, say_finished = os.pipe()
+    released, release = os.pipe()
+    for _ in range(count):
+        if os.fork() == 0:
+            os.close(release)
+            follow(steps)
+            os.close(say_finished)
+            os.read(released, 1)
+            os._exit(0)
+    os.close(say_finished)
+    os.read(finished, 1)
+    os.close(release)
+    assert all(os.wait()[1] == 0 for _ in range(count))
+
+
+def follow(steps):
+    for place, step in enumerate(steps):
+        if step == "look":
+            os.write(1, b"started\n" if has_back_end() else b"stopped\n")
+        elif step == "wait":
+            deadline = time.monotonic() + 60
+            while is_mapped("/sealed/core") and not has_back_end() and time.monotonic() < deadline:
+                time.sleep(0.01)
+        elif step == "choose":
+            os.environ["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID"
+        elif step.startswith("fork"):
+            return fork(int(step[4:]), steps[place + 1 :])
+        elif step[0].isdigit():
+            multiply(*map(int, step.split("x")))
+    return None
+
+
+ctypes.CDLL(os.environ["SLOW_BLAS"])
+follow(sys.argv[1:])

@@ -1,0 +1,119 @@
+"""A program's first run, and what the next one makes of it."""
+
+import json
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import case
+from case import AUTOMATIC, BUILD, LATE, SCRIPTS
+
+SLOW = {"SLOW_BLAS": os.environ["BREAKEVEN_REFERENCE_BLAS"]}
+GAINFUL = "600x40"
+AT_LAUNCH = ("wait", "look")
+
+
+class Runs(case.Case):
+    def program(self, *steps, settings=None):
+        command = [sys.executable, "-B", SCRIPTS / "slow_host.py", *steps]
+        outcome = self.execute(command, {**AUTOMATIC, **SLOW, **(settings or {})})
+        self.assertEqual(outcome.err, "")
+        return outcome
+
+    def history(self):
+        return sorted((self.folder / "cache/breakeven/history").glob("*"))
+
+    def starts_at_launch(self, settings=None):
+        return self.program(*AT_LAUNCH, settings=settings).out == "started\n"
+
+
+class OnAnyDevice(Runs):
+    def test_an_empty_cache_reaches_the_device_with_no_calibration(self):
+        trace = self.program(GAINFUL).trace
+        self.assertEqual((trace[0]["side"], trace[-1]["side"]), ("cpu", "gpu"))
+        self.assertEqual(trace[-1]["reason"], "estimated")
+        self.assertFalse(self.cached_profile.exists())
+
+    def test_a_program_that_gained_starts_at_launch_until_it_gains_no_more(self):
+        self.program(GAINFUL)
+        self.assertTrue(self.starts_at_launch())
+        self.assertFalse(self.starts_at_launch())
+
+    def test_small_calls_never_load_the_back_end_and_leave_nothing(self):
+        for _ in range(2):
+            self.assertEqual(self.program("40x3000", "look").out, "stopped\n")
+        self.assertEqual(self.history(), [])
+
+    def test_forked_workers_get_the_device_and_keep_their_parent_from_taking_it(self):
+        self.assertEqual(self.program("fork2", GAINFUL).trace[-1]["side"], "gpu")
+        self.program(GAINFUL)
+        self.assertFalse(self.starts_at_launch())
+
+    def test_start_now_needs_no_call(self):
+        self.assertTrue(self.starts_at_launch({"BREAKEVEN_START": " Now"}))
+
+    def test_a_program_may_end_at_any_point_of_the_start(self):
+        for pause in (0, 0.01, 0.03, 0.1, 0.2, 0.4):
+            command = [BUILD.command, "run", "--start", "now", "sleep", pause]
+            self.assertEqual(self.execute(command, BUILD.backend).err, "")
+
+
+class OnTheSimulatedDevice(Runs):
+    def test_a_late_start_and_a_reproducible_run_estimate_and_remember_nothing(self):
+        for settings in (LATE, {"BREAKEVEN_REPRODUCIBLE": "1"}, {"BREAKEVEN_CALIBRATE": "never"}):
+            trace = self.program("400x5", settings=settings).trace
+            self.assertNotIn("estimated", {call["reason"] for call in trace})
+        self.assertEqual(self.history(), [])
+
+    def test_a_device_that_is_slower_than_the_host_gets_no_call_and_no_early_start(self):
+        slow = {"BREAKEVEN_SIMULATED_MFLOPS": "500"}
+        self.assertEqual(self.program("500x50", settings=slow).on_device(), set())
+        self.assertFalse(self.starts_at_launch(slow))
+
+    def test_workers_that_were_forked_too_late_say_so_for_the_next_run(self):
+        trace = self.program(GAINFUL, "fork1", "600x10").trace
+        self.assertEqual(trace[-1]["reason"], "no_device")
+        self.assertFalse(self.starts_at_launch())
+
+    def test_no_more_workers_start_than_the_card_has_room_for(self):
+        self.program("choose", GAINFUL)  # Its 4 GiB are now known, and hold two.
+        outcome = self.program("choose", "fork5", "500x8", "look")
+        self.assertEqual(sorted(outcome.out.split()), ["started"] * 2 + ["stopped"] * 3)
+
+    def test_a_program_that_sets_cudas_variables_itself_is_not_forestalled(self):
+        self.program("choose", GAINFUL)
+        self.assertFalse(self.starts_at_launch())
+
+    def test_what_is_remembered_holds_no_argument_or_name(self):
+        self.program("hunter2", GAINFUL)
+        self.assertEqual({file.suffix for file in self.history()}, {".calls", ".early"})
+        for file in self.history():
+            self.assertNotRegex(file.read_bytes(), b"hunter2|slow_host|python|600x")
+
+    def test_a_damaged_history_is_learned_again(self):
+        self.program(GAINFUL)
+        for file in self.history():
+            file.write_bytes(os.urandom(file.stat().st_size))
+        self.assertEqual(self.program(GAINFUL).trace[-1]["side"], "gpu")
+        self.assertTrue(self.starts_at_launch())
+
+    def test_a_cache_that_cannot_be_written_changes_nothing_in_a_run(self):
+        self.write("cache", "a file where the folder should be")
+        self.assertEqual(self.program(GAINFUL).trace[-1]["side"], "gpu")
+
+    def test_32_processes_may_race_for_it(self):
+        with ThreadPoolExecutor(32) as pool:
+            list(pool.map(lambda _: self.program("300x6"), range(32)))
+        self.assertNotIn(".partial", {file.suffix for file in self.history()})
+        self.assertEqual(self.program(GAINFUL).trace[-1]["side"], "gpu")
+
+    def test_that_there_is_no_device_is_saved_and_then_nothing_is_tried(self):
+        none = {"BREAKEVEN_SIMULATED_DEVICES": "0"}
+        self.assertEqual(self.program("500x20", settings=none).trace[-1]["reason"], "no_device")
+        (device,) = json.loads(self.cached_profile.read_text())["devices"]
+        self.assertIn("no device", device["failure"])
+        self.assertEqual(self.program("500x5", "look", settings=none).out, "stopped\n")
+
+
+if __name__ == "__main__":
+    case.main()

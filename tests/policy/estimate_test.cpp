@@ -1,0 +1,120 @@
+// Routing with no curves at all.
+#include "policy/learning.hpp"
+#include "tests/policy/machines.hpp"
+
+#include <gtest/gtest.h>
+
+namespace breakeven::testing {
+namespace {
+
+constexpr double host_rate = 500e9;
+
+Gauge card(double flops_per_second) {
+  Gauge gauge;
+  gauge.flops_per_second.fill(flops_per_second);
+  return gauge;
+}
+
+Call square(Routine routine, Index n) { return square_call({routine, ScalarType::d}, n); }
+
+/// Like calls on a machine of which only the gemm rates are known.
+class Calls {
+ public:
+  explicit Calls(const Call& call, const Gauge& gauge = card(30e12), const Lessons& lessons = {})
+      : call_(call), gauge_(gauge), experience_(lessons) {}
+
+  Plan plan(DeviceState device = DeviceState::ready) {
+    used_ = seeded(experience_.correction(), model_, call_, host_rate, gauge_);
+    const Plan plan =
+        choose(model_, call_, {.device = device, .correction = used_, .gauge = gauge_});
+    return experience_.with_retry(plan, used_);
+  }
+
+  /// Returns the time of them all.
+  double run(int count, double cpu_seconds, double gpu_seconds) {
+    double total = 0;
+    for (int i = 0; i < count; ++i) {
+      const Plan chosen = plan();
+      const double seconds = chosen.side == Side::cpu ? cpu_seconds : gpu_seconds;
+      experience_.observe(chosen, used_, seconds);
+      total += seconds;
+    }
+    return total;
+  }
+
+  [[nodiscard]] const Lessons& lessons() const { return experience_.lessons(); }
+
+ private:
+  Model model_{{}, {}, {}};
+  Call call_;
+  Gauge gauge_;
+  Experience experience_;
+  Correction used_;
+};
+
+TEST(Estimates, APlainWinGoesToTheDeviceAtOnce) {
+  for (const Routine routine : {Routine::gemm, Routine::potrf, Routine::getrf, Routine::syevd,
+                                Routine::gesdd, Routine::geqrf, Routine::trsm}) {
+    const Plan plan = Calls(square(routine, 6000)).plan();
+    EXPECT_EQ(plan.side, Side::gpu) << describe(routine).name();
+    EXPECT_EQ(plan.reason, Reason::estimated);
+  }
+}
+
+TEST(Estimates, SmallAndMemoryBoundCallsStayOnTheHost) {
+  for (const Call& call : {square(Routine::gemm, 200), square(Routine::getrf, 500),
+                           square(Routine::gemv, 20000), gemm_call(20000, 4, 20000)}) {
+    EXPECT_EQ(Calls(call).plan().side, Side::cpu) << family_of(call).name();
+  }
+}
+
+TEST(Estimates, ADeviceThatIsSlowInThisTypeGetsNothing) {
+  EXPECT_EQ(Calls(square(Routine::gemm, 6000), card(400e9)).plan().side, Side::cpu);
+  EXPECT_DOUBLE_EQ(Calls(square(Routine::gemm, 6000), card(100e9)).run(500, 1, 5), 500);
+}
+
+TEST(Estimates, OnlyACallThatRepaysTheStartWaitsForIt) {
+  EXPECT_EQ(Calls(square(Routine::potrf, 6000), {}).plan(DeviceState::stopped).reason,
+            Reason::start_up);
+  EXPECT_EQ(Calls(square(Routine::potrf, 12000), {}).plan(DeviceState::stopped).side, Side::gpu);
+}
+
+TEST(Estimates, OneSlowCallOnTheHostSendsTheNextToTheDevice) {
+  Calls calls(square(Routine::syevd, 400));
+  ASSERT_EQ(calls.plan().side, Side::cpu);
+  calls.run(1, 0.03, 0.006);
+  EXPECT_EQ(calls.plan().side, Side::gpu);
+  EXPECT_DOUBLE_EQ(calls.plan().cpu_seconds.value(), 0.03);
+}
+
+TEST(Estimates, ALargeLossOnTheDeviceIsNotRepeatedButALoadOfKernelsIsExcused) {
+  Calls lost(square(Routine::gemm, 4000));
+  lost.run(1, 0.25, 2);
+  EXPECT_EQ(lost.plan().side, Side::cpu);
+  Calls loaded(square(Routine::gemm, 2000));
+  loaded.run(1, 0.03, 0.08);
+  EXPECT_EQ(loaded.plan().side, Side::gpu);
+}
+
+TEST(Estimates, ADeviceThatIsNearlyAsFastIsTriedSoonAndKeptOnlyIfItWins) {
+  const Call call = square(Routine::gemm, 900);
+  EXPECT_LT(Calls(call).run(100, 2e-3, 1e-3), 1.1 * 100 * 1e-3);
+  EXPECT_LT(Calls(call).run(1000, 2e-3, 6e-3), 1.03 * 1000 * 2e-3);
+}
+
+TEST(Estimates, WhatOneRunLearnsHoldsInTheNextWhateverIsGaugedThere) {
+  Calls first(square(Routine::syevd, 400));
+  first.run(5, 0.03, 0.004);
+  const Plan plan = Calls(square(Routine::syevd, 400), card(3e12), first.lessons()).plan();
+  EXPECT_EQ(plan.side, Side::gpu);
+  EXPECT_NEAR(plan.gpu_seconds.value(), 0.004, 1e-9);
+}
+
+TEST(Estimates, AFingerprintFollowsTheCurvesOfItsOwnFamily) {
+  const Family syevd{Routine::syevd, ScalarType::d};
+  EXPECT_NE(model_of(data_centre).fingerprint(dgemm), model_of(gaming).fingerprint(dgemm));
+  EXPECT_EQ(model_of(data_centre).fingerprint(syevd), model_of(gaming).fingerprint(syevd));
+}
+
+}  // namespace
+}  // namespace breakeven::testing
