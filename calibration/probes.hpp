@@ -2,6 +2,7 @@
 
 #include "calibration/timing.hpp"
 #include "offload/offload.hpp"
+#include "policy/estimate.hpp"
 #include "routines/family.hpp"
 
 #include <breakeven/errors.hpp>
@@ -49,12 +50,7 @@ void warm_up(offload::ActiveDevice& device, const Call& shape, const Limits& lim
 /// The same with a small gemm, for what every first call needs.
 void warm_up(offload::ActiveDevice& device);
 
-struct DeviceRates {
-  double flops_per_second = 0;
-  double link_bytes_per_second = 0;
-};
-
-/// From a few gemms of one size.
-DeviceRates gauge_device(offload::ActiveDevice& device, ScalarType scalar, Limits limits);
+/// The link's rate and this type's, from a few gemms of one size.
+Gauge gauge_device(offload::ActiveDevice& device, ScalarType scalar, Limits limits);
 
 }  // namespace breakeven::calibration

@@ -49,6 +49,33 @@ double Gauge::rate(ScalarType scalar) const {
   return lowest;
 }
 
+void Gauge::improve(const Gauge& other) {
+  if (memory_bytes == 0 && other.memory_bytes > 0) {
+    memory_bytes = other.memory_bytes;
+    start_up_seconds = other.start_up_seconds;
+  }
+  const auto is_measured = [](const Gauge& gauge) {
+    return std::ranges::max(gauge.flops_per_second) > 0;
+  };
+  if (is_measured(other)) {
+    link_bytes_per_second =
+        std::max(is_measured(*this) ? link_bytes_per_second : 0, other.link_bytes_per_second);
+  }
+  std::ranges::transform(flops_per_second, other.flops_per_second, flops_per_second.begin(),
+                         std::ranges::max);
+}
+
+bool Gauge::doubt(double host_seconds) {
+  constexpr double longest_patience_seconds = 600;
+  doubted_seconds += host_seconds;
+  if (doubted_seconds < patience_seconds) {
+    return false;
+  }
+  doubted_seconds = 0;
+  patience_seconds = std::min(4 * patience_seconds, longest_patience_seconds);
+  return true;
+}
+
 double host_floor_seconds(const Call& call, double flops_per_second) {
   return flops(call) / (kind_of(call).host_share * flops_per_second);
 }

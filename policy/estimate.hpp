@@ -15,8 +15,11 @@ struct Gauge {
   std::size_t memory_bytes = 0;
   /// Of pageable operands. It is the best that has been seen.
   double link_bytes_per_second = 10e9;
-  /// gemm's, by scalar type. 0 until it has been measured.
+  /// gemm's best, by scalar type. 0 until it has been measured.
   std::array<double, scalar_types.size()> flops_per_second{};
+  /// The host's time in calls that a good device would have sped up, since the last second chance.
+  double doubted_seconds = 0;
+  double patience_seconds = 2;
 
   [[nodiscard]] bool knows(ScalarType scalar) const {
     return flops_per_second.at(static_cast<std::size_t>(scalar)) > 0;
@@ -24,6 +27,13 @@ struct Gauge {
 
   /// For a type that it does not know, the lowest that it does.
   [[nodiscard]] double rate(ScalarType scalar) const;
+
+  /// Takes in other measurements of the same device. Noise only ever adds time, so the best count.
+  void improve(const Gauge& other);
+
+  /// Counts such a call. Returns whether a device that was found slow or missing, perhaps only
+  /// because the machine was busy, is due a second chance. Each is due later than the last.
+  bool doubt(double host_seconds);
 };
 
 /// gemm's rate on a host that has not been probed. It is a fast one's, so that such a host's

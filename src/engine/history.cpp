@@ -18,7 +18,7 @@ struct Record {
   Lessons lessons{};
 };
 
-static_assert(sizeof(Gauge) == 56 && sizeof(Record) == 152, "the files' heading must change too");
+static_assert(sizeof(Gauge) == 72 && sizeof(Record) == 152, "the files' heading must change too");
 
 template <class T>
 T take(std::string_view& bytes) {
@@ -37,8 +37,9 @@ void put(std::string& bytes, const T& value) {
 
 std::unique_lock<std::mutex> History::loaded() {
   std::unique_lock lock(mutex_);
-  if (!std::exchange(is_loaded_, true)) {
+  if (!is_loaded_) {
     merge_file();
+    is_loaded_ = true;
   }
   return lock;
 }
@@ -50,12 +51,10 @@ void History::merge_file() {
     return;
   }
   const auto saved = take<Gauge>(bytes);
-  if (gauge_.memory_bytes == 0) {
+  if (is_loaded_) {
+    gauge_.improve(saved);
+  } else {
     gauge_ = saved;
-  }
-  for (std::size_t type = 0; type < scalar_types.size(); ++type) {
-    double& rate = gauge_.flops_per_second.at(type);
-    rate = rate > 0 ? rate : saved.flops_per_second.at(type);
   }
   const std::int64_t oldest = std::time(nullptr) - std::chrono::seconds(history_life).count();
   while (bytes.size() >= sizeof(Record)) {

@@ -86,11 +86,15 @@ void Preparation::pass_up(double gain_seconds, double start_up_seconds) {
   foresee(0, start_up_seconds);
 }
 
-void Preparation::doubt(double host_seconds) {
+void Preparation::doubt(const Call& call, double host_seconds) {
   std::unique_lock lock(mutex_);
-  doubted_seconds_ += host_seconds;
-  if (!began_ && doubted_seconds_ >= second_chance_seconds) {
-    doubted_seconds_ = 0;
+  if (began_ || engine_.fleet.state() != DeviceState::stopped) {
+    return;
+  }
+  bool is_due = false;
+  engine_.history.change_gauge([&](Gauge& gauge) { is_due = gauge.doubt(host_seconds); });
+  if (is_due) {
+    wishes_.push_back({call, host_seconds});
     start();
     rouse(lock);
   }
@@ -237,14 +241,9 @@ void Preparation::gauge(ScalarType scalar, bool again) {
     return;
   }
   gauged_.set(type);
-  const calibration::DeviceRates rates = calibration::gauge_device(
+  const Gauge measured = calibration::gauge_device(
       *device, scalar, engine_.limits(device->device().identity().memory_bytes));
-  engine_.history.change_gauge([&](Gauge& gauge) {
-    const bool has_link = std::ranges::max(gauge.flops_per_second) > 0;
-    gauge.link_bytes_per_second =
-        std::max(has_link ? gauge.link_bytes_per_second : 0, rates.link_bytes_per_second);
-    gauge.flops_per_second.at(type) = rates.flops_per_second;
-  });
+  engine_.history.change_gauge([&](Gauge& gauge) { gauge.improve(measured); });
 }
 
 void Preparation::finish(std::size_t device, Family family, const host::Executor& reference) {

@@ -19,9 +19,6 @@ class Preparation {
  public:
   /// The gain passed up that starts the device.
   static constexpr double early_gain_seconds = 0.08;
-  /// A device that earlier runs found slow or missing gets another chance once calls that a good
-  /// one would have sped up have taken this long. A start then costs under 2%.
-  static constexpr double second_chance_seconds = 10;
 
   explicit Preparation(Engine& engine);
   Preparation(const Preparation&) = delete;
@@ -38,8 +35,8 @@ class Preparation {
   void foresee(double gain_seconds, double start_up_seconds);
   void pass_up(double gain_seconds, double start_up_seconds);
 
-  /// Counts towards a second chance.
-  void doubt(double host_seconds);
+  /// Starts and gauges the device anew, if Gauge::doubt() says so.
+  void doubt(const Call& call, double host_seconds);
 
   /// What is left of a start that takes `start_up_seconds` in all.
   [[nodiscard]] double remaining_seconds(double start_up_seconds);
@@ -86,7 +83,6 @@ class Preparation {
   std::optional<bool> is_wary_;
   std::optional<std::chrono::steady_clock::time_point> began_;
   double passed_up_seconds_ = 0;
-  double doubted_seconds_ = 0;
   std::deque<Wish> wishes_;
   FamilySet wished_;
   FamilySet warm_;

@@ -79,7 +79,7 @@ void Router::look_back(const Call& call, const Route& route, double seconds) {
       if (engine_.fleet.leader().is_parents()) {
         record->count(family, seconds, 0);
       } else if (now.saved_failure) {
-        preparation.doubt(seconds);
+        preparation.doubt(call, seconds);
       }
     }
     return;
@@ -105,8 +105,9 @@ void Router::look_back(const Call& call, const Route& route, double seconds) {
   }
   if (gain > 0) {
     preparation.pass_up(gain, start_up);
-  } else if (*plan.gpu_seconds / route.state.correction.gpu.at(plan.place) < seconds / 2) {
-    preparation.doubt(seconds);
+  } else if (record != nullptr &&
+             *plan.gpu_seconds / route.state.correction.gpu.at(plan.place) < seconds / 2) {
+    preparation.doubt(call, seconds);
   }
 }
 

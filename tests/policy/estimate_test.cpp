@@ -110,6 +110,20 @@ TEST(Estimates, WhatOneRunLearnsHoldsInTheNextWhateverIsGaugedThere) {
   EXPECT_NEAR(plan.gpu_seconds.value(), 0.004, 1e-9);
 }
 
+TEST(Estimates, ADeviceThatSeemedSlowGetsSecondChancesEverMoreSeldom) {
+  Gauge gauge = card(1e9);
+  std::vector<int> due;
+  for (int second = 1; second <= 60; ++second) {
+    if (gauge.doubt(1)) {
+      due.push_back(second);
+    }
+  }
+  EXPECT_EQ(due, (std::vector{2, 10, 42}));
+  gauge.improve(card(5e12));
+  gauge.improve(card(2e9));
+  EXPECT_EQ(gauge.rate(ScalarType::d), 5e12);
+}
+
 TEST(Estimates, AFingerprintFollowsTheCurvesOfItsOwnFamily) {
   const Family syevd{Routine::syevd, ScalarType::d};
   EXPECT_NE(model_of(data_centre).fingerprint(dgemm), model_of(gaming).fingerprint(dgemm));
