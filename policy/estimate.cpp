@@ -18,11 +18,9 @@ struct Kind {
 
 // The device's figures are rounded from cuBLAS and cuSOLVER on an H100.
 Kind kind_of(const Call& call) {
-  if (has(call, Trait::singular_values)) {
-    return {0.5, 0.2, 25e-6};
-  }
-  if (has(call, Trait::eigenvalues)) {
-    return {0.33, 0.2, 14e-6};
+  if (has(call, Trait::singular_values) || has(call, Trait::eigenvalues)) {
+    // Without vectors, half of a host's flops are bound by memory.
+    return {is_values_only(call) ? 0.15 : 0.33, 0.2, has(call, Trait::eigenvalues) ? 14e-6 : 25e-6};
   }
   switch (pipeline_of(call)) {
     case Pipeline::decomposition:

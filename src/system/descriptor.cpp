@@ -48,11 +48,15 @@ std::vector<Descriptor> Descriptor::hold_low_numbers() {
   // Other threads keep most of their allowance, and numbers that select() accepts.
   const long end = std::clamp<long>(sysconf(_SC_OPEN_MAX) / 4, STDERR_FILENO + 1, FD_SETSIZE / 2);
   std::vector<Descriptor> held;
+  Descriptor root(open("/", O_PATH | O_CLOEXEC));
+  // The table of a process with threads takes tens of milliseconds to grow, so it grows only once.
+  const Descriptor highest(fcntl(root.number_, F_DUPFD_CLOEXEC, end));
   for (;;) {
     Descriptor next;
-    next.number_ = open("/", O_PATH | O_CLOEXEC);
-    next.file_ = file_behind(next.number_).value_or(next.file_);
+    next.number_ = fcntl(root.number_, F_DUPFD_CLOEXEC, 0);
+    next.file_ = root.file_;
     if (!next || next.number_ >= end) {
+      held.push_back(std::move(root));
       return held;
     }
     held.push_back(std::move(next));
