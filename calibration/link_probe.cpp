@@ -2,6 +2,7 @@
 #include "calibration/problem.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <limits>
 
@@ -188,6 +189,27 @@ class LinkProbe {
 
 LinkProfile probe_link(offload::ActiveDevice& device, const Effort& effort, const Limits& limits) {
   return LinkProbe(device, effort, limits).measure();
+}
+
+double gauge_link(offload::ActiveDevice& device, int threads) try {
+  constexpr std::size_t bytes = 2 * mebibyte;
+  constexpr double staged_share = 0.5;
+  constexpr double thread_bytes_per_second = 5e9;
+  transfer::Runtime& runtime = device.runtime();
+  const auto from = runtime.pool(MemorySpace::pinned).take(bytes, "calibration");
+  const auto to = runtime.pool(MemorySpace::device).take(bytes, "calibration");
+  const auto stream = device.device().make_stream();
+  std::memset(from.data(), 0, bytes);
+  double least_seconds = INFINITY;
+  for (int copy = 0; copy < 8; ++copy) {
+    const Stopwatch clock;
+    stream->upload({to.data(), bytes, from.data(), bytes, bytes, 1});
+    stream->synchronize();
+    least_seconds = std::min(least_seconds, clock.seconds());
+  }
+  return std::min(staged_share * bytes / least_seconds, threads * thread_bytes_per_second);
+} catch (const OutOfMemory&) {
+  return Gauge{}.link_bytes_per_second / 4;  // A budget this small leaves it little staging.
 }
 
 }  // namespace breakeven::calibration

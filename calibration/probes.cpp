@@ -212,24 +212,17 @@ void warm_up(offload::ActiveDevice& device, const Call& shape, const Limits& lim
 void warm_up(offload::ActiveDevice& device) { warm_up(device, square_call({}, checked_size), {}); }
 
 Gauge gauge_device(offload::ActiveDevice& device, ScalarType scalar, Limits limits) {
+  Gauge gauge{.link_bytes_per_second = gauge_link(device, limits.threads)};
   constexpr Index size = 640;
   const Problem problem(square_call({Routine::gemm, scalar}, size), 1);
-  const Call& call = problem.call();
   limits.threads = 1;
-  Gauge best{.link_bytes_per_second = 0};
-  double& rate = best.flops_per_second.at(static_cast<std::size_t>(scalar));
-  // The first run loads kernels and touches memory, and the program may hold up any.
-  for (int run = 0; run < 3; ++run) {
-    const Stopwatch clock;
-    const double kernel_seconds = run_on_device(device, call, untiled(limits), no_host(), true);
-    const double link_seconds = std::max(clock.seconds() - kernel_seconds, clock.seconds() / 100);
-    if (kernel_seconds > 0) {
-      rate = std::max(rate, flops(call) / kernel_seconds);
-    }
-    best.link_bytes_per_second =
-        std::max(best.link_bytes_per_second, operand_bytes(call) / link_seconds);
+  double& rate = gauge.flops_per_second.at(static_cast<std::size_t>(scalar));
+  // The first run loads kernels.
+  for (int run = 0; run < 2; ++run) {
+    const double seconds = run_on_device(device, problem.call(), untiled(limits), no_host(), true);
+    rate = std::max(rate, seconds > 0 ? flops(problem.call()) / seconds : 0);
   }
-  return best;
+  return gauge;
 }
 
 }  // namespace breakeven::calibration

@@ -50,7 +50,11 @@ void warm_up(offload::ActiveDevice& device, const Call& shape, const Limits& lim
 /// The same with a small gemm, for what every first call needs.
 void warm_up(offload::ActiveDevice& device);
 
-/// The link's rate and this type's, from a few gemms of one size.
+/// The rate that `threads` can be expected to stage at, from plain copies of pinned memory. Those
+/// are too short, and need the host too little, for the program's own threads to hold them all up.
+double gauge_link(offload::ActiveDevice& device, int threads);
+
+/// That rate and this type's, from two gemms.
 Gauge gauge_device(offload::ActiveDevice& device, ScalarType scalar, Limits limits);
 
 }  // namespace breakeven::calibration

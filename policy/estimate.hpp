@@ -13,8 +13,8 @@ struct Gauge {
   double start_up_seconds = 0.5;
   /// 0 until it has been started.
   std::size_t memory_bytes = 0;
-  /// Of pageable operands. It is the best that has been seen.
-  double link_bytes_per_second = 10e9;
+  /// Of pageable operands.
+  double link_bytes_per_second = 20e9;
   /// gemm's best, by scalar type. 0 until it has been measured.
   std::array<double, scalar_types.size()> flops_per_second{};
   /// The host's time in calls that a good device would have sped up, since the last second chance.

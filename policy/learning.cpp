@@ -70,6 +70,23 @@ Plan Experience::with_retry(Plan plan, const Correction& used) const {
   return plan;
 }
 
+bool Experience::excuses(const Plan& plan, double measured_seconds) {
+  // Shorter calls have too small a team to be held up.
+  constexpr double least_promise_seconds = 1e-3;
+  const double expected = *plan.gpu_seconds;
+  if (measured_seconds < near_factor * expected) {
+    lessons_.excused_seconds = plan.reason == Reason::retry ? lessons_.excused_seconds : 0;
+    has_settled_ = true;
+    return false;
+  }
+  const double promise = plan.cpu_seconds.value_or(0) - expected;
+  if (has_settled_ || promise < std::max(expected, least_promise_seconds)) {
+    return false;
+  }
+  lessons_.excused_seconds += measured_seconds;
+  return lessons_.excused_seconds <= settling_seconds;
+}
+
 void Experience::observe(const Plan& plan, const Correction& used, double measured_seconds,
                          Method ran) {
   const bool on_cpu = plan.side == Side::cpu;
@@ -81,6 +98,10 @@ void Experience::observe(const Plan& plan, const Correction& used, double measur
   const bool fell_back = may_fall_back && ran != Method::any && ran != plan.method;
   double& share = lessons_.fall_back_share;
   share = may_fall_back ? std::midpoint(share, fell_back ? 1.0 : 0.0) : share * fall_back_memory;
+  has_settled_ = has_settled_ && !on_cpu;
+  if (!on_cpu && excuses(plan, measured_seconds)) {
+    return;
+  }
   // What was predicted for the steps that really ran, and of whom.
   const double expected_seconds =
       on_cpu ? *predicted - plan.cpu_moving_seconds

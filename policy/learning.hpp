@@ -24,6 +24,8 @@ struct Lessons {
   Ratios cpu{};
   std::array<Ratios, most_methods> gpu{};
   double fall_back_share = 0;
+  /// Of the device's slow calls that have been passed over, since it last kept its promise.
+  double excused_seconds = 0;
 };
 
 /// What real calls of one kind have shown about the model.
@@ -39,6 +41,11 @@ class Experience {
   static constexpr double first_look_share = 0.25;
   /// The model errs mostly on short calls, and a look at a long one would be felt.
   static constexpr double longest_first_look_seconds = 5e-3;
+
+  /// After a call on the host, a BLAS's threads may spin on every core for 130 ms, and hold up the
+  /// staging tenfold. A device that was judged by those calls would never be left alone long enough
+  /// to win, so one that promises much is excused for this long.
+  static constexpr double settling_seconds = 0.16;
 
   /// What remains of the share that fell back after each call that does not try the method. So it
   /// is tried again within a few hundred calls, in case the matrices have changed.
@@ -60,9 +67,12 @@ class Experience {
 
  private:
   [[nodiscard]] bool is_first_look(const Plan& plan) const;
+  bool excuses(const Plan& plan, double measured_seconds);
 
   Lessons lessons_;
   double retry_credit_seconds_ = 0;
+  /// Whether the device has been as fast as predicted since the last call on the host.
+  bool has_settled_ = false;
   std::optional<Side> last_side_;
   /// What a retry cost in credit, if it only warmed its side up and is to be repeated.
   std::optional<double> unfinished_retry_;

@@ -114,10 +114,7 @@ void Router::find_route(const Call& call, Mode mode, const residency::ResidentCa
   if (lacks_curves && !engine_.estimates) {
     calibrate_if_worthwhile(now, call);
   } else if (lacks_curves && !engine_.is_calibrating_here()) {
-    const bool has_choice =
-        host_.eigen ||
-        state_for(now, family, mode, engine_.fleet.lead()).device != DeviceState::absent;
-    route.host_rate = has_choice ? host_gauge_.rate_for(call, now.host_model()) : HostRate{};
+    route.host_rate = host_rate_for(now, call, mode);
   }
   plan_route(call, mode, residents, route);
   if (engine_.starts_early && mode == Mode::automatic) {

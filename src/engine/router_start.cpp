@@ -18,6 +18,16 @@ double Router::start_up_seconds(const Snapshot& now, std::size_t device) {
   return entry && gauge.memory_bytes == 0 ? entry->start_up_seconds : gauge.start_up_seconds;
 }
 
+// A probe wakes the BLAS's threads, so it is made only if it can change something.
+HostRate Router::host_rate_for(const Snapshot& now, const Call& call, Mode mode) {
+  const std::size_t lead = engine_.fleet.lead();
+  const bool is_of_use =
+      host_.eigen ||
+      (state_for(now, family_of(call), mode, lead).device != DeviceState::absent &&
+       engine_.history.experience(key_for(now, call, lead)).lessons().cpu.count == 0);
+  return is_of_use ? host_gauge_.rate_for(call, now.host_model()) : HostRate{};
+}
+
 double Router::wait_seconds(const Snapshot& now, const Call& call, const Route& route) {
   if (route.is_barred) {
     return INFINITY;
@@ -60,7 +70,7 @@ void Router::look_ahead(const Call& call, const Route& route) {
     if (engine_.estimates) {
       engine_.preparation.wish(call, *plan.cpu_seconds);
     }
-    engine_.preparation.foresee(*plan.cpu_seconds - plan.gpu_ceiling_seconds,
+    engine_.preparation.foresee(*plan.cpu_seconds - *plan.gpu_seconds,
                                 start_up_seconds(snapshot(), route.device));
   }
 }
@@ -88,10 +98,9 @@ void Router::look_back(const Call& call, const Route& route, double seconds) {
   double gain = 0;
   if (plan.side == Side::gpu) {
     gain = *plan.cpu_seconds - seconds;
-    note_link(call, route, seconds);
   } else if (plan.reason == Reason::start_up ||
              (plan.estimates_cpu && !route.state.correction.has_timed_cpu)) {
-    gain = std::max(seconds - plan.gpu_ceiling_seconds, 0.0);
+    gain = seconds > plan.gpu_ceiling_seconds ? seconds - *plan.gpu_seconds : 0;
   }
   if (record != nullptr) {
     record->count(family, gain, start_up);
@@ -109,19 +118,6 @@ void Router::look_back(const Call& call, const Route& route, double seconds) {
              *plan.gpu_seconds / route.state.correction.gpu.at(plan.place) < seconds / 2) {
     preparation.doubt(call, seconds);
   }
-}
-
-// The gauge has only one thread to copy with, so real calls show more of the link.
-void Router::note_link(const Call& call, const Route& route, double seconds) {
-  if (!route.plan.estimates_gpu || route.state.correction.has_timed_gpu.at(route.plan.place) ||
-      call.a.pinned || residency::ResidentCall::applies_to(call)) {
-    return;
-  }
-  const Tiling tiling = snapshot().model_of(route.device).tiling(call);
-  engine_.history.change_gauge([&](Gauge& gauge) {
-    gauge.link_bytes_per_second = std::max(gauge.link_bytes_per_second,
-                                           (tiling.upload_bytes + tiling.download_bytes) / seconds);
-  });
 }
 
 }  // namespace breakeven::engine

@@ -121,10 +121,10 @@ std::shared_ptr<const Blas> Blas::system() {
 }
 
 void* Blas::find(const std::string& symbol) const {
-  const link_map* dropin = object_of(dropin_);
+  const void* dropins = dropin_ == nullptr ? nullptr : dlsym(dropin_, symbol.c_str());
   for (void* handle : handles_) {
     void* function = dlsym(handle, symbol.c_str());
-    if (function != nullptr && (dropin == nullptr || object_at(function) != dropin)) {
+    if (function != nullptr && function != dropins) {
       return function;
     }
   }

@@ -97,9 +97,27 @@ TEST(Estimates, ALargeLossOnTheDeviceIsNotRepeatedButALoadOfKernelsIsExcused) {
 }
 
 TEST(Estimates, ADeviceThatIsNearlyAsFastIsTriedSoonAndKeptOnlyIfItWins) {
-  const Call call = square(Routine::gemm, 900);
-  EXPECT_LT(Calls(call).run(100, 2e-3, 1e-3), 1.1 * 100 * 1e-3);
-  EXPECT_LT(Calls(call).run(1000, 2e-3, 6e-3), 1.03 * 1000 * 2e-3);
+  const Call call = square(Routine::gemm, 1000);
+  EXPECT_LT(Calls(call).run(100, 1.5e-3, 1e-3), 1.1 * 100 * 1e-3);
+  EXPECT_LT(Calls(call).run(1000, 1.5e-3, 6e-3), 1.03 * 1000 * 1.5e-3);
+}
+
+TEST(Estimates, ADeviceThatPromisesMuchOutlastsTheSpinningOfTheHostsThreads) {
+  Calls calls(square(Routine::gemm, 1250));
+  calls.run(1, 9e-3, 15e-3);
+  calls.run(8, 9e-3, 15e-3);
+  EXPECT_LT(calls.run(50, 9e-3, 1.5e-3), 1.2 * 50 * 1.5e-3);
+}
+
+TEST(Estimates, OneThatNeverKeepsItsPromiseIsGivenUpEvenIfEachRunHasOneCall) {
+  Lessons lessons;
+  double total = 0;
+  for (int run = 0; run < 100; ++run) {
+    Calls calls(square(Routine::gemm, 2500), card(30e12), lessons);
+    total += calls.run(1, 0.06, 0.1);
+    lessons = calls.lessons();
+  }
+  EXPECT_LT(total, 1.03 * 100 * 0.06);
 }
 
 TEST(Estimates, WhatOneRunLearnsHoldsInTheNextWhateverIsGaugedThere) {
