@@ -23,9 +23,7 @@ constexpr Call thin_product{.m = 4096, .n = 4, .k = 1024};
 
 bool is_right(const std::function<void(const Call&)>& run, const host::Executor& reference,
               Family family) {
-  Call shape = square_call(family, checked_size);
-  // A tall matrix is well-conditioned, and its last reflector is not a matter of taste.
-  shape.m *= describe(family.routine).pipeline == Pipeline::decomposition ? 2 : 1;
+  const Call shape = checked_call(family);
   const Problem tried(shape, 1);
   const Problem expected(shape, 1);
   run(tried.call());
@@ -193,6 +191,13 @@ double probe_device_stream(offload::ActiveDevice& device, const host::Executor& 
   };
   kernel();
   return rate(repeat(operand_bytes(thin_product), 2, 0.02, kernel));
+}
+
+Call checked_call(Family family) {
+  Call shape = square_call(family, checked_size);
+  // A tall matrix is well-conditioned, and its last reflector is not a matter of taste.
+  shape.m *= describe(family.routine).pipeline == Pipeline::decomposition ? 2 : 1;
+  return shape;
 }
 
 void check_device(offload::ActiveDevice& device, const host::Executor& reference, Family family,

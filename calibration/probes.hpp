@@ -38,7 +38,10 @@ struct WrongResult : DeviceError {
   using DeviceError::DeviceError;
 };
 
-/// Compares one small result with the host's. Throws WrongResult.
+/// The small call on which a side's result is compared.
+Call checked_call(Family family);
+
+/// Compares that result with the host's. Throws WrongResult.
 void check_device(offload::ActiveDevice& device, const host::Executor& reference, Family family,
                   const Limits& limits);
 

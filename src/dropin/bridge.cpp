@@ -2,9 +2,12 @@
 #include "dropin/bridge.hpp"
 
 #include "basics/formatted.hpp"
+#include "basics/made_once.hpp"
 #include "dropin/census_calibration.hpp"
 #include "dropin/routers.hpp"
+#include "engine/shared_engine.hpp"
 #include "host/signs.hpp"
+#include "system/fork_fence.hpp"
 #include "system/guards.hpp"
 
 #include <sstream>
@@ -24,11 +27,17 @@ double bypass_flops(engine::Router& router, const Call& call, Settings settings)
              : router.bypass_flops(family_of(call), routers().mode(settings));
 }
 
+// The routers take over this engine, unless the program changes its options before its first call.
 void launch() {
+  const system::ForkFence fence;
+  const system::QuietFloatingPoint quiet;
   try {
-    routers();
+    made_once([] {
+      std::vector<std::string> problems;
+      return engine::shared_engine(Options::from_environment(problems));
+    });
   } catch (const std::exception&) {
-    // The first call tries again.
+    // The first call tries again, and reports what is wrong.
   }
 }
 

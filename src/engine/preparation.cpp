@@ -71,7 +71,7 @@ double Preparation::enough_seconds(double start_up_seconds) {
 
 void Preparation::foresee(double gain_seconds, double start_up_seconds) {
   std::unique_lock lock(mutex_);
-  if (!began_ && passed_up_seconds_ + gain_seconds >= enough_seconds(start_up_seconds)) {
+  if (is_stopped() && passed_up_seconds_ + gain_seconds >= enough_seconds(start_up_seconds)) {
     passed_up_seconds_ = 0;  // If no seat is free, as much again must be passed up.
     start();
     rouse(lock);
@@ -88,7 +88,7 @@ void Preparation::pass_up(double gain_seconds, double start_up_seconds) {
 
 void Preparation::doubt(const Call& call, double host_seconds) {
   std::unique_lock lock(mutex_);
-  if (began_ || engine_.fleet.state() != DeviceState::stopped) {
+  if (!is_stopped()) {
     return;
   }
   bool is_due = false;
@@ -102,7 +102,8 @@ void Preparation::doubt(const Call& call, double host_seconds) {
 
 double Preparation::remaining_seconds(double start_up_seconds) {
   const std::lock_guard lock(mutex_);
-  const double so_far = began_ ? Seconds(std::chrono::steady_clock::now() - *began_).count() : 0;
+  const double so_far =
+      began_ && !is_stopped() ? Seconds(std::chrono::steady_clock::now() - *began_).count() : 0;
   // One that is overdue, as when the libraries come from a disk, may be so for a while yet.
   return std::max(start_up_seconds - so_far, so_far / 4);
 }
@@ -117,8 +118,10 @@ bool Preparation::is_checked(std::size_t device, Family family) {
   return checked_.contains({device, family.index()});
 }
 
+bool Preparation::is_stopped() { return engine_.fleet.state() == DeviceState::stopped; }
+
 bool Preparation::take_seat() {
-  if (!seat_ && engine_.fleet.state() == DeviceState::stopped) {
+  if (!seat_ && is_stopped()) {
     engine_.history.refresh();
     const std::size_t memory_bytes = engine_.known_memory_bytes();
     const auto seats = static_cast<int>(std::max<std::size_t>(memory_bytes / seat_bytes, 1));
@@ -150,13 +153,16 @@ void Preparation::rouse(std::unique_lock<std::mutex>& lock) {
 }
 
 bool Preparation::start_and_wait() {
-  if (const std::lock_guard lock(mutex_); !take_seat()) {
+  std::unique_lock lock(mutex_);
+  if (!take_seat()) {
     return false;
   }
+  began_ = is_stopped() ? std::chrono::steady_clock::now() : began_;
+  lock.unlock();
   const calibration::Stopwatch clock;
   start_lead();
   engine_.summary.note_cost(start_up_cost, clock.seconds());
-  std::unique_lock lock(mutex_);
+  lock.lock();
   if (!wishes_.empty()) {
     rouse(lock);
   }
@@ -257,8 +263,8 @@ void Preparation::finish(std::size_t device, Family family, const host::Executor
   try {
     start_lead();
     gauge(family.scalar, false);
-    if (const Call sample = square_call(family, 1);
-        reference.supports(sample) && offload::has_kernels(*active, sample)) {
+    if (const Call sample = calibration::checked_call(family);
+        reference.supports(sample) && offload::can_run(*active, sample, limits)) {
       calibration::check_device(*active, reference, family, limits);
     }
   } catch (const calibration::WrongResult& error) {
@@ -273,7 +279,7 @@ void Preparation::finish(std::size_t device, Family family, const host::Executor
   warm_.set(family.index());
 }
 
-void Preparation::remember() {
+void Preparation::remember() noexcept try {
   if (!track_record_) {
     return;
   }
@@ -283,6 +289,8 @@ void Preparation::remember() {
     const std::lock_guard lock(mutex_);
     track_record_->save(engine_.fleet.state() == DeviceState::absent, began_.has_value());
   }
+} catch (const std::exception&) {
+  // The next run learns it again.
 }
 
 }  // namespace breakeven::engine

@@ -52,7 +52,7 @@ class Preparation {
   void finish(std::size_t device, Family family, const host::Executor& reference);
 
   /// Saves what this run has shown.
-  void remember();
+  void remember() noexcept;
 
   [[nodiscard]] TrackRecord* track_record() { return track_record_ ? &*track_record_ : nullptr; }
 
@@ -62,6 +62,8 @@ class Preparation {
     /// Infinite unless the wish was made on a presumption.
     double host_seconds;
   };
+
+  [[nodiscard]] bool is_stopped();
 
   // These need the mutex.
   bool take_seat();

@@ -84,6 +84,12 @@ class OnTheSimulatedDevice(Runs):
         self.program("choose", GAINFUL)
         self.assertFalse(self.starts_at_launch())
 
+    def test_a_variable_that_is_set_before_the_first_call_counts_after_a_start_at_launch(self):
+        self.program(GAINFUL)
+        outcome = self.program("wait", "cpu", "400x2", "look")
+        self.assertEqual(outcome.out, "started\n")
+        self.assertEqual({call["reason"] for call in outcome.trace}, {"forced"})
+
     def test_what_is_remembered_holds_no_argument_or_name(self):
         self.program("hunter2", GAINFUL)
         self.assertEqual({file.suffix for file in self.history()}, {".calls", ".early"})

@@ -97,7 +97,7 @@ TEST(Estimates, ALargeLossOnTheDeviceIsNotRepeatedButALoadOfKernelsIsExcused) {
 }
 
 TEST(Estimates, ADeviceThatIsNearlyAsFastIsTriedSoonAndKeptOnlyIfItWins) {
-  const Call call = square(Routine::gemm, 1000);
+  const Call call = square(Routine::gemm, 700);
   EXPECT_LT(Calls(call).run(100, 1.5e-3, 1e-3), 1.1 * 100 * 1e-3);
   EXPECT_LT(Calls(call).run(1000, 1.5e-3, 6e-3), 1.03 * 1000 * 1.5e-3);
 }
