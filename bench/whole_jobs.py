@@ -166,7 +166,9 @@ def main() -> None:
                 rounds.append(yardstick.round(job, profile))
         print_medians(results)
         if not arguments.jobs:
-            print("| On an empty cache | Time on the CPU before the GPU's first call, s |\n|---|--:|")
+            print(
+                "| On an empty cache | Time on the CPU before the GPU's first call, s |\n|---|--:|"
+            )
             for name, script in (("One Cholesky", ONE_CHOLESKY), ("A loop of gemms", GEMM_LOOP)):
                 tries = [yardstick.seconds_until_gpu(script) for _ in range(arguments.runs)]
                 print(f"| {name} | {statistics.median(tries):.2f} |")

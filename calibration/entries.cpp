@@ -30,7 +30,7 @@ void inherit(DeviceProfile& entry, DeviceProfile& older) {
       entry.selections.push_back(std::move(selection));
     }
   }
-  if (entry.failure.empty()) {
+  if (entry.failure.empty() && older.failure.empty()) {
     entry.kernels.merge(older.kernels);
     entry.calls.merge(older.calls);
   }

@@ -28,7 +28,7 @@ std::optional<DeviceProfile> find_selected_device(const Profile& profile,
                                                   const std::string& selection);
 
 /// Puts the entries of `newer` first. Where both have an entry, curves that only the older one
-/// has are kept.
+/// has are kept, unless either says that the device failed.
 void merge(Profile& profile, const Profile& newer);
 
 }  // namespace breakeven::calibration

@@ -15,3 +15,5 @@ add_dependencies(breakeven_cli breakeven_blas)
 add_custom_command(TARGET breakeven_cli POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/profiles
           $<TARGET_FILE_DIR:breakeven>/breakeven/profiles)
+set_property(TARGET breakeven_cli APPEND PROPERTY LINK_DEPENDS
+             ${PROJECT_SOURCE_DIR}/profiles/h200.json)

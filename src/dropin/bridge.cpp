@@ -34,7 +34,10 @@ void launch() {
   try {
     made_once([] {
       std::vector<std::string> problems;
-      return engine::shared_engine(Options::from_environment(problems));
+      const Options options = Options::from_environment(problems);
+      const bool may_start =
+          options.start == Start::now || engine::estimates_with(options, system::launched_rank());
+      return may_start ? engine::shared_engine(options) : nullptr;
     });
   } catch (const std::exception&) {
     // The first call tries again, and reports what is wrong.

@@ -3,6 +3,7 @@
 #include "dropin/core.hpp"
 #include "system/program.hpp"
 
+#include <dlfcn.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -22,11 +23,14 @@ extern "C" BREAKEVEN_API const breakeven::system::Program* breakeven_blas_progra
 namespace breakeven::dropin {
 namespace {
 
+/// As bash does, whose own is not safe to call from another thread.
+bool replaces_getenv() { return dlsym(RTLD_DEFAULT, "getenv") != dlsym(RTLD_NEXT, "getenv"); }
+
 /// The core has the last word on both.
 bool may_start_now() {
   const std::string marker = breakeven_blas_program()->early_marker();
   const char* start = std::getenv("BREAKEVEN_START");
-  return (start != nullptr && strcasestr(start, "now") != nullptr) ||
+  return (start != nullptr && strcasestr(start, "now") != nullptr && !replaces_getenv()) ||
          access(marker.c_str(), F_OK) == 0;
 }
 

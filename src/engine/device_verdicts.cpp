@@ -32,7 +32,8 @@ void note_start(Engine& engine, const fleet::DeviceSlot& slot) {
   const auto saved =
       calibration::find_selected_device(known, engine.device_signature, slot.selection());
   const bool had_failed = saved && !saved->failure.empty();
-  if (slot.found_nothing() && !had_failed) {
+  // The program may have hidden the devices since the selection was read.
+  if (slot.found_nothing() && !had_failed && system::settings_hash() == engine.variables) {
     engine.measurements.add({.devices = {absence_entry(engine, slot)}});
   }
   if (slot.state() != DeviceState::ready) {
@@ -48,6 +49,7 @@ void note_start(Engine& engine, const fleet::DeviceSlot& slot) {
   engine.history.save();  // Other workers are waiting to hear how many the card has room for.
   if (had_failed) {
     entry.selections = {slot.selection()};
+    entry.kernels = entry.calls = {};  // So each routine's result is checked again.
     engine.measurements.add({.devices = {entry}});
   }
 }

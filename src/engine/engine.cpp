@@ -37,13 +37,21 @@ int threads_for(const Options& options, const std::optional<system::Rank>& rank)
   return rank ? system::cores_of(*rank) : system::usable_cores();
 }
 
+bool starts_early_with(const Options& options, const std::optional<system::Rank>& rank) {
+  return options.start != Start::late && !rank && !options.reproducible;
+}
+
 }  // namespace
+
+bool estimates_with(const Options& options, const std::optional<system::Rank>& rank) {
+  return starts_early_with(options, rank) && options.calibrate != Calibrate::never;
+}
 
 Engine::Engine(Options settings)
     : options(checked(std::move(settings))),
       rank(system::launched_rank()),
-      starts_early(options.start != Start::late && !rank && !options.reproducible),
-      estimates(starts_early && options.calibrate != Calibrate::never),
+      starts_early(starts_early_with(options, rank)),
+      estimates(estimates_with(options, rank)),
       threads(threads_for(options, rank)),
       routed(parse_family_set(options.routines)),
       forced_methods(parse_method_set(options.method)),

@@ -66,6 +66,8 @@ struct Engine {
   Tally tally{fleet};
   /// Stands for the machine, the choice of device and the profile, in what is remembered.
   const std::uint64_t setting;
+  /// system::settings_hash() when it was made.
+  const std::uint64_t variables = system::settings_hash();
   History history;
   std::mutex calibrating;
   /// The thread that holds that for a calibration which the user asked for, and calls their
@@ -74,6 +76,9 @@ struct Engine {
   /// Last, since its thread uses all the rest.
   Preparation preparation{*this};
 };
+
+/// Engine::estimates, for one with these options.
+bool estimates_with(const Options& options, const std::optional<system::Rank>& rank);
 
 /// The limits that `options` set on a pipeline that has one of `parts` of the device's budget.
 Limits limits_for(const Options& options, int threads, std::size_t memory_bytes, int parts = 1);

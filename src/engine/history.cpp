@@ -81,6 +81,14 @@ void History::observe(std::uint64_t key, const Plan& plan, const Correction& use
   has_changed_ = true;
 }
 
+void History::forget_device(std::uint64_t key) {
+  const auto lock = loaded();
+  if (const auto found = entries_.find(key); found != entries_.end()) {
+    Experience& experience = found->second.experience;
+    experience = Experience(Lessons{.cpu = experience.lessons().cpu});
+  }
+}
+
 Gauge History::gauge() {
   const auto lock = loaded();
   return gauge_;

@@ -22,6 +22,9 @@ class History {
   void observe(std::uint64_t key, const Plan& plan, const Correction& used, double seconds,
                Method ran);
 
+  /// Keeps only what the calls of this key have shown of the host.
+  void forget_device(std::uint64_t key);
+
   [[nodiscard]] Gauge gauge();
 
   template <class Change>

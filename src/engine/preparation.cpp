@@ -47,7 +47,8 @@ void Preparation::at_launch() {
     engine_.fleet.leader().start_in_background();
   } else if (options.start == Start::now || !gainers.empty()) {
     std::unique_lock lock(mutex_);
-    start();
+    // The shells and tools around a program inherit `now`, and must leave it a seat to work in.
+    start(gainers.empty() ? Need::none_yet : Need::calls);
     rouse(lock);
   }
 }
@@ -58,6 +59,9 @@ void Preparation::wish(const Call& call, double host_seconds) {
   if (const std::size_t family = family_of(call).index(); !wished_[family]) {
     wished_.set(family);
     wishes_.push_back({call, is_presumed ? host_seconds : INFINITY});
+  }
+  // Something else may have started the device since an earlier wish.
+  if (!wishes_.empty()) {
     rouse(lock);
   }
 }
@@ -86,18 +90,19 @@ void Preparation::pass_up(double gain_seconds, double start_up_seconds) {
   foresee(0, start_up_seconds);
 }
 
-void Preparation::doubt(const Call& call, double host_seconds) {
-  std::unique_lock lock(mutex_);
-  if (!is_stopped()) {
-    return;
-  }
+void Preparation::doubt(const Call& call, std::uint64_t key, double host_seconds) {
   bool is_due = false;
   engine_.history.change_gauge([&](Gauge& gauge) { is_due = gauge.doubt(host_seconds); });
-  if (is_due) {
-    wishes_.push_back({call, host_seconds});
-    start();
-    rouse(lock);
+  if (!is_due) {
+    return;
   }
+  engine_.history.forget_device(key);
+  std::unique_lock lock(mutex_);
+  wishes_.push_back({call, host_seconds});
+  if (is_stopped()) {
+    start();
+  }
+  rouse(lock);
 }
 
 double Preparation::remaining_seconds(double start_up_seconds) {
@@ -120,20 +125,21 @@ bool Preparation::is_checked(std::size_t device, Family family) {
 
 bool Preparation::is_stopped() { return engine_.fleet.state() == DeviceState::stopped; }
 
-bool Preparation::take_seat() {
+bool Preparation::take_seat(Need need) {
   if (!seat_ && is_stopped()) {
     engine_.history.refresh();
     const std::size_t memory_bytes = engine_.known_memory_bytes();
     const auto seats = static_cast<int>(std::max<std::size_t>(memory_bytes / seat_bytes, 1));
-    seat_ = system::Seat::take(formatted("seat {} {}", system::cache_folder(), engine_.setting),
-                               memory_bytes == 0 ? seats_of_unknown_card : seats);
+    seat_ = system::Seat::take(
+        formatted("seat {} {} {}", system::cache_folder(), engine_.setting, need == Need::calls),
+        memory_bytes == 0 ? seats_of_unknown_card : seats);
     return seat_.has_value();
   }
   return true;
 }
 
-void Preparation::start() {
-  if (take_seat()) {
+void Preparation::start(Need need) {
+  if (take_seat(need)) {
     began_ = std::chrono::steady_clock::now();
     engine_.fleet.leader().start_in_background();
   }
@@ -146,7 +152,7 @@ void Preparation::rouse(std::unique_lock<std::mutex>& lock) {
   }
   is_working_ = true;
   lock.unlock();
-  if (!worker_.run([this] { work(); })) {
+  if (!worker_.run([this] { work(); }, fleet::BackgroundTask::Loads::kernels)) {
     lock.lock();
     is_working_ = false;
   }
@@ -154,7 +160,7 @@ void Preparation::rouse(std::unique_lock<std::mutex>& lock) {
 
 bool Preparation::start_and_wait() {
   std::unique_lock lock(mutex_);
-  if (!take_seat()) {
+  if (!take_seat(Need::calls)) {
     return false;
   }
   began_ = is_stopped() ? std::chrono::steady_clock::now() : began_;

@@ -35,8 +35,8 @@ class Preparation {
   void foresee(double gain_seconds, double start_up_seconds);
   void pass_up(double gain_seconds, double start_up_seconds);
 
-  /// Starts and gauges the device anew, if Gauge::doubt() says so.
-  void doubt(const Call& call, double host_seconds);
+  /// If Gauge::doubt() says so, gauges the device anew and forgets its times for calls of this key.
+  void doubt(const Call& call, std::uint64_t key, double host_seconds);
 
   /// What is left of a start that takes `start_up_seconds` in all.
   [[nodiscard]] double remaining_seconds(double start_up_seconds);
@@ -57,6 +57,8 @@ class Preparation {
   [[nodiscard]] TrackRecord* track_record() { return track_record_ ? &*track_record_ : nullptr; }
 
  private:
+  enum class Need : std::uint8_t { calls, none_yet };
+
   struct Wish {
     Call call;
     /// Infinite unless the wish was made on a presumption.
@@ -66,8 +68,8 @@ class Preparation {
   [[nodiscard]] bool is_stopped();
 
   // These need the mutex.
-  bool take_seat();
-  void start();
+  bool take_seat(Need need);
+  void start(Need need = Need::calls);
   [[nodiscard]] double enough_seconds(double start_up_seconds);
 
   void rouse(std::unique_lock<std::mutex>& lock);

@@ -89,7 +89,7 @@ void Router::look_back(const Call& call, const Route& route, double seconds) {
       if (engine_.fleet.leader().is_parents()) {
         record->count(family, seconds, 0);
       } else if (now.saved_failure) {
-        preparation.doubt(call, seconds);
+        preparation.doubt(call, route.key, seconds);
       }
     }
     return;
@@ -114,9 +114,9 @@ void Router::look_back(const Call& call, const Route& route, double seconds) {
   }
   if (gain > 0) {
     preparation.pass_up(gain, start_up);
-  } else if (record != nullptr &&
+  } else if (record != nullptr && plan.reason != Reason::retry &&
              *plan.gpu_seconds / route.state.correction.gpu.at(plan.place) < seconds / 2) {
-    preparation.doubt(call, seconds);
+    preparation.doubt(call, route.key, seconds);
   }
 }
 

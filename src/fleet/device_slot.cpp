@@ -230,7 +230,7 @@ void DeviceSlot::start_in_background() {
     return;
   }
   // With no thread to spare, it starts when one call repays the wait.
-  starter_.run([this] { start(); });
+  starter_.run([this] { start(); }, BackgroundTask::Loads::libraries);
 }
 
 std::vector<UnusedDevice> DeviceSlot::unused() const {

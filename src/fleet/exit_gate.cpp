@@ -128,7 +128,7 @@ BackgroundTask::~BackgroundTask() {
   }
 }
 
-bool BackgroundTask::run(std::function<void()> work) {
+bool BackgroundTask::run(std::function<void()> work, Loads loads) {
   const system::Uncancellable uncancellable;
   const std::lock_guard lock(mutex_);
   if (thread_.joinable()) {
@@ -142,7 +142,9 @@ bool BackgroundTask::run(std::function<void()> work) {
     promise.set_value();
     work();
   });
-  wait_when_thread_ends(task.get_future());
+  if (loads == Loads::libraries || gettid() == getpid()) {
+    wait_when_thread_ends(task.get_future());
+  }
   try {
     thread_ = system::quiet_thread(std::move(task));
   } catch (const std::system_error&) {

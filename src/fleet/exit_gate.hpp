@@ -2,6 +2,7 @@
 
 #include "system/uncancellable.hpp"
 
+#include <cstdint>
 #include <functional>
 #include <mutex>
 #include <thread>
@@ -41,13 +42,17 @@ bool is_ending();
 /// A thread that works behind the program, with an ExitPass. Thread-safe.
 class BackgroundTask {
  public:
+  /// The thread that starts a task waits for it as it ends, in case that is by exit(). For kernels
+  /// only the main thread does, since they take long and seldom register exit handlers.
+  enum class Loads : std::uint8_t { libraries, kernels };
+
   BackgroundTask() = default;
   BackgroundTask(const BackgroundTask&) = delete;
   BackgroundTask& operator=(const BackgroundTask&) = delete;
   ~BackgroundTask();
 
   /// Waits for the work before, and then starts this. False if no thread can be had.
-  bool run(std::function<void()> work);
+  bool run(std::function<void()> work, Loads loads);
 
  private:
   std::mutex mutex_;

@@ -131,6 +131,21 @@ TEST_F(Routing, APlainWinNeedsNoCurveAndIsFirstCheckedAgainstTheHost) {
   }
 }
 
+TEST_F(Routing, ADeviceThatFailedOnceIsCheckedAgainWhateverCurvesItHad) {
+  Options options = options_with_start_up(1e-6);
+  Profile profile = Profile::load(options.profile);
+  profile.devices.at(0).failure = "its dgemm differs from the host's";
+  profile.save(options.profile);
+  options.calibrate = Calibrate::on_demand;
+  Context ctx(options);
+  ASSERT_TRUE(ctx.start_device());
+  dials().wrong_results = true;
+  for (int call = 0; call < 3; ++call) {
+    EXPECT_EQ(large_gemm(ctx, 700).side, Side::cpu);
+  }
+  EXPECT_FALSE(ctx.report().device);
+}
+
 TEST_F(Routing, StartNowOpensTheDeviceWithNoCall) {
   Options options = options_with_start_up(1000);
   options.start = Start::now;

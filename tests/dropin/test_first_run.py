@@ -52,6 +52,12 @@ class OnAnyDevice(Runs):
     def test_start_now_needs_no_call(self):
         self.assertTrue(self.starts_at_launch({"BREAKEVEN_START": " Now"}))
 
+    def test_start_now_passes_over_a_shell_that_has_its_own_getenv(self):
+        script = 'while read -r line; do echo "$line"; done < /proc/self/maps'
+        maps = self.execute(["bash", "-c", script], {**AUTOMATIC, "BREAKEVEN_START": "now"}).out
+        self.assertIn("libbreakeven_blas", maps)
+        self.assertNotIn("/sealed/", maps)
+
     def test_a_program_may_end_at_any_point_of_the_start(self):
         for pause in (0, 0.01, 0.03, 0.1, 0.2, 0.4):
             command = [BUILD.command, "run", "--start", "now", "sleep", pause]
@@ -69,6 +75,22 @@ class OnTheSimulatedDevice(Runs):
         slow = {"BREAKEVEN_SIMULATED_MFLOPS": "500"}
         self.assertEqual(self.program("500x50", settings=slow).on_device(), set())
         self.assertFalse(self.starts_at_launch(slow))
+
+    def test_a_device_that_was_busy_in_one_run_gets_the_calls_back(self):
+        self.program("choose", GAINFUL)
+        busy = self.program("choose", GAINFUL, settings={"BREAKEVEN_SIMULATED_MFLOPS": "500"})
+        self.assertEqual(busy.trace[-1]["side"], "cpu")
+        self.assertTrue(any(self.program("600x20").on_device() for _ in range(12)))
+
+    def test_kernels_are_loaded_although_a_forced_call_started_the_device(self):
+        trace = self.program("300x1", "mode2", "40x1", "mode0", "300x100").trace
+        self.assertIn(("gpu", "estimated"), {(call["side"], call["reason"]) for call in trace})
+
+    def test_a_late_start_opens_nothing_at_launch_that_the_program_could_outdate(self):
+        self.program(GAINFUL)
+        self.program("choose", "600x40", settings={**LATE, "BREAKEVEN_SIMULATED_DEVICES": "0"})
+        (device,) = json.loads(self.cached_profile.read_text())["devices"]
+        self.assertEqual(device["selections"], ["CUDA_DEVICE_ORDER=PCI_BUS_ID"])
 
     def test_workers_that_were_forked_too_late_say_so_for_the_next_run(self):
         trace = self.program(GAINFUL, "fork1", "600x10").trace

@@ -1,7 +1,8 @@
 """Multiplies with the reference BLAS, which even the simulated device beats many times over.
 
-Usage: slow_host.py [STEP ...]. A step is ORDERxCALLS, `look`, `wait`, `choose`, `cpu`, or
-`fork`WORKERS, after which the rest are the workers' steps. Any other word is passed over.
+Usage: slow_host.py [STEP ...]. A step is ORDERxCALLS, `look`, `wait`, `choose`, `cpu`,
+`mode`NUMBER, or `fork`WORKERS, after which the rest are the workers' steps.
+Any other word is passed over.
 """
 
 import ctypes
@@ -62,6 +63,8 @@ def follow(steps):
             os.environ["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID"
         elif step == "cpu":
             os.environ["BREAKEVEN_MODE"] = "cpu"
+        elif step.startswith("mode"):
+            assert ctypes.CDLL(None).breakeven_set_mode(int(step[4:])) >= 0
         elif step.startswith("fork"):
             return fork(int(step[4:]), steps[place + 1 :])
         elif step[0].isdigit():
