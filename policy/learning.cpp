@@ -58,7 +58,8 @@ Plan Experience::with_retry(Plan plan, const Correction& used) const {
   const double slowdown = on_cpu ? used.gpu.at(plan.place) : used.cpu;
   const double loser_at_best = was_timed ? loser / std::max(slowdown, 1.0) : loser;
   // Even a tie is charged something, or every other call would be a retry.
-  const double price = std::max(loser - winner, winner / 4);
+  const double price =
+      std::max(loser - winner, winner / 4) + (on_cpu ? 0 : lessons_.return_seconds);
   const bool continues = unfinished_retry_ && last_side_ != plan.side;
   const bool is_first = is_first_look(plan);
   const bool is_near = loser_at_best < (is_first ? first_look_factor : near_factor) * winner;
@@ -73,18 +74,26 @@ Plan Experience::with_retry(Plan plan, const Correction& used) const {
 bool Experience::excuses(const Plan& plan, double measured_seconds) {
   // Shorter calls have too small a team to be held up.
   constexpr double least_promise_seconds = 1e-3;
+  // One call now and then gets through unhindered.
+  constexpr int settling_calls = 3;
   const double expected = *plan.gpu_seconds;
+  if (calls_as_promised_ == settling_calls || plan.reason == Reason::retry) {
+    return false;
+  }
   if (measured_seconds < near_factor * expected) {
-    lessons_.excused_seconds = plan.reason == Reason::retry ? lessons_.excused_seconds : 0;
-    has_settled_ = true;
+    if (++calls_as_promised_ == settling_calls && lessons_.excused_seconds > 0) {
+      lessons_.return_seconds = std::exchange(lessons_.excused_seconds, 0);
+    }
     return false;
   }
-  const double promise = plan.cpu_seconds.value_or(0) - expected;
-  if (has_settled_ || promise < std::max(expected, least_promise_seconds)) {
+  calls_as_promised_ = 0;
+  if (plan.cpu_seconds.value_or(0) - expected < std::max(expected / 2, least_promise_seconds)) {
     return false;
   }
-  lessons_.excused_seconds += measured_seconds;
-  return lessons_.excused_seconds <= settling_seconds;
+  const bool is_excused = lessons_.excused_seconds + measured_seconds <= settling_seconds;
+  lessons_.excused_seconds =
+      is_excused ? lessons_.excused_seconds + measured_seconds : settling_seconds;
+  return is_excused;
 }
 
 void Experience::observe(const Plan& plan, const Correction& used, double measured_seconds,
@@ -98,7 +107,7 @@ void Experience::observe(const Plan& plan, const Correction& used, double measur
   const bool fell_back = may_fall_back && ran != Method::any && ran != plan.method;
   double& share = lessons_.fall_back_share;
   share = may_fall_back ? std::midpoint(share, fell_back ? 1.0 : 0.0) : share * fall_back_memory;
-  has_settled_ = has_settled_ && !on_cpu;
+  calls_as_promised_ = on_cpu ? 0 : calls_as_promised_;
   if (!on_cpu && excuses(plan, measured_seconds)) {
     return;
   }

@@ -26,6 +26,8 @@ struct Lessons {
   double fall_back_share = 0;
   /// Of the device's slow calls that have been passed over, since it last kept its promise.
   double excused_seconds = 0;
+  /// What those came to, the last time that it then did. A retry of the host costs as much again.
+  double return_seconds = 0;
 };
 
 /// What real calls of one kind have shown about the model.
@@ -71,8 +73,8 @@ class Experience {
 
   Lessons lessons_;
   double retry_credit_seconds_ = 0;
-  /// Whether the device has been as fast as predicted since the last call on the host.
-  bool has_settled_ = false;
+  /// The device's, in a row and since the last call on the host.
+  int calls_as_promised_ = 0;
   std::optional<Side> last_side_;
   /// What a retry cost in credit, if it only warmed its side up and is to be repeated.
   std::optional<double> unfinished_retry_;

@@ -102,11 +102,26 @@ TEST(Estimates, ADeviceThatIsNearlyAsFastIsTriedSoonAndKeptOnlyIfItWins) {
   EXPECT_LT(Calls(call).run(1000, 1.5e-3, 6e-3), 1.03 * 1000 * 1.5e-3);
 }
 
+// The times are those of NumPy's gemm at n = 1250, on 16 cores beside an H200.
 TEST(Estimates, ADeviceThatPromisesMuchOutlastsTheSpinningOfTheHostsThreads) {
-  Calls calls(square(Routine::gemm, 1250));
-  calls.run(1, 9e-3, 15e-3);
-  calls.run(8, 9e-3, 15e-3);
-  EXPECT_LT(calls.run(50, 9e-3, 1.5e-3), 1.2 * 50 * 1.5e-3);
+  constexpr std::array held_up{12e-3, 15e-3, 18e-3, 4e-3, 12e-3, 10e-3};
+  constexpr double on_host = 4.8e-3;
+  constexpr double settled = 2e-3;
+  constexpr int count = 600;
+  Lessons lessons;
+  for (int run = 0; run < 3; ++run) {
+    Calls calls(square(Routine::gemm, 1250), card(30e12), lessons);
+    double spinning_seconds = 0.13;
+    double total = calls.run(1, on_host, held_up[0]);
+    for (int call = 0; call < count; ++call) {
+      const double on_device = spinning_seconds > 0 ? held_up.at(call % held_up.size()) : settled;
+      const double seconds = calls.run(1, on_host, on_device);
+      spinning_seconds = seconds == on_host ? 0.13 : spinning_seconds - seconds;
+      total += seconds;
+    }
+    EXPECT_LT(total, 1.25 * count * settled) << run;
+    lessons = calls.lessons();
+  }
 }
 
 TEST(Estimates, OneThatNeverKeepsItsPromiseIsGivenUpEvenIfEachRunHasOneCall) {
