@@ -33,7 +33,7 @@ class BlasUse {
 BlasUse blas_use_of(const std::vector<std::string>& traces);
 
 /// `use` is that of the subject's traces. `local` gives this machine's report with the system's
-/// BLAS. It is called last, so that a bad argument does not waste a calibration.
+/// BLAS. It is not called if the subject names a profile.
 Report report_on(const Subject& subject, const BlasUse& use, const std::function<Report()>& local);
 
 }  // namespace breakeven::cli

@@ -39,6 +39,13 @@ void print_line(std::ostream& out, std::string_view label, double seconds,
 
 }  // namespace
 
+std::vector<std::pair<std::string, double>> longest_first(
+    const std::map<std::string, double>& times) {
+  std::vector<std::pair<std::string, double>> sorted(times.begin(), times.end());
+  std::ranges::sort(sorted, std::greater{}, [](const auto& entry) { return entry.second; });
+  return sorted;
+}
+
 bool RunAccount::take(const nlohmann::json& line) {
   if (line.contains("cost")) {
     costs_[line["cost"].get<std::string>()] += line.at("seconds").get<double>();
@@ -74,10 +81,8 @@ void RunAccount::print_balance(std::ostream& out, const engine::CallTotals& call
 }
 
 void RunAccount::print_unrouted(std::ostream& out) const {
-  std::vector<std::pair<std::string, double>> routines(unrouted_.begin(), unrouted_.end());
-  std::ranges::sort(routines, std::greater{}, [](const auto& entry) { return entry.second; });
-  out << (routines.empty() ? "" : "\nSeen, but not routed:\n");
-  for (const auto& [routine, seconds] : routines) {
+  out << (unrouted_.empty() ? "" : "\nSeen, but not routed:\n");
+  for (const auto& [routine, seconds] : longest_first(unrouted_)) {
     print_line(out, "  " + routine, seconds,
                formatted(" ({:.0f}%)", 100 * seconds / wall_seconds_));
   }

@@ -8,8 +8,12 @@
 #include <map>
 #include <set>
 #include <string>
+#include <vector>
 
 namespace breakeven::cli {
+
+std::vector<std::pair<std::string, double>> longest_first(
+    const std::map<std::string, double>& times);
 
 /// What `run --summary` knows of a run besides its routed calls.
 class RunAccount {

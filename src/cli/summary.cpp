@@ -131,10 +131,8 @@ class Summary {
   }
 
   void print_reasons(std::ostream& out) const {
-    std::vector<std::pair<std::string, double>> reasons(reasons_.begin(), reasons_.end());
-    std::ranges::sort(reasons, std::greater{}, [](const auto& entry) { return entry.second; });
-    out << (reasons.empty() ? "" : "\nOn the CPU, by reason:\n");
-    for (const auto& [reason, seconds] : reasons) {
+    out << (reasons_.empty() ? "" : "\nOn the CPU, by reason:\n");
+    for (const auto& [reason, seconds] : longest_first(reasons_)) {
       out << formatted("{:>10}  {}\n", format_seconds(seconds), meaning_of(reason));
     }
   }
