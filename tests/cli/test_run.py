@@ -16,6 +16,7 @@ ON_GPU = {**BUILD.backend, "BREAKEVEN_MODE": "gpu"}
 
 class Run(CommandCase):
     options = ()
+    preloads = (BUILD.dropin,)
 
     def launch(self, *program, **keywords):
         return self.breakeven("run", *self.options, "--", *program, **keywords)
@@ -82,9 +83,10 @@ print("once" if signal.sigtimedwait([signal.SIGINT], 0.5) is None else "twice")
     def test_an_existing_preload_is_kept_behind_the_drop_in(self):
         existing = str(PROGRAMS / "libmock_suffixed.so")
         outcome = self.launch("printenv", "LD_PRELOAD", settings={"LD_PRELOAD": existing})
-        first, *_, second = outcome.out.strip().split(":")
-        self.assertTrue(os.path.samefile(first, BUILD.dropin))
-        self.assertEqual(second, existing)
+        *ours, last = outcome.out.strip().split(":")
+        for loaded, expected in zip(ours, self.preloads, strict=True):
+            self.assertTrue(os.path.samefile(loaded, expected))
+        self.assertEqual(last, existing)
 
     def copy_of_the_command(self, prefix):
         """With the libraries, but not their modules."""
@@ -123,6 +125,7 @@ print("once" if signal.sigtimedwait([signal.SIGINT], 0.5) is None else "twice")
 
 class RunWithSummary(Run):
     options = ("--summary",)
+    preloads = (BUILD.dropin, BUILD.folder / "lib/breakeven/watch.so")
 
 
 if __name__ == "__main__":
