@@ -45,7 +45,7 @@ class Experience {
   static constexpr double longest_first_look_seconds = 5e-3;
 
   /// After a call on the host, a BLAS's threads may spin on every core for 130 ms, and hold up the
-  /// staging tenfold. A device that was judged by those calls would never be left alone long enough
+  /// staging. A device that was judged by those calls would never be left alone long enough
   /// to win, so one that promises much is excused for this long.
   static constexpr double settling_seconds = 0.16;
 

@@ -30,13 +30,11 @@ class TiledRun final : public Run {
     attempt.reserve_workspace(steps_.front().kernels);
     start_uploads(attempt);
     const transfer::JobPtr pages = attempt.prepare_pages(call_.c, accesses(call_).c, call_.scalar);
-    while (ended_ < steps_.size()) {
+    for (transfer::Backoff backoff; ended_ < steps_.size();) {
       start_uploads(attempt);
       launch_kernels(attempt);
       start_downloads(attempt);
-      if (!end_steps() && !attempt.runtime().help()) {
-        pause();
-      }
+      backoff.step(end_steps() || attempt.runtime().help() || await_kernels());
     }
     if (pages) {
       attempt.runtime().settle(*pages);
@@ -158,13 +156,14 @@ class TiledRun final : public Run {
     return ended_ > before;
   }
 
-  void pause() {
-    const bool only_kernels_remain = launched_ == started_ && ended_ == computed_;
-    if (only_kernels_remain && computed_ < launched_) {
+  /// Only if nothing else can move meanwhile. Returns whether it did.
+  bool await_kernels() {
+    const bool only_kernels_remain =
+        launched_ == started_ && ended_ == computed_ && computed_ < launched_;
+    if (only_kernels_remain) {
       progress_[computed_].computed->wait();
-    } else {
-      std::this_thread::yield();
     }
+    return only_kernels_remain;
   }
 
   Call call_;

@@ -3,11 +3,13 @@
 #include "system/openmp_places.hpp"
 
 #include <sched.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstdint>
 
 namespace breakeven::system {
 namespace {
@@ -66,6 +68,21 @@ void bind_thread(const Cpus& cpus) {
   }
   if (!cpus.empty()) {
     sched_setaffinity(0, sizeof mask, mask.data());
+  }
+}
+
+void shorten_time_slice() {
+  // The kernel's sched_attr, which glibc lacks before 2.41.
+  struct {
+    std::uint32_t size, policy;
+    std::uint64_t flags;
+    std::int32_t nice;
+    std::uint32_t priority;
+    std::uint64_t slice_nanoseconds, deadline, period;
+  } attributes{};
+  if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) == 0) {
+    attributes.slice_nanoseconds = 500'000;  // The default is 0.7 to 2.8 ms.
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
   }
 }
 

@@ -24,6 +24,10 @@ Cpus cpus_to_bind(const Cpus& allowed, const Cpus& local, std::size_t enough);
 /// Confines the calling thread, unless `cpus` is empty.
 void bind_thread(const Cpus& cpus);
 
+/// Lets the calling thread take its core from a busy one as soon as it wakes, from Linux 6.12. Its
+/// share of the time stays the same.
+void shorten_time_slice();
+
 /// Where OpenMP binds threads, frees the calling one for a scope, so that the threads that it
 /// starts are not all confined to its core. Afterwards it has the CPUs that it had before.
 class Unbound {

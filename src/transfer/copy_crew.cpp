@@ -76,9 +76,10 @@ void CopyCrew::copy(const StridedCopy& whole) {
   for (Piece& piece : pieces_) {
     piece.run_if_open();
   }
+  Backoff backoff;
   for (const Piece& piece : pieces_) {
     while (piece.state.load(std::memory_order_acquire) != State::done) {
-      std::this_thread::yield();
+      backoff.step(false);
     }
   }
 }

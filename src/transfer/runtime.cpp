@@ -297,10 +297,8 @@ bool Runtime::help() {
 }
 
 void Runtime::settle(const Job& job) {
-  while (!job.settled()) {
-    if (!help()) {
-      std::this_thread::yield();
-    }
+  for (Backoff backoff; !job.settled();) {
+    backoff.step(help());
   }
 }
 

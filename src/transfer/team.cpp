@@ -68,6 +68,7 @@ void Team::run(Worker& worker) {
   // The gaps between one call's steps are shorter than a sleep and a wake-up.
   constexpr std::chrono::microseconds linger(200);
   system::bind_thread(worker.cpus);
+  system::shorten_time_slice();
   Lock lock(mutex_);
   while (!stopping_) {
     if (!work_(lock) && !stopping_) {

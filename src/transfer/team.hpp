@@ -11,7 +11,11 @@
 
 namespace breakeven::transfer {
 
-/// Polls, giving way to any other thread, until `is_ready` or the time is up.
+/// Tells the processor that this is a busy wait, so that a sibling thread gets more of the core.
+void relax_core();
+
+/// Polls until `is_ready` or the time is up. It never yields: a BLAS's idle threads spin without
+/// yielding in turn, so each would keep the core for a time slice of milliseconds.
 template <class Ready>
 bool poll_for(std::chrono::microseconds patience, const Ready& is_ready) {
   const auto end = std::chrono::steady_clock::now() + patience;
@@ -19,10 +23,28 @@ bool poll_for(std::chrono::microseconds patience, const Ready& is_ready) {
     if (std::chrono::steady_clock::now() >= end) {
       return false;
     }
-    std::this_thread::yield();
+    relax_core();
   }
   return true;
 }
+
+/// Paces a wait of any length. Once that has lasted, the thread that it is for may need this core.
+class Backoff {
+ public:
+  /// Called each time round, with whether anything has moved on.
+  void step(bool has_moved) {
+    constexpr std::chrono::microseconds patience(200);
+    const auto now = std::chrono::steady_clock::now();
+    if (has_moved) {
+      last_move_ = now;
+    } else if (now - last_move_ > patience) {
+      std::this_thread::yield();
+    }
+  }
+
+ private:
+  std::chrono::steady_clock::time_point last_move_ = std::chrono::steady_clock::now();
+};
 
 /// A mutex that is held for microseconds, so waiting for it spins before it sleeps: waking a
 /// sleeping thread takes longer than copying a chunk.

@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 
 #include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <thread>
 
@@ -22,6 +24,17 @@ TEST(Affinity, BindsOnlyToALargeEnoughPartOfTheAllowedCpus) {
   EXPECT_EQ(system::cpus_to_bind(both_nodes, system::parse_cpu_list("12-23"), 8), system::Cpus{});
   EXPECT_EQ(system::cpus_to_bind(both_nodes, both_nodes, 8), system::Cpus{});
   EXPECT_EQ(system::cpus_to_bind(both_nodes, {}, 8), system::Cpus{});
+}
+
+TEST(Affinity, AShorterSliceKeepsAThreadsPolicyAndNiceness) {
+  std::thread([] {
+    const sched_param none{};
+    ASSERT_EQ(sched_setscheduler(0, SCHED_BATCH, &none), 0);
+    ASSERT_EQ(setpriority(PRIO_PROCESS, gettid(), 19), 0);
+    system::shorten_time_slice();
+    EXPECT_EQ(sched_getscheduler(0), SCHED_BATCH);
+    EXPECT_EQ(getpriority(PRIO_PROCESS, gettid()), 19);
+  }).join();
 }
 
 TEST(Affinity, BindingOneThreadLeavesTheProcessAlone) {
