@@ -10,7 +10,7 @@ namespace breakeven {
 /// What is known of a device besides its curves. The defaults are presumed of one that has never
 /// been started.
 struct Gauge {
-  double start_up_seconds = 0.5;
+  double start_up_seconds = 0.4;
   /// 0 until it has been started.
   std::size_t memory_bytes = 0;
   /// Of pageable operands.

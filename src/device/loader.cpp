@@ -22,13 +22,16 @@ fs::path resolved(const fs::path& module) {
 
 }  // namespace
 
-Backend& load_backend(const fs::path& module) {
+bool is_cuda(const fs::path& module) {
   std::error_code ignored;
-  if (module.empty() && !fs::exists(resolved(module), ignored)) {
-    throw DeviceError("this build has no GPU back end: no toolkit was found when it was built");
-  }
-  if (module.empty()) {
+  return module.empty() && fs::exists(resolved(module), ignored);
+}
+
+Backend& load_backend(const fs::path& module) {
+  if (is_cuda(module)) {
     load_nvidia_libraries();
+  } else if (module.empty()) {
+    throw DeviceError("this build has no GPU back end: no toolkit was found when it was built");
   }
   try {
     void* entry = system::load_entry(resolved(module), BREAKEVEN_BACKEND_ENTRY_NAME);

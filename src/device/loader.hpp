@@ -8,6 +8,9 @@
 
 namespace breakeven::device {
 
+/// Whether load_backend() would open the CUDA module.
+bool is_cuda(const std::filesystem::path& module);
+
 /// Opens a back-end module, or with an empty path the one installed beside the library.
 /// Throws DeviceError with the cause.
 Backend& load_backend(const std::filesystem::path& module);

@@ -1,6 +1,7 @@
 #include "device/nvidia_libraries.hpp"
 
 #include "basics/formatted.hpp"
+#include "device/nvidia_driver.hpp"
 #include "system/machine.hpp"
 #include "system/module.hpp"
 
@@ -37,39 +38,6 @@ constexpr std::array<NvidiaLibrary, 5> nvidia_libraries{{
     {"cusparse", 12, "cusparse"},
     {"cusolver", cuda_major - 1, "cusolver"},
 }};
-
-template <class Function>
-Function* driver_function(void* driver, const char* name) {
-  void* function = dlsym(driver, name);
-  if (function == nullptr) {
-    throw DeviceError(formatted("the driver has no {}", name));
-  }
-  return reinterpret_cast<Function*>(function);
-}
-
-void start_driver() {
-  void* driver = system::open_library("libcuda.so.1", RTLD_LAZY);
-  if (driver == nullptr) {
-    dlerror();
-    throw DeviceError("no NVIDIA driver is installed (libcuda.so.1 cannot be loaded)");
-  }
-  if (const int status = driver_function<int(unsigned)>(driver, "cuInit")(0); status != 0) {
-    constexpr int stub_library = 34;
-    const char* cause = nullptr;
-    driver_function<int(int, const char**)>(driver, "cuGetErrorString")(status, &cause);
-    throw DeviceError(formatted("starting the driver: {} (CUDA error {})",
-                                status == stub_library ? "libcuda.so.1 is the toolkit's stub"
-                                : cause != nullptr     ? cause
-                                                       : "it failed",
-                                status));
-  }
-  int version = 0;
-  driver_function<int(int*)>(driver, "cuDriverGetVersion")(&version);
-  if (version / 1000 < cuda_major) {
-    throw DeviceError(formatted("the driver is for CUDA {}.{}, and this build needs {}",
-                                version / 1000, version % 1000 / 10, cuda_major));
-  }
-}
 
 /// Where a Python program's packages are.
 Folders package_folders(const std::vector<std::string>& loaded) {

@@ -4,6 +4,7 @@
 #include "calibration/entries.hpp"
 #include "calibration/probes.hpp"
 #include "device/loader.hpp"
+#include "device/nvidia_driver.hpp"
 #include "system/guards.hpp"
 #include "system/machine.hpp"
 
@@ -106,6 +107,15 @@ void DeviceSlot::count_sharers(const std::string& uuid, int passed_over, int can
 
 bool DeviceSlot::open_first_device() {
   loaded_in_generation = system::fork_generation() + 1;
+  std::optional<device::EarlyContext> context;
+  // A rank's card is not known until they have been counted.
+  if (!rank_ && device::is_cuda(options_.backend)) {
+    device::start_driver();
+    if (is_ending()) {
+      return false;
+    }
+    context.emplace(options_.devices ? options_.devices->front() : 0);
+  }
   device::Backend& backend = device::load_backend(options_.backend);
   close_gate_at_exit();
   if (is_ending()) {

@@ -56,6 +56,11 @@ class BrokenCuda(case.Case):
             self.write(f"libcublas.so.{version}", "")
         self.assert_uses_the_cpu("libcublas")
 
+    def test_only_the_chosen_card_gets_a_context_and_loses_it_if_the_libraries_fail(self):
+        self.settings.update(MOCK_CONTEXTS=self.folder, BREAKEVEN_DEVICES="2,0")
+        self.test_no_usable_cublas()
+        self.assertEqual([f.name for f in self.folder.glob("context*")], ["context2.released"])
+
     def test_a_cusolver_that_needs_more_than_the_cublas_has(self):
         self.install("driver", ["libcuda.so.1"])
         self.install("newer_library", ["libcusolver.so.11", "libcusolver.so.12"])
