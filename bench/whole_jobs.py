@@ -34,17 +34,20 @@ NOT_HELPED = ("small_calls", "memory_bound", "brief")
 USES_API = "whitening"
 CASES = ("Alone", "Empty cache", "Second run", "Ideal")
 
+# Each prints the time at which each of its calls ended.
 ONE_CHOLESKY = """
-import numpy as np
+import time, numpy as np
 a = np.full((9000, 9000), 0.5)
 np.fill_diagonal(a, 2)
+start = time.perf_counter()
 np.linalg.cholesky(a)
+print(time.perf_counter() - start)
 """
 GEMM_LOOP = """
-import numpy as np
+import time, numpy as np
 a, b = np.random.default_rng(1).random((2, 1100, 1100))
-for _ in range(300):
-    a @ b
+start = time.perf_counter()
+print(*[(a @ b).size and time.perf_counter() - start for _ in range(300)])
 """
 
 
@@ -115,16 +118,15 @@ class Yardstick:
         return runs
 
     def seconds_until_gpu(self, script: str) -> float:
-        """The time in calls before the first that ran on the GPU, on an empty cache."""
+        """Until the first call on the GPU has ended, on an empty cache."""
         cache = self.empty_cache()
         command = [self.breakeven, "run", "--", sys.executable, "-c", script]
-        self.output(command, cache, BREAKEVEN_TRACE=str(cache / "trace"))
-        seconds = 0.0
-        for call in map(json.loads, (cache / "trace").read_text().splitlines()):
-            if call["side"] != "cpu":
-                return seconds
-            seconds += call["seconds"]
-        return math.inf
+        ends = self.output(command, cache, BREAKEVEN_TRACE=str(cache / "trace")).split()
+        calls = map(json.loads, (cache / "trace").read_text().splitlines())
+        on_gpu = [
+            float(end) for end, call in zip(ends, calls, strict=True) if call["side"] != "cpu"
+        ]
+        return min(on_gpu, default=math.inf)
 
 
 def print_table(title: str, times: dict[str, list[float]]) -> None:
@@ -166,9 +168,7 @@ def main() -> None:
                 rounds.append(yardstick.round(job, profile))
         print_medians(results)
         if not arguments.jobs:
-            print(
-                "| On an empty cache | Time on the CPU before the GPU's first call, s |\n|---|--:|"
-            )
+            print("| On an empty cache | Until the GPU's first call has ended, s |\n|---|--:|")
             for name, script in (("One Cholesky", ONE_CHOLESKY), ("A loop of gemms", GEMM_LOOP)):
                 tries = [yardstick.seconds_until_gpu(script) for _ in range(arguments.runs)]
                 print(f"| {name} | {statistics.median(tries):.2f} |")

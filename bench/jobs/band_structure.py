@@ -10,7 +10,7 @@ def job() -> list[float]:
     on_site = rng.standard_normal((n, n))
     hopping = rng.standard_normal((n, n))
     energy = spread = 0.0
-    for k in np.linspace(0, np.pi, 140):
+    for k in np.linspace(0, np.pi, 220):
         h = on_site + hopping * np.exp(1j * k)
         values, vectors = np.linalg.eigh(h + h.conj().T)
         energy += values[: n // 2].sum()

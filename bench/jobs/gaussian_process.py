@@ -7,10 +7,10 @@ from stopwatch import timed
 
 def job() -> list[float]:
     rng = np.random.default_rng(1)
-    x = rng.uniform(-1, 1, (6500, 6))
+    x = rng.uniform(-1, 1, (7600, 6))
     y = np.sin(3 * x).sum(axis=1) + 0.1 * rng.standard_normal(len(x))
     model = GaussianProcessRegressor(alpha=0.01, optimizer=None).fit(x, y)
-    mean, deviation = model.predict(rng.uniform(-1, 1, (5000, 6)), return_std=True)
+    mean, deviation = model.predict(rng.uniform(-1, 1, (6000, 6)), return_std=True)
     return [mean.std(), deviation.mean(), model.log_marginal_likelihood_value_]
 
 

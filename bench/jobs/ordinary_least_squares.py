@@ -7,7 +7,7 @@ from stopwatch import timed
 
 def job() -> list[float]:
     rng = np.random.default_rng(1)
-    x = sm.add_constant(rng.standard_normal((12000, 1300)))
+    x = sm.add_constant(rng.standard_normal((14000, 1450)))
     y = x[:, :20].sum(axis=1) + rng.standard_normal(len(x))
     fit = sm.OLS(y, x).fit(cov_type="HC1")
     return [fit.rsquared, fit.bse.mean(), np.linalg.norm(fit.params)]

@@ -27,7 +27,7 @@ int main() {
   std::vector<Complex> green(n);
   std::vector<int> pivots(n);
   double power = 0;
-  for (int frequency = 10; frequency < 16; ++frequency) {
+  for (int frequency = 10; frequency < 22; ++frequency) {
     green[0] = 0.5;
     for (int i = 1; i < n; ++i) {
       const double distance = 2 * std::sin(i * step / 2);

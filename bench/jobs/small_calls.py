@@ -9,7 +9,7 @@ def job() -> list[float]:
     move = np.eye(6) + 0.1 * np.eye(6, k=3)
     see = np.eye(3, 6)
     state, cover = np.zeros(6), np.eye(6)
-    for seen in rng.standard_normal((90000, 3)):
+    for seen in rng.standard_normal((125000, 3)):
         state, cover = move @ state, move @ cover @ move.T + 0.01 * np.eye(6)
         gain = np.linalg.solve(see @ cover @ see.T + np.eye(3), see @ cover).T
         state, cover = state + gain @ (seen - see @ state), cover - gain @ see @ cover

@@ -13,7 +13,7 @@ def job() -> list[float]:
 
     state = [random(bond, site, bond) for _ in range(4)]
     entropies = []
-    for i in (0, 2, 1, 0, 2, 1):
+    for i in (0, 2, 1) * 4:
         gate = np.linalg.qr(random(site**2, site**2))[0].reshape([site] * 4)
         pair = np.tensordot(state[i], state[i + 1], axes=1)
         pair = np.einsum("stuv,auvb->astb", gate, pair, optimize=True)

@@ -15,8 +15,8 @@ int main() try {
   be::Context ctx;
   stopwatch.pause();
 
-  constexpr be::Index samples = 9000;
-  constexpr be::Index features = 2600;
+  constexpr be::Index samples = 14000;
+  constexpr be::Index features = 3300;
   std::vector<double> data(samples * features);
   std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed): every run gets one sample.
   for (double& value : data) {
