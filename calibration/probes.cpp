@@ -126,6 +126,17 @@ double probe_host_stream(const host::Executor& executor) {
          time_runs(problem, 3, 0.02, runs, [&](const Call& call) { executor.run(call); }).seconds;
 }
 
+double probe_host_in_small(const host::Executor& executor, const Call& call, Index divisor) {
+  Call smaller = call;
+  for (Index* size : {&smaller.m, &smaller.n, &smaller.k}) {
+    *size = divide_up(*size, divisor);
+  }
+  const Problem problem(smaller, 1);
+  const Stopwatch clock;
+  executor.run(problem.call());
+  return clock.seconds() * flops(call) / flops(smaller);
+}
+
 DeviceCurves probe_device(offload::ActiveDevice& device, const host::Executor& reference,
                           Family family, const Effort& effort, const Limits& limits) {
   const auto run = [&](const Call& call) { run_on_device(device, call, limits, reference); };
@@ -218,15 +229,18 @@ void warm_up(offload::ActiveDevice& device) { warm_up(device, square_call({}, ch
 
 Gauge gauge_device(offload::ActiveDevice& device, ScalarType scalar, Limits limits) {
   Gauge gauge{.link_bytes_per_second = gauge_link(device, limits.threads)};
-  constexpr Index size = 640;
+  const Index size = is_complex(scalar) ? 400 : 640;  // These have the same flops.
   const Problem problem(square_call({Routine::gemm, scalar}, size), 1);
   limits.threads = 1;
-  double& rate = gauge.flops_per_second.at(static_cast<std::size_t>(scalar));
-  // The first run loads kernels.
-  for (int run = 0; run < 2; ++run) {
-    const double seconds = run_on_device(device, problem.call(), untiled(limits), no_host(), true);
-    rate = std::max(rate, seconds > 0 ? flops(problem.call()) / seconds : 0);
+  // The first run loads kernels, and this thread may lose its core for a time slice during another.
+  constexpr double longest_stall_seconds = 0.02;
+  double seconds = INFINITY;
+  for (int run = 0; run < (seconds < longest_stall_seconds ? 3 : 2); ++run) {
+    seconds =
+        std::min(seconds, run_on_device(device, problem.call(), untiled(limits), no_host(), true));
   }
+  gauge.flops_per_second.at(static_cast<std::size_t>(scalar)) =
+      seconds > 0 ? flops(problem.call()) / seconds : 0;
   return gauge;
 }
 

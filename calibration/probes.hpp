@@ -21,6 +21,9 @@ Curves probe_host_shapes(const host::Executor& executor, Family family, const Ef
 /// Bytes per second through a product that is bound by memory.
 double probe_host_stream(const host::Executor& executor);
 
+/// What a call would take at the rate of one run with its sizes divided, which is less efficient.
+double probe_host_in_small(const host::Executor& executor, const Call& call, Index divisor);
+
 struct DeviceCurves {
   Curve kernels;  ///< Of the square call.
   Curves calls;   ///< Of each shape and method too.

@@ -35,6 +35,11 @@ Sample fastest(const Curve& curve) {
   return curve.empty() ? Sample{} : std::ranges::max(curve, {}, rate);
 }
 
+double best_rate(const Curves& curves, const std::string& name) {
+  const auto found = curves.find(name);
+  return found == curves.end() ? 0 : rate(fastest(found->second));
+}
+
 TimeModel::TimeModel(Curve curve, double gemm_flops_per_second) : curve_(std::move(curve)) {
   if (curve_.empty()) {
     return;

@@ -17,6 +17,9 @@ Sample fastest(const Curve& curve);
 /// Work per second; 0 for an empty sample.
 double rate(const Sample& sample);
 
+/// That of the fastest sample of the curve with this name; 0 if there is none.
+double best_rate(const Curves& curves, const std::string& name);
+
 /// The time of a routine on one side, at any size.
 ///
 /// Calibration cannot afford large sizes, and a factorization's rate is still climbing where it

@@ -1,11 +1,11 @@
 #include "basics/formatted.hpp"
+#include "basics/lower_case.hpp"
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/profile_choice.hpp"
 #include "routines/family.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <iostream>
 
 namespace breakeven::cli {
@@ -28,8 +28,7 @@ bool is_called(Family family, std::string_view name) {
 }
 
 Family family_named(const ExplainArguments& arguments) {
-  std::string name = arguments.routine;
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+  std::string name = lower_case(arguments.routine);
   if (name.ends_with("solve")) {
     name += arguments.positive_definite ? "_cholesky" : "_lu";
   }

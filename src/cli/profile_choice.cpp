@@ -1,6 +1,7 @@
 #include "cli/profile_choice.hpp"
 
 #include "basics/formatted.hpp"
+#include "basics/lower_case.hpp"
 #include "calibration/profile_json.hpp"
 #include "calibration/store.hpp"
 #include "cli/launch.hpp"
@@ -11,16 +12,10 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <cctype>
 #include <iostream>
 
 namespace breakeven::cli {
 namespace {
-
-std::string lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
-  return text;
-}
 
 /// Names come from files, and must not steer a terminal.
 std::string in_quotes(const std::string& name) { return calibration::dump(name, -1); }

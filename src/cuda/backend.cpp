@@ -1,3 +1,4 @@
+#include "basics/lower_case.hpp"
 #include "cuda/counts.hpp"
 #include "cuda/instruments.hpp"
 #include "cuda/kernels.hpp"
@@ -6,9 +7,7 @@
 
 #include <nvtx3/nvToolsExt.h>
 
-#include <algorithm>
 #include <array>
-#include <cctype>
 
 namespace breakeven::cuda {
 namespace {
@@ -34,10 +33,9 @@ device::Identity identity_of(int index) {
   check(cudaDriverGetVersion(&driver), "describing the driver");
   std::array<char, 32> address{};
   cudaDeviceGetPCIBusId(address.data(), address.size(), index);
-  std::ranges::transform(address, address.begin(), [](unsigned char c) { return std::tolower(c); });
   return {properties.name,
           "CUDA " + std::to_string(driver / 1000) + "." + std::to_string(driver % 1000 / 10),
-          address.data(),
+          lower_case(address.data()),
           properties.totalGlobalMem,
           false,
           hexadecimal(properties.uuid)};

@@ -39,19 +39,19 @@ std::unique_lock<std::mutex> History::loaded() {
   std::unique_lock lock(mutex_);
   if (!is_loaded_) {
     merge_file();
-    is_loaded_ = true;
   }
   return lock;
 }
 
 void History::merge_file() {
+  const bool was_loaded = std::exchange(is_loaded_, true);
   const std::string contents = read_history(file_).value_or("");
   std::string_view bytes = contents;
   if (bytes.size() < sizeof(Gauge)) {
     return;
   }
   const auto saved = take<Gauge>(bytes);
-  if (is_loaded_) {
+  if (was_loaded) {
     gauge_.improve(saved);
   } else {
     gauge_ = saved;
@@ -95,7 +95,7 @@ Gauge History::gauge() {
 }
 
 void History::refresh() {
-  const auto lock = loaded();
+  const std::lock_guard lock(mutex_);
   merge_file();
 }
 

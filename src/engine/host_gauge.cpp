@@ -13,11 +13,6 @@ constexpr Index largest_probe = 700;
 /// A shorter call has not had the use of all the library's threads.
 constexpr double telling_seconds = 0.3e-3;
 
-double best_rate(const Curves& curves, Family gemm) {
-  const auto found = curves.find(gemm.name());
-  return found == curves.end() ? 0 : rate(fastest(found->second));
-}
-
 HostRate better_of(double blas, double eigen) {
   if (eigen > eigen_clear_lead * blas) {
     return {eigen, Provider::eigen};
@@ -67,7 +62,8 @@ void HostGauge::probe(Entry& entry, ScalarType scalar) {
 
 HostRate HostGauge::rate_for(const Call& call, const Model& model) {
   if (const Family gemm{Routine::gemm, call.scalar}; model.knows_host(gemm)) {
-    return better_of(best_rate(model.host().blas, gemm), best_rate(model.host().eigen, gemm));
+    return better_of(best_rate(model.host().blas, gemm.name()),
+                     best_rate(model.host().eigen, gemm.name()));
   }
   const std::lock_guard lock(mutex_);
   Entry& entry = entry_for(call.scalar);

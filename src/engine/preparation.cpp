@@ -66,28 +66,44 @@ void Preparation::wish(const Call& call, double host_seconds) {
   }
 }
 
-double Preparation::enough_seconds(double start_up_seconds) {
+bool Preparation::is_enough(const PassedUp& calls, double start_up_seconds) {
   if (!is_wary_) {
     is_wary_ = track_record_ && track_record_->counsels_waiting();
   }
-  return *is_wary_ ? start_up_seconds : std::min(early_gain_seconds, start_up_seconds);
+  return calls.gain_seconds >= start_up_seconds ||
+         (!*is_wary_ && calls.host_seconds >= early_host_seconds);
 }
 
-void Preparation::foresee(double gain_seconds, double start_up_seconds) {
+void Preparation::foresee(const PassedUp& call, double start_up_seconds) {
   std::unique_lock lock(mutex_);
-  if (is_stopped() && passed_up_seconds_ + gain_seconds >= enough_seconds(start_up_seconds)) {
-    passed_up_seconds_ = 0;  // If no seat is free, as much again must be passed up.
+  if (is_stopped() && is_enough(passed_up_ + call, start_up_seconds)) {
+    passed_up_ = {};  // If no seat is free, as much again must be passed up.
     start();
     rouse(lock);
   }
 }
 
-void Preparation::pass_up(double gain_seconds, double start_up_seconds) {
+void Preparation::pass_up(const PassedUp& call, double start_up_seconds) {
   {
     const std::lock_guard lock(mutex_);
-    passed_up_seconds_ += gain_seconds;
+    passed_up_ = passed_up_ + call;
   }
-  foresee(0, start_up_seconds);
+  foresee({}, start_up_seconds);
+}
+
+bool Preparation::make_way(Family family, double start_up_seconds) {
+  const double left_seconds = remaining_seconds(start_up_seconds) + kernel_load_seconds;
+  std::unique_lock lock(mutex_);
+  const double lost_seconds = passed_up_.gain_seconds;
+  if (engine_.fleet.state() != DeviceState::starting || lost_seconds < left_seconds ||
+      std::exchange(has_made_way_, true)) {
+    return false;
+  }
+  const calibration::Stopwatch clock;
+  progress_.wait_for(lock, Seconds(2 * lost_seconds),
+                     [&] { return warm_[family.index()] || !is_working_; });
+  engine_.summary.note_cost(start_up_cost, clock.seconds());
+  return true;
 }
 
 void Preparation::doubt(const Call& call, std::uint64_t key, double host_seconds) {
@@ -175,21 +191,24 @@ bool Preparation::start_and_wait() {
   return true;
 }
 
-bool Preparation::start_lead() {
+void Preparation::start_lead() {
   const fleet::ExitPass pass;
+  if (!pass) {
+    return;
+  }
   fleet::DeviceSlot& slot = engine_.fleet.leader();
-  const auto device = pass ? slot.start() : nullptr;
-  if (!pass || !engine_.estimates || slot.state() == DeviceState::stopped) {
-    return device != nullptr;
+  slot.start();
+  if (!engine_.estimates || slot.state() == DeviceState::stopped) {
+    return;
   }
   if (const std::lock_guard lock(gauging_); !std::exchange(has_noted_start_, true)) {
     note_start(engine_, slot);
   }
-  return device != nullptr;
 }
 
 std::optional<Preparation::Wish> Preparation::next_wish() {
   const std::lock_guard lock(mutex_);
+  progress_.notify_all();
   if (wishes_.empty() || is_stopping_ || fleet::is_ending() ||
       engine_.fleet.state() != DeviceState::ready) {
     is_working_ = false;

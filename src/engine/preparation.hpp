@@ -6,6 +6,7 @@
 #include "policy/estimate.hpp"
 #include "system/seat.hpp"
 
+#include <condition_variable>
 #include <deque>
 #include <set>
 
@@ -17,8 +18,18 @@ struct Engine;
 /// have wanted. Thread-safe.
 class Preparation {
  public:
-  /// The gain passed up that starts the device.
-  static constexpr double early_gain_seconds = 0.08;
+  /// Calls that stayed on the host although a device that was ready would have been faster.
+  struct PassedUp {
+    double host_seconds = 0;
+    double gain_seconds = 0;
+
+    PassedUp operator+(const PassedUp& other) const {
+      return {host_seconds + other.host_seconds, gain_seconds + other.gain_seconds};
+    }
+  };
+
+  /// The host's time in those that starts the device.
+  static constexpr double early_host_seconds = 0.08;
 
   explicit Preparation(Engine& engine);
   Preparation(const Preparation&) = delete;
@@ -31,9 +42,14 @@ class Preparation {
   /// Asks for a call's kernels, to be loaded once the device has started.
   void wish(const Call& call, double host_seconds);
 
-  /// Starts the device if a coming call's gain, with that passed up so far, is enough.
-  void foresee(double gain_seconds, double start_up_seconds);
-  void pass_up(double gain_seconds, double start_up_seconds);
+  /// Starts the device if a coming call, with those so far, is enough.
+  void foresee(const PassedUp& call, double start_up_seconds);
+  void pass_up(const PassedUp& call, double start_up_seconds);
+
+  /// Beside a busy BLAS the start takes twice as long, and slows the BLAS as much. So once it has
+  /// cost a program more than is left of it, one call stands aside, for at most twice that cost.
+  /// Returns whether this one did.
+  bool make_way(Family family, double start_up_seconds);
 
   /// If Gauge::doubt() says so, gauges the device anew and forgets its times for calls of this key.
   void doubt(const Call& call, std::uint64_t key, double host_seconds);
@@ -70,27 +86,30 @@ class Preparation {
   // These need the mutex.
   bool take_seat(Need need);
   void start(Need need = Need::calls);
-  [[nodiscard]] double enough_seconds(double start_up_seconds);
+  [[nodiscard]] bool is_enough(const PassedUp& calls, double start_up_seconds);
 
   void rouse(std::unique_lock<std::mutex>& lock);
   void work();
   std::optional<Wish> next_wish();
   void fulfil(const Wish& wish);
-  bool start_lead();
+  void start_lead();
   void gauge(ScalarType scalar, bool again);
 
   Engine& engine_;
   std::optional<TrackRecord> track_record_;
 
   std::mutex mutex_;
+  /// Told each time that the worker has finished a step.
+  std::condition_variable progress_;
   std::optional<system::Seat> seat_;
   std::optional<bool> is_wary_;
   std::optional<std::chrono::steady_clock::time_point> began_;
-  double passed_up_seconds_ = 0;
+  PassedUp passed_up_;
   std::deque<Wish> wishes_;
   FamilySet wished_;
   FamilySet warm_;
   std::set<std::pair<std::size_t, std::size_t>> checked_;
+  bool has_made_way_ = false;
   bool is_working_ = false;
   bool is_stopping_ = false;
 

@@ -95,10 +95,10 @@ void Router::find_route(const Call& call, Mode mode, const residency::ResidentCa
   const Family family = family_of(call);
   const Snapshot& now = snapshot();
   const bool is_stranded = residents != nullptr && residents->has_stranded_input();
-  const bool lacks_curves = awaits_calibration(now, family, mode);
   const auto is_below_notice = [&] {
     return flops(call) <= now.host_only_flops[family.index()] ||
-           (lacks_curves && engine_.estimates && flops(call) <= unheeded_flops(family));
+           (engine_.estimates && awaits_calibration(now, family, mode) &&
+            flops(call) <= unheeded_flops(family));
   };
   const bool is_small =
       is_trivial(call) || (mode != Mode::gpu && !is_stranded && is_below_notice());
@@ -111,17 +111,16 @@ void Router::find_route(const Call& call, Mode mode, const residency::ResidentCa
     return;
   }
   const system::QuietFloatingPoint quiet;
+  const bool lacks_curves = awaits_calibration(now, family, mode);
   if (lacks_curves && !engine_.estimates) {
     calibrate_if_worthwhile(now, call);
   } else if (lacks_curves && !engine_.is_calibrating_here()) {
     route.host_rate = host_rate_for(now, call, mode);
   }
   plan_route(call, mode, residents, route);
-  if (engine_.starts_early && mode == Mode::automatic) {
-    while (await_device(call, route)) {
-      plan_route(call, mode, residents, route);
-    }
-    look_ahead(call, route);
+  while (engine_.starts_early && mode == Mode::automatic &&
+         (await_device(call, route) || look_ahead(call, route) || sample_host(call, route))) {
+    plan_route(call, mode, residents, route);
   }
 }
 

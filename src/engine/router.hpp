@@ -115,9 +115,12 @@ class Router {
   HostRate host_rate_for(const Snapshot& now, const Call& call, Mode mode);
   double start_up_seconds(const Snapshot& now, std::size_t device);
   double wait_seconds(const Snapshot& now, const Call& call, const Route& route);
-  /// Returns whether there was anything to wait for, after which the call must be planned again.
+
+  // Each of these returns whether the call must be planned again.
   bool await_device(const Call& call, Route& route);
-  void look_ahead(const Call& call, const Route& route);
+  bool look_ahead(const Call& call, const Route& route);
+  bool sample_host(const Call& call, const Route& route);
+
   void look_back(const Call& call, const Route& route, double seconds);
   Limits limits_on(std::size_t device, Family family);
   /// Returns the time that the call took there, without the moves of resident matrices.

@@ -1,6 +1,6 @@
 // The Router's dealings with the profile: reading it, and adding to it when that pays.
 #include "calibration/entries.hpp"
-#include "calibration/problem.hpp"
+#include "calibration/probes.hpp"
 #include "calibration/timing.hpp"
 #include "engine/router.hpp"
 #include "system/guards.hpp"
@@ -9,17 +9,6 @@
 
 namespace breakeven::engine {
 namespace {
-
-double time_on(const host::Executor& executor, const Call& shape) {
-  calibration::Problem problem(shape, 1);
-  const auto run = [&] {
-    problem.reset();
-    const calibration::Stopwatch clock;
-    executor.run(problem.call());
-    return clock.seconds();
-  };
-  return calibration::repeat(flops(shape), 1, 0.02, run).seconds;
-}
 
 class Calibrating {
  public:
@@ -131,27 +120,23 @@ double Router::rough_seconds(const Snapshot& now, const Call& call) {
   }
   // A sample must be a negligible part of the call that it is taken for.
   const Call sample = square_call(gemm, 640);
-  if (flops(call) < 16 * flops(sample) || !host_.preferring(Provider::blas).supports(sample)) {
+  const host::Executor blas = host_.preferring(Provider::blas);
+  if (flops(call) < 16 * flops(sample) || !blas.supports(sample)) {
     return 0;
   }
   std::atomic<double>& rate = rough_flops_per_second_[static_cast<std::size_t>(call.scalar)];
   if (rate == 0) {
-    rate = flops(sample) / time_on(host_.preferring(Provider::blas), sample);
+    rate = flops(sample) / calibration::probe_host_in_small(blas, sample, 1);
   }
   const double seconds = flops(call) / rate;
   // A decomposition may run at a tenth of gemm's rate. Where that could change the verdict, one of
   // an eighth the size is timed. It has 1/512 of the flops, and is taken to be 4 times less
   // efficient.
   if (pipeline_of(call) != Pipeline::decomposition || seconds < 0.05 || seconds > 3 ||
-      !host_.preferring(Provider::blas).supports(call)) {
+      !blas.supports(call)) {
     return seconds;
   }
-  Call smaller = call;
-  for (Index* size : {&smaller.m, &smaller.n, &smaller.k}) {
-    *size = divide_up(*size, 8);
-  }
-  const double scale = flops(call) / flops(smaller) / 4;
-  return std::max(seconds, scale * time_on(host_.preferring(Provider::blas), smaller));
+  return std::max(seconds, calibration::probe_host_in_small(blas, call, 8) / 4);
 }
 
 void Router::calibrate_if_worthwhile(const Snapshot& now, const Call& call) try {

@@ -1,5 +1,7 @@
 // The Router's dealings with a device that is not ready yet: what a call would wait for, and what
 // it shows about getting the device ready behind the program.
+#include "basics/variables.hpp"
+#include "calibration/probes.hpp"
 #include "engine/router.hpp"
 
 namespace breakeven::engine {
@@ -64,15 +66,60 @@ bool Router::await_device(const Call& call, Route& route) {
   return false;
 }
 
-void Router::look_ahead(const Call& call, const Route& route) {
+bool Router::look_ahead(const Call& call, const Route& route) {
   const Plan& plan = route.plan;
-  if (plan.reason == Reason::start_up) {
-    if (engine_.estimates) {
-      engine_.preparation.wish(call, *plan.cpu_seconds);
-    }
-    engine_.preparation.foresee(*plan.cpu_seconds - *plan.gpu_seconds,
-                                start_up_seconds(snapshot(), route.device));
+  Preparation& preparation = engine_.preparation;
+  if (plan.reason != Reason::start_up) {
+    return false;
   }
+  if (engine_.estimates) {
+    preparation.wish(call, *plan.cpu_seconds);
+  }
+  const double start_up = start_up_seconds(snapshot(), route.device);
+  preparation.foresee({*plan.cpu_seconds, *plan.cpu_seconds - *plan.gpu_seconds}, start_up);
+  return engine_.estimates && preparation.make_way(family_of(call), start_up);
+}
+
+// A decomposition may run at a hundredth of gemm's rate, so its floor says little. The samples take
+// a few percent of the call's time.
+bool Router::sample_host(const Call& call, const Route& route) try {
+  constexpr double slowest_flops_per_second = 2e9;
+  // Each divisor, with the most that it makes a routine less efficient on 16 cores.
+  constexpr std::array<std::pair<Index, double>, 2> samples{{{8, 18}, {4, 4}}};
+  const Plan& plan = route.plan;
+  double most = flops(call) / slowest_flops_per_second;
+  if (plan.side != Side::cpu || !was_compared(plan) || !plan.estimates_cpu ||
+      route.state.correction.has_timed_cpu || pipeline_of(call) != Pipeline::decomposition ||
+      most < Preparation::early_host_seconds) {
+    return false;
+  }
+  const host::Executor executor = host_.preferring(plan.provider);
+  const auto would_lose = [&](double host_seconds) {
+    return engine_.fleet.state() != DeviceState::absent &&
+           host_seconds > plan.gpu_ceiling_seconds &&
+           host_seconds - *plan.gpu_seconds > wait_seconds(snapshot(), call, route);
+  };
+  for (const auto& [divisor, inefficiency] : samples) {
+    if (!would_lose(most) || !executor.supports(call)) {
+      break;
+    }
+    const calibration::Stopwatch clock;
+    const double scaled = calibration::probe_host_in_small(executor, call, divisor);
+    engine_.summary.note_cost(calibration_cost, clock.seconds());
+    const double least = scaled / inefficiency;
+    if (would_lose(least)) {
+      engine_.history.observe(route.key, plan, route.state.correction, least, Method::any);
+      return true;
+    }
+    if (least > plan.gpu_ceiling_seconds) {
+      engine_.preparation.foresee({least, least - *plan.gpu_seconds},
+                                  start_up_seconds(snapshot(), route.device));
+    }
+    most = scaled / 2;
+  }
+  return false;
+} catch (const std::bad_alloc&) {
+  return false;  // The call itself may need no memory.
 }
 
 void Router::look_back(const Call& call, const Route& route, double seconds) {
@@ -113,7 +160,7 @@ void Router::look_back(const Call& call, const Route& route, double seconds) {
     preparation.wish(call, seconds);
   }
   if (gain > 0) {
-    preparation.pass_up(gain, start_up);
+    preparation.pass_up({seconds, gain}, start_up);
   } else if (record != nullptr && plan.reason != Reason::retry &&
              *plan.gpu_seconds / route.state.correction.gpu.at(plan.place) < seconds / 2) {
     preparation.doubt(call, route.key, seconds);

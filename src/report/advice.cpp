@@ -1,29 +1,22 @@
 #include "report/advice.hpp"
 
 #include "basics/formatted.hpp"
+#include "basics/lower_case.hpp"
 #include "policy/curve.hpp"
-
-#include <cctype>
 
 namespace breakeven {
 namespace {
 
-double best_gemm_rate(const Curves& curves) {
-  const auto found = curves.find("dgemm");
-  return found == curves.end() ? 0 : rate(fastest(found->second));
-}
-
-bool is_among(std::string name, std::initializer_list<std::string_view> lower_case_names) {
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-  return std::ranges::count(lower_case_names, name) > 0;
+bool is_among(const std::string& name, std::initializer_list<std::string_view> lower_case_names) {
+  return std::ranges::count(lower_case_names, lower_case(name)) > 0;
 }
 
 std::optional<Advice> on_reference_blas(const HostProfile& host) {
   // A tuned BLAS is within a factor of two of Eigen.
   constexpr double far_slower = 4;
   const std::string& name = host.identity.blas;
-  const double blas = best_gemm_rate(host.blas);
-  const double eigen = best_gemm_rate(host.eigen);
+  const double blas = best_rate(host.blas, "dgemm");
+  const double eigen = best_rate(host.eigen, "dgemm");
   const bool is_measured = blas > 0 && eigen > 0;
   // Debian keeps the reference in a folder of this name. Elsewhere only its speed gives it away:
   // unlike the tuned libraries, it tells neither its name nor its threads.

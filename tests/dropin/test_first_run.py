@@ -6,7 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import case
-from case import AUTOMATIC, BUILD, LATE, SCRIPTS
+from case import AUTOMATIC, BUILD, LATE, PROGRAMS, SCRIPTS
 
 SLOW = {"SLOW_BLAS": os.environ["BREAKEVEN_REFERENCE_BLAS"]}
 GAINFUL = "600x40"
@@ -75,6 +75,22 @@ class OnTheSimulatedDevice(Runs):
         slow = {"BREAKEVEN_SIMULATED_MFLOPS": "500"}
         self.assertEqual(self.program("500x50", settings=slow).on_device(), set())
         self.assertFalse(self.starts_at_launch(slow))
+
+    def test_a_long_decomposition_waits_for_the_start_although_its_flops_are_few(self):
+        host = {"SLOW_BLAS": PROGRAMS / "libmock_slow_eigen.so"}
+        device = {"BREAKEVEN_SIMULATED_START_MS": "1000", "BREAKEVEN_SIMULATED_MFLOPS": "2000"}
+        (call,) = self.program("eigh950", settings={**host, **device}).trace
+        # It was compared with a device that had started, and not at the time of its flops.
+        self.assertEqual((call["side"], call["reason"]), ("cpu", "estimated"))
+        self.assertTrue(0.6 < call["predicted_cpu"] < call["seconds"], call)
+
+    def test_a_loop_stands_aside_for_the_start_but_only_once_and_not_for_all_of_a_slow_one(self):
+        summary = self.write("summary", "")
+        settings = {"BREAKEVEN_SIMULATED_START_MS": "3000", "BREAKEVEN_INTERNAL_SUMMARY": summary}
+        self.program("450x60", settings=settings)
+        lines = [json.loads(line) for line in summary.read_text().splitlines()]
+        (wait,) = (place for place, line in enumerate(lines) if line.get("cost") == "start_up")
+        self.assertEqual(lines[wait + 1]["reason"], "start_up")
 
     def test_a_device_that_was_busy_in_one_run_gets_the_calls_back(self):
         self.program("choose", GAINFUL)

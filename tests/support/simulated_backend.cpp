@@ -235,6 +235,12 @@ class SimulatedDevice final : public device::Device {
   Card card_;
 };
 
+void sleep_as_set(const char* variable) {
+  if (const std::string time = system::environment(variable); !time.empty()) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(std::stoi(time)));
+  }
+}
+
 class SimulatedBackend final : public device::Backend {
  public:
   std::vector<std::string> device_names() override {
@@ -244,6 +250,7 @@ class SimulatedBackend final : public device::Backend {
   }
 
   std::unique_ptr<device::Device> open(int index) override {
+    sleep_as_set("BREAKEVEN_SIMULATED_START_MS");
     return std::make_unique<SimulatedDevice>(index);
   }
 };
@@ -269,12 +276,7 @@ Simulation* from_environment() {
 }
 
 /// A driver takes its time to shut down, and does so after the program's BLAS has.
-[[gnu::destructor]] void unload() {
-  if (const std::string time = system::environment("BREAKEVEN_SIMULATED_UNLOAD_MS");
-      !time.empty()) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(std::stoi(time)));
-  }
-}
+[[gnu::destructor]] void unload() { sleep_as_set("BREAKEVEN_SIMULATED_UNLOAD_MS"); }
 
 }  // namespace
 }  // namespace breakeven::testing

@@ -33,6 +33,11 @@ target_link_libraries(mock_strings PRIVATE LAPACK::LAPACK)
 target_link_options(mock_strings PRIVATE LINKER:--no-as-needed)
 breakeven_test_program(mock_strings)
 
+add_library(mock_slow_eigen SHARED slow_eigen.cpp)
+target_link_libraries(mock_slow_eigen PRIVATE LAPACK::LAPACK ${CMAKE_DL_LIBS})
+target_link_options(mock_slow_eigen PRIVATE LINKER:--no-as-needed)
+breakeven_test_program(mock_slow_eigen)
+
 add_executable(plugin_host plugin_host.cpp)
 target_link_libraries(plugin_host PRIVATE ${CMAKE_DL_LIBS})
 breakeven_test_program(plugin_host)

@@ -1,7 +1,7 @@
 """Multiplies with the reference BLAS, which even the simulated device beats many times over.
 
-Usage: slow_host.py [STEP ...]. A step is ORDERxCALLS, `look`, `wait`, `choose`, `cpu`,
-`mode`NUMBER, or `fork`WORKERS, after which the rest are the workers' steps.
+Usage: slow_host.py [STEP ...]. A step is ORDERxCALLS, `eigh`ORDER, `look`, `wait`, `choose`,
+`cpu`, `mode`NUMBER, or `fork`WORKERS, after which the rest are the workers' steps.
 Any other word is passed over.
 """
 
@@ -21,10 +21,19 @@ def has_back_end():
     return is_mapped("/simulated.so") or is_mapped("/cuda.so")
 
 
-def multiply(n, calls):
-    def address(values):
-        return ctypes.c_void_p(values.buffer_info()[0])
+def address(values):
+    return ctypes.c_void_p(values.buffer_info()[0])
 
+
+def diagonalize(n):
+    a, values, work = (array("d", [1]) * length for length in (n**2, n, 3 * n))
+    order, length, info = (array("i", [value]) for value in (n, 3 * n, 0))
+    ctypes.CDLL(None).dsyev_(
+        b"V", b"L", *map(address, (order, a, order, values, work, length, info))
+    )
+
+
+def multiply(n, calls):
     a, one, zero, size = array("d", [1]) * n**2, array("d", [1]), array("d", [0]), array("i", [n])
     for _ in range(calls):
         c = zero * n**2
@@ -65,6 +74,8 @@ def follow(steps):
             os.environ["BREAKEVEN_MODE"] = "cpu"
         elif step.startswith("mode"):
             assert ctypes.CDLL(None).breakeven_set_mode(int(step[4:])) >= 0
+        elif step.startswith("eigh"):
+            diagonalize(int(step[4:]))
         elif step.startswith("fork"):
             return fork(int(step[4:]), steps[place + 1 :])
         elif step[0].isdigit():
