@@ -40,7 +40,8 @@ bool Experience::is_first_look(const Plan& plan) const {
   if (plan.side != Side::cpu) {
     return lessons_.cpu.count == 0 && *plan.cpu_seconds < longest_first_look_seconds;
   }
-  return plan.estimates_gpu && lessons_.gpu.at(plan.place).count == 0 &&
+  return (plan.estimates_gpu || plan.reason == Reason::too_close) &&
+         lessons_.gpu.at(plan.place).count == 0 &&
          *plan.gpu_seconds - *plan.cpu_seconds < longest_first_look_seconds;
 }
 
@@ -74,13 +75,14 @@ Plan Experience::with_retry(Plan plan, const Correction& used) const {
 bool Experience::excuses(const Plan& plan, double measured_seconds) {
   // Shorter calls have too small a team to be held up.
   constexpr double least_promise_seconds = 1e-3;
-  // One call now and then gets through unhindered.
+  // Spinning holds up some calls and not others, so this many in a row tell either way.
   constexpr int settling_calls = 3;
   const double expected = *plan.gpu_seconds;
   if (calls_as_promised_ == settling_calls || plan.reason == Reason::retry) {
     return false;
   }
   if (measured_seconds < near_factor * expected) {
+    slow_calls_in_a_row_ = 0;
     if (++calls_as_promised_ == settling_calls && lessons_.excused_seconds > 0) {
       lessons_.return_seconds = std::exchange(lessons_.excused_seconds, 0);
     }
@@ -90,7 +92,8 @@ bool Experience::excuses(const Plan& plan, double measured_seconds) {
   if (plan.cpu_seconds.value_or(0) - expected < std::max(expected / 2, least_promise_seconds)) {
     return false;
   }
-  const bool is_excused = lessons_.excused_seconds + measured_seconds <= settling_seconds;
+  const bool is_excused = ++slow_calls_in_a_row_ <= settling_calls &&
+                          lessons_.excused_seconds + measured_seconds <= settling_seconds;
   lessons_.excused_seconds =
       is_excused ? lessons_.excused_seconds + measured_seconds : settling_seconds;
   return is_excused;

@@ -38,7 +38,8 @@ class Experience {
   /// A side is retried if calibration or experience has it within this factor of the winner.
   static constexpr double near_factor = 2;
   /// A host that has yet to be timed is tried once from further behind, and sooner: until then,
-  /// only the model says that the device is no loss. So is a device that has only an estimate.
+  /// only the model says that the device is no loss. So is a device that has only an estimate, or
+  /// whose lead is within the spread.
   static constexpr double first_look_factor = 3;
   static constexpr double first_look_share = 0.25;
   /// The model errs mostly on short calls, and a look at a long one would be felt.
@@ -75,6 +76,7 @@ class Experience {
   double retry_credit_seconds_ = 0;
   /// The device's, in a row and since the last call on the host.
   int calls_as_promised_ = 0;
+  int slow_calls_in_a_row_ = 0;
   std::optional<Side> last_side_;
   /// What a retry cost in credit, if it only warmed its side up and is to be repeated.
   std::optional<double> unfinished_retry_;

@@ -103,8 +103,8 @@ TEST(Estimates, ADeviceThatIsNearlyAsFastIsTriedSoonAndKeptOnlyIfItWins) {
 }
 
 // The times are those of NumPy's gemm at n = 1250, on 16 cores beside an H200.
-TEST(Estimates, ADeviceThatPromisesMuchOutlastsTheSpinningOfTheHostsThreads) {
-  constexpr std::array held_up{12e-3, 15e-3, 18e-3, 4e-3, 12e-3, 10e-3};
+TEST(Estimates, TheSpinningOfTheHostsThreadsDoesNotKeepALoopFromTheDevice) {
+  constexpr std::array held_up{1.6e-3, 5.6e-3, 5.6e-3, 1.6e-3, 1.6e-3, 8e-3};
   constexpr double on_host = 4.8e-3;
   constexpr double settled = 2e-3;
   constexpr int count = 600;
@@ -122,6 +122,13 @@ TEST(Estimates, ADeviceThatPromisesMuchOutlastsTheSpinningOfTheHostsThreads) {
     EXPECT_LT(total, 1.25 * count * settled) << run;
     lessons = calls.lessons();
   }
+}
+
+TEST(Estimates, AShortCallThatIsSlowerThanPromisedIsBackOnTheHostInTheNextRun) {
+  const Call call = square(Routine::gemm, 1000);
+  Calls first(call);
+  first.run(9, 4e-3, 6e-3);
+  EXPECT_EQ(Calls(call, card(30e12), first.lessons()).plan().side, Side::cpu);
 }
 
 TEST(Estimates, OneThatNeverKeepsItsPromiseIsGivenUpEvenIfEachRunHasOneCall) {
