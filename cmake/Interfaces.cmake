@@ -23,8 +23,10 @@ endfunction()
 breakeven_entry_point(BREAKEVEN_BACKEND_ENTRY breakeven_backend
                       src/device/device.hpp src/device/instruments.hpp)
 breakeven_entry_point(BREAKEVEN_EIGEN_ENTRY breakeven_eigen_run src/host/eigen/entry.hpp)
-breakeven_entry_point(BREAKEVEN_BRIDGE_ENTRY breakeven_bridge
-                      src/dropin/bridge.hpp src/dropin/settings.hpp src/system/forks.hpp
-                      src/basics/own_call.hpp src/system/program.hpp policy/copy_sharing.hpp
-                      include/breakeven/dropin.h)
+set(bridge_headers
+    src/dropin/bridge.hpp src/dropin/settings.hpp src/system/forks.hpp src/basics/own_call.hpp
+    src/system/program.hpp policy/copy_sharing.hpp include/breakeven/dropin.h)
+breakeven_entry_point(BREAKEVEN_BRIDGE_ENTRY breakeven_bridge ${bridge_headers})
+breakeven_entry_point(BREAKEVEN_TAKEOVER_ENTRY breakeven_takeover
+                      ${bridge_headers} src/dropin/takeover.hpp)
 file(CONFIGURE OUTPUT generated/entry_points.hpp CONTENT "#pragma once\n\n${entry_points}" @ONLY)

@@ -75,11 +75,11 @@ make_venv() {
 set_up_tests() {
   local packages=(libgtest-dev gfortran libblas-dev liblapack-dev liblapacke-dev libblas-test
     liblapack-test r-base-core octave python3-numpy python3-venv openmpi-bin hpcc
-    libscalapack-openmpi2.2 git pkgconf dpkg-dev file)
+    libscalapack-openmpi2.2 git pkgconf dpkg-dev file python3-dev)
   if [[ $(uname -m) == x86_64 ]]; then
     packages+=(qemu-user)
   fi
   set_up_build "${packages[@]}"
   # The wheels bring BLAS libraries of their own, under other names than the system's.
-  make_venv build/venv numpy scipy pytest pytest-xdist hypothesis
+  make_venv build/venv numpy scipy pytest pytest-xdist hypothesis nanobind ipython joblib
 }

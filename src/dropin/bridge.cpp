@@ -44,16 +44,21 @@ void launch() {
   }
 }
 
+/// Null if the call is not to be shown to it.
+engine::Router* router_for(Settings settings, const LibraryId& library, const Call& call,
+                           double& bypass) try {
+  engine::Router& router = routers().of(library);
+  bypass = bypass_flops(router, call, settings);
+  return flops(call) <= bypass ? nullptr : &router;
+} catch (const std::exception&) {
+  // With no memory or file descriptors to start on, the program still has its own BLAS.
+  return nullptr;
+}
+
 void route_call(Settings settings, const LibraryId& library, const Call& call, OwnCall own_call,
                 Routed& routed) {
-  engine::Router* router = nullptr;
-  try {
-    router = &routers().of(library);
-    routed.bypass_flops = bypass_flops(*router, call, settings);
-  } catch (const std::exception&) {
-    // With no memory or file descriptors to start on, the program still has its own BLAS.
-  }
-  if (router == nullptr || flops(call) <= routed.bypass_flops) {
+  engine::Router* router = router_for(settings, library, call, routed.bypass_flops);
+  if (router == nullptr) {
     own_call();
     return;
   }
@@ -65,6 +70,27 @@ void route_call(Settings settings, const LibraryId& library, const Call& call, O
   routed.info = result.info;
   routed.ran_own_call = result.ran_own_call;
   routed.bypass_flops = bypass_flops(*router, call, settings);
+}
+
+Answer take_offer(Settings settings, const LibraryId& library, const Offer& offer, double& bypass) {
+  engine::Router* router = router_for(settings, library, offer.call, bypass);
+  // The original's vectors are out of reach, but not those of the call that it makes.
+  if (router == nullptr || needs_canonical_signs(offer.call) ||
+      !router->engine().routed[family_of(offer.call).index()]) {
+    return Answer::declined;
+  }
+  const engine::Result result = router->run(
+      offer.call,
+      {.mode = routers().mode(settings), .own_call = offer.original, .prepare = offer.prepare});
+  bypass = bypass_flops(*router, offer.call, settings);
+  if (result.ran_own_call) {
+    return Answer::ran_original;
+  }
+  return result.info == 0 ? Answer::done : Answer::declined;
+}
+
+int threads() try { return routers().engine().threads; } catch (const std::exception&) {
+  return 1;
 }
 
 void make_copy(Settings settings, const StridedCopy& copy, OwnCall own_call) {
@@ -153,6 +179,8 @@ int reset_statistics(Problem& problem) {
 constexpr Bridge bridge{
     .launch = launch,
     .route = route_call,
+    .offer = take_offer,
+    .threads = threads,
     .copy = make_copy,
     .mode = get_mode,
     .report = get_report,

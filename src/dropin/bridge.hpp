@@ -32,6 +32,21 @@ struct Routed {
   double bypass_flops = -1;
 };
 
+/// A call that stands for a function above the BLAS, with no copies around it.
+struct Offer {
+  Call call;
+  /// That function, which returns 0 unless it fails.
+  OwnCall original;
+  /// As engine::Request's.
+  OwnCall prepare{};
+};
+
+enum class Answer : std::uint8_t {
+  declined,  ///< The function is still to be called, and its own calls will be routed.
+  ran_original,
+  done,
+};
+
 /// Lists the BLAS libraries that are loaded in `room`, and returns the part that it filled.
 using FindLibraries = std::span<LibraryId> (*)(std::span<LibraryId> room);
 
@@ -45,6 +60,13 @@ struct Bridge {
   /// Runs a valid call on the faster side. Its own failures end in the caller's own call.
   void (*route)(Settings settings, const LibraryId& library, const Call& call, OwnCall own_call,
                 Routed& routed);
+
+  /// `bypass_flops` is as Routed's.
+  Answer (*offer)(Settings settings, const LibraryId& library, const Offer& offer,
+                  double& bypass_flops);
+
+  /// How many the host's copies may use.
+  int (*threads)();
 
   /// Makes a copy, on several threads or by the caller's own call.
   void (*copy)(Settings settings, const StridedCopy& copy, OwnCall own_call);

@@ -10,21 +10,6 @@
 namespace breakeven::dropin {
 namespace {
 
-/// Above 0 beneath a routed call, a probe, a redo or a simulated kernel.
-thread_local int depth = 0;
-
-template <class Counter>
-class Raised {
- public:
-  explicit Raised(Counter& counter) : counter_(counter) { ++counter_; }
-  Raised(const Raised&) = delete;
-  Raised& operator=(const Raised&) = delete;
-  ~Raised() { --counter_; }
-
- private:
-  Counter& counter_;
-};
-
 bool is_bypassed(Library& library, const Call& call) {
   return dropin::is_bypassed(library, family_of(call), flops(call));
 }

@@ -11,6 +11,21 @@ namespace breakeven::dropin {
 /// passed on as it came.
 using Word = void*;
 
+/// Above 0 beneath a routed call, a probe, a redo or a simulated kernel.
+inline constinit thread_local int depth = 0;
+
+template <class Counter>
+class Raised {
+ public:
+  explicit Raised(Counter& counter) : counter_(counter) { ++counter_; }
+  Raised(const Raised&) = delete;
+  Raised& operator=(const Raised&) = delete;
+  ~Raised() { --counter_; }
+
+ private:
+  Counter& counter_;
+};
+
 /// Whether a call is part of another that has been routed, and so belongs where that one runs.
 bool is_nested(const void* caller);
 

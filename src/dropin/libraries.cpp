@@ -173,6 +173,21 @@ const Binding& bind(Symbol& symbol, const void* caller) {
   return known != nullptr ? *known : *fresh;
 }
 
+Library* library_behind(const char* module, const char* routine) {
+  const system::ForkFence fence;
+  const std::vector<LoadedObject> objects = loaded_objects();
+  Library* library = nullptr;
+  for (std::size_t naming = 0; naming < host::namings.size() && library == nullptr; ++naming) {
+    const void* function =
+        LoadedObject{module, {}}.find(host::namings[naming].fortran(routine).c_str());
+    if (const LoadedObject* owner = object_at(objects, function)) {
+      library = library_of(*owner, naming);
+    }
+  }
+  dlerror();  // The program must not find our failed look-ups there.
+  return library != nullptr && library->understood ? library : nullptr;
+}
+
 bool is_beneath_routed_call(const void* caller) {
   for (const Library* library = libraries; library != nullptr; library = library->next) {
     if (library->busy > 0 && library->code.contains(caller)) {

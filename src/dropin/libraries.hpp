@@ -66,6 +66,9 @@ struct Symbol {
 /// dynamic linker would have.
 const Binding& bind(Symbol& symbol, const void* caller);
 
+/// As Takeover's.
+Library* library_behind(const char* module, const char* routine);
+
 /// Ends the process as the dynamic linker does for a missing symbol.
 [[noreturn]] void fail_lookup(const Symbol& symbol, const char* detail);
 

@@ -251,14 +251,20 @@ double Router::try_device(std::size_t device, const Call& call, residency::Resid
 }
 
 double Router::run_whole(const Call& call, const Route& route, residency::ResidentCall* residents,
-                         OwnCall own_call, Result& result) {
+                         const Request& request, Result& result) {
   Decision& decision = result.decision;
   const host::Executor executor = host_.preferring(route.plan.provider);
   double seconds = 0;
   // The device gets only what the host could finish.
-  if (route.plan.side == Side::gpu && executor.supports(call)) {
-    seconds = try_device(route.device, with_method(call, route.plan.method), residents, result,
-                         route.booking && route.booking->was_shared());
+  const bool goes_to_device = route.plan.side == Side::gpu && executor.supports(call);
+  if (goes_to_device && request.prepare) {
+    const calibration::Stopwatch clock;
+    decision.redo = request.prepare() == 0 ? Redo::none : Redo::non_finite_input;
+    seconds = clock.seconds();
+  }
+  if (goes_to_device && !decision.redone()) {
+    seconds += try_device(route.device, with_method(call, route.plan.method), residents, result,
+                          route.booking && route.booking->was_shared());
     if (decision.reason == Reason::no_device) {
       fleet::wait_out_exit();
     }
@@ -270,8 +276,8 @@ double Router::run_whole(const Call& call, const Route& route, residency::Reside
       residents->move_to_host(false);
     }
     const calibration::Stopwatch clock;
-    result.ran_own_call = static_cast<bool>(own_call);
-    result.info = own_call ? own_call() : executor.run(call);
+    result.ran_own_call = static_cast<bool>(request.own_call);
+    result.info = request.own_call ? request.own_call() : executor.run(call);
     seconds += clock.seconds();
   }
   if (residents != nullptr) {
@@ -311,7 +317,7 @@ Result Router::route_and_run(const Call& call, const Request& request) {
     run_split(call, *route.split, decision);
     decision.measured = Seconds(clock.seconds());
   } else {
-    const double seconds = run_whole(call, route, residents, request.own_call, result);
+    const double seconds = run_whole(call, route, residents, request, result);
     decision.measured = Seconds(clock.seconds());
     // A redo counts against the device in full, so input that is always redone stops going there.
     // A factorization that stops early says nothing about its time.

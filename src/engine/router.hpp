@@ -27,6 +27,9 @@ struct Request {
   std::optional<bool> split{};
   /// If it is set, a call that stays on the host is this and nothing else.
   OwnCall own_call{};
+  /// If it is set, it makes the operands ready for the device, and counts in that side's time.
+  /// Unless it returns 0, they hold what only the host should see.
+  OwnCall prepare{};
   const HostCopies* copies = nullptr;
 };
 
@@ -127,7 +130,7 @@ class Router {
   double try_device(std::size_t device, const Call& call, residency::ResidentCall* residents,
                     Result& result, bool has_company = false);
   double run_whole(const Call& call, const Route& route, residency::ResidentCall* residents,
-                   OwnCall own_call, Result& result);
+                   const Request& request, Result& result);
   Result route_and_run(const Call& call, const Request& request);
   Result run_with_copies(const Call& call, const Request& request);
   void learn(const Call& call, const Route& route, double seconds, Method ran);

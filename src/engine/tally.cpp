@@ -25,6 +25,10 @@ CallTotals Tally::Counts::total() const {
 void Tally::record(Family family, const Decision& decision) {
   const std::lock_guard lock(mutex_);
   counts_.calls[family.index()].add(CallTotals::of(decision));
+  if (decision.side == Side::cpu && !decision.redone()) {
+    counts_.cpu_seconds_by_reason.at(static_cast<std::size_t>(decision.reason)) +=
+        decision.measured.count();
+  }
 }
 
 void Tally::reset() {
@@ -93,11 +97,19 @@ std::string Tally::json(bool is_complete) const {
     routines +=
         formatted(R"({}{{"op":"{}",{}}})", routines.empty() ? "" : ",", name, json_fields(calls));
   }
+  std::string reasons;
+  for (std::size_t reason = 0; reason < now.cpu_seconds_by_reason.size(); ++reason) {
+    if (const double seconds = now.cpu_seconds_by_reason[reason]; seconds > 0) {
+      reasons += formatted(R"({}"{}":{})", reasons.empty() ? "" : ",",
+                           to_string(static_cast<Reason>(reason)), seconds);
+    }
+  }
   const breakeven_statistics bytes = bytes_since(now.at_reset);
-  return formatted(R"({{"version":1,"counts_every_call":{},"routines":[{}],"total":{{{},)"
+  return formatted(R"({{"version":1,"counts_every_call":{},"routines":[{}],)"
+                   R"("cpu_seconds_by_reason":{{{}}},"total":{{{},)"
                    R"("uploaded_bytes":{},"downloaded_bytes":{},)"
                    R"("device_bytes":{},"pinned_bytes":{}}}}})",
-                   is_complete, routines, json_fields(now.total()), bytes.uploaded_bytes,
+                   is_complete, routines, reasons, json_fields(now.total()), bytes.uploaded_bytes,
                    bytes.downloaded_bytes, bytes.device_bytes, bytes.pinned_bytes);
 }
 

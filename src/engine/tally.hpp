@@ -32,6 +32,8 @@ class Tally {
 
   struct Counts {
     std::array<CallTotals, family_count> calls{};
+    /// Of the calls that were never sent to a device.
+    std::array<double, static_cast<std::size_t>(Reason::estimated) + 1> cpu_seconds_by_reason{};
     Transfers at_reset{};
 
     [[nodiscard]] CallTotals total() const;

@@ -1,12 +1,14 @@
 """NumPy's and SciPy's own tests of `linalg`, from their wheels, with every call on the device.
 
 CUDA runs them all. The simulated device runs the quicker ones, of the routines that we route.
+Given the folder of the Python package, they run under that in place of the preloaded drop-in.
 """
 
 import json
 import os
 import xml.etree.ElementTree
 from collections import Counter
+from pathlib import Path
 
 import case
 import harness
@@ -17,6 +19,14 @@ IS_WHOLE = BUILD.device == "cuda"
 # Processes take turns on a card, and a turn costs more than one of these small calls.
 WORKERS = 1 if IS_WHOLE else 2
 TIMEOUT_SECONDS = 1500
+TURNED_ON = AUTOMATIC
+if "BREAKEVEN_TEST_SITE" in os.environ:
+    TURNED_ON = {
+        **BUILD.backend,
+        "PYTHONPATH": Path(__file__).resolve().parents[1] / "python/site",
+        "TEST_SITE": os.environ["BREAKEVEN_TEST_SITE"],
+        "BREAKEVEN_INTERNAL_PYTHON": 1,
+    }
 
 
 def function_of(test):
@@ -40,7 +50,7 @@ class Suite(case.Case):
         }
 
     def check(self, modules, routines, excused=()):
-        settings = {**AUTOMATIC, "BREAKEVEN_MODE": "gpu", "BREAKEVEN_TRACE": "calls.%p"}
+        settings = {**TURNED_ON, "BREAKEVEN_MODE": "gpu", "BREAKEVEN_TRACE": "calls.%p"}
         routed = self.outcomes(modules, settings)
         failed = {test for test, passed in routed.items() if not passed}
         if failed:

@@ -1,0 +1,3 @@
+from breakeven._command import run_program
+
+run_program()

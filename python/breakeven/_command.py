@@ -1,0 +1,47 @@
+"""The `breakeven` command, and `python -m breakeven`."""
+
+import os
+import signal
+import sys
+from typing import NoReturn
+
+from breakeven._installation import WORKERS_VARIABLE
+
+_USAGE = """\
+usage: python -m breakeven [--summary] SCRIPT [ARGUMENT ...]
+       python -m breakeven [--summary] -m MODULE [ARGUMENT ...]
+
+Runs a Python program with its linear algebra on the faster side.
+--summary prints where each routine ran, and the time saved."""
+
+
+def _become_command(arguments: list[str]) -> NoReturn:
+    # Python ignores these, and another program would inherit that.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    command = os.path.join(os.path.dirname(__file__), "bin", "breakeven")
+    os.execv(command, [command, *arguments])
+
+
+def main() -> NoReturn:
+    _become_command(sys.argv[1:])
+
+
+def run_program() -> NoReturn:
+    """The program gets an interpreter of its own, so that it sees no trace of this one."""
+    words = sys.argv[1:]
+    options = words[:1] if words[:1] == ["--summary"] else []
+    program = words[len(options) :]
+    if program[:1] in (["-h"], ["--help"]):
+        print(_USAGE)
+        sys.exit(0)
+    if not program or program[0].startswith("--"):
+        cause = f"there is no option {program[0]}" if program else "no program was named"
+        print(f"breakeven: {cause}\n{_USAGE}", file=sys.stderr)
+        sys.exit(2)
+    # Python's own options come before `-m breakeven`, which may be written `-um breakeven`.
+    *flags, last = sys.orig_argv[1 : -len(words)]
+    joined = flags.pop() if last == __package__ else last.removesuffix(__package__)
+    flags += [joined[:-1]] if joined != "-m" else []
+    os.environ[WORKERS_VARIABLE] = "1"
+    _become_command(["run", *options, "--", sys.executable, *flags, *program])

@@ -1,0 +1,94 @@
+"""The calibration report, and where this process's calls have run."""
+
+import ctypes
+import re
+from typing import Any
+
+from breakeven import _native
+
+
+def _text_from(function: str, *arguments: int) -> str:
+    """Calls one of dropin.h's functions that fill a buffer."""
+    dropin = ctypes.CDLL(None, handle=_native.open_dropin())
+    buffer = ctypes.create_string_buffer(1 << 12)
+    while (length := dropin[function](*arguments, buffer, ctypes.c_size_t(len(buffer)))) >= len(
+        buffer
+    ):
+        buffer = ctypes.create_string_buffer(2 * length)
+    if length < 0:
+        dropin.breakeven_last_error.restype = ctypes.c_char_p
+        raise RuntimeError(dropin.breakeven_last_error().decode(errors="replace"))
+    return buffer.value.decode(errors="replace")
+
+
+def _json_from(function: str, *arguments: int) -> Any:
+    import json  # Every worker imports this module, and few ask.
+
+    return json.loads(_text_from(function, *arguments))
+
+
+class Report:
+    """It prints as text. `data` is what `breakeven report --json` gives, for each BLAS."""
+
+    def __init__(self, text: str, data: dict[str, Any]) -> None:
+        self._text = text
+        self.data = data
+
+    def __repr__(self) -> str:
+        return self._text.rstrip()
+
+
+def _advice_for(text: str) -> str:
+    """The CUDA back end is built for one major release of these libraries."""
+    missing = re.search(r"lib(cublasLt|cublas|nvJitLink|cusolver|cusparse)\.so", text)
+    return f"To use the GPU: pip install 'breakeven[cu{_native.cuda_major}]'\n" if missing else ""
+
+
+def report() -> Report:
+    """What is known of each BLAS that is in use, and of the GPU. It measures and starts nothing."""
+    text = _text_from("breakeven_get_report", 0)
+    return Report(text + _advice_for(text), _json_from("breakeven_get_report", 1))
+
+
+class Summary:
+    """Calls and their times by routine and side. One minus an earlier one is what came between.
+
+    `routines` maps each name to its fields in `breakeven_get_statistics_json`, and `reasons` each
+    reason for staying on the CPU to its seconds. Calls too small to be weighed are left out.
+    """
+
+    def __init__(self, routines: dict[str, dict[str, float]], reasons: dict[str, float]) -> None:
+        self.routines = routines
+        self.reasons = reasons
+
+    def __sub__(self, earlier: "Summary") -> "Summary":
+        def since(now: dict[str, float], then: dict[str, float]) -> dict[str, float]:
+            return {key: value - then.get(key, 0) for key, value in now.items()}
+
+        routines = {
+            name: since(fields, earlier.routines.get(name, {}))
+            for name, fields in self.routines.items()
+            if fields != earlier.routines.get(name)
+        }
+        reasons = since(self.reasons, earlier.reasons)
+        return Summary(routines, {name: time for name, time in reasons.items() if time > 0})
+
+    def __repr__(self) -> str:
+        if not self.routines:
+            return "No call was large enough to be routed."
+        row = "{:<16}{:>10}{:>10}{:>10}{:>10}{:>10}".format
+        lines = [row("Routine", "CPU calls", "s", "GPU calls", "s", "Saved, s")]
+        for name, x in self.routines.items():
+            cpu, gpu, saved = (f"{x[f'{kind}_seconds']:.3f}" for kind in ("cpu", "gpu", "saved"))
+            lines.append(row(name, x["cpu_calls"], cpu, x["gpu_calls"], gpu, saved))
+        if self.reasons:
+            parts = sorted(self.reasons.items(), key=lambda part: -part[1])
+            lines.append("On the CPU: " + ", ".join(f"{why} {time:.3f} s" for why, time in parts))
+        return "\n".join(lines)
+
+
+def summary() -> Summary:
+    """Where this process's calls have run so far, and why some stayed on the CPU."""
+    statistics = _json_from("breakeven_get_statistics_json")
+    routines = {routine.pop("op"): routine for routine in statistics["routines"]}
+    return Summary(routines, statistics["cpu_seconds_by_reason"])

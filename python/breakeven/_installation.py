@@ -1,0 +1,89 @@
+"""Turns the package on and off, and sets its mode."""
+
+import contextlib
+import importlib
+import os
+import threading
+from collections.abc import Iterator
+from types import ModuleType
+from typing import Literal
+
+from breakeven import _native
+from breakeven._gates import Replacements
+from breakeven._imports import ImportWatch
+
+# While it is set, breakeven.pth turns the package on in every Python that starts.
+WORKERS_VARIABLE = "BREAKEVEN_INTERNAL_PYTHON"
+
+_MODES = ("auto", "cpu", "gpu")
+_AS_CONFIGURED = len(_MODES)
+
+
+def _exchange_mode(number: int) -> int:
+    configured = os.environ.get("BREAKEVEN_MODE", "").strip().lower()
+    _native.take_over_every_size((*_MODES, configured)[number] == "gpu")
+    return _native.exchange_mode(number)
+
+
+class _Installation:
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._is_on = False
+        self._mode_while_on: int | None = None
+        self._replacements = Replacements()
+        self._watch = ImportWatch({"numpy": self._take_over, "scipy.linalg": self._take_over})
+
+    def _take_over(self, module: ModuleType) -> None:
+        library = module.__name__.partition(".")[0]
+        importlib.import_module(f"breakeven._{library}").take_over(module, self._replacements)
+
+    def turn_on(self) -> None:
+        with self._lock:
+            if self._is_on:
+                return
+            # First, or the drop-in takes it for a setting that the program has changed.
+            os.environ[WORKERS_VARIABLE] = "1"
+            _native.interpose()
+            before = _native.exchange_mode(_AS_CONFIGURED)
+            _exchange_mode(before if self._mode_while_on is None else self._mode_while_on)
+            self._is_on = True
+            self._watch.start()
+
+    def turn_off(self) -> None:
+        with self._lock:
+            if not self._is_on:
+                return
+            self._is_on = False
+            self._watch.stop()
+            self._replacements.undo()
+            self._mode_while_on = _exchange_mode(_MODES.index("cpu"))
+            os.environ.pop(WORKERS_VARIABLE, None)
+
+
+_installation = _Installation()
+
+
+def install() -> None:
+    """Routes linear algebra from now on, in this process and in the workers that it starts.
+
+    It may come before or after NumPy and SciPy are imported, and more than once.
+    """
+    _installation.turn_on()
+
+
+def uninstall() -> None:
+    """Gives NumPy and SciPy their own functions back, and leaves every call on the CPU."""
+    _installation.turn_off()
+
+
+@contextlib.contextmanager
+def mode(name: Literal["auto", "cpu", "gpu"]) -> Iterator[None]:
+    """Overrides BREAKEVEN_MODE for a `with` block, on every thread of this process."""
+    word = name.strip().lower() if isinstance(name, str) else None
+    if word is None or word not in _MODES:
+        raise ValueError(f"the mode is {name!r}, not 'auto', 'cpu' or 'gpu'")
+    before = _exchange_mode(_MODES.index(word))
+    try:
+        yield
+    finally:
+        _exchange_mode(before)

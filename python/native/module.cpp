@@ -1,0 +1,147 @@
+// The names that the package's Python code sees. _native.pyi describes them.
+#include "python/native/gate.hpp"
+#include "python/native/matmul.hpp"
+#include "python/native/rebind.hpp"
+#include "routines/routines.hpp"
+
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+
+namespace breakeven::python {
+namespace {
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+/// Throws std::invalid_argument unless the array has the shape and type that the call gives it.
+void attach(Call& call, Slot slot, nb::handle given) {
+  const Access access = accesses(call)[slot];
+  if (!access.used()) {
+    return;
+  }
+  const Input array =
+      access.written ? Input(nb::cast<Output>(given, false)) : nb::cast<Input>(given, false);
+  if (static_cast<Index>(array.shape(0)) != access.rows ||
+      static_cast<Index>(array.shape(1)) != access.cols ||
+      scalar_of(array) != access.type_in(call.scalar)) {
+    throw std::invalid_argument("an operand has the wrong shape or type");
+  }
+  call[slot] = storage_of(array);
+}
+
+void make_job(Job* job, Routine routine, nb::object finish, nb::handle a, nb::handle b,
+              nb::handle c, nb::handle values, nb::handle pivots, Index k, bool lower,
+              Transpose transpose, bool unit_diagonal, Vectors vectors, double cutoff,
+              nb::object prepare) {
+  const auto matrix = nb::cast<Input>(a, false);
+  Call call{.routine = routine,
+            .scalar = scalar_of(matrix),
+            .triangle = lower ? Triangle::lower : Triangle::upper,
+            .trans_a = transpose,
+            .diagonal = unit_diagonal ? Diagonal::unit : Diagonal::stored,
+            .m = static_cast<Index>(matrix.shape(0)),
+            .n = static_cast<Index>(matrix.shape(1)),
+            .k = k,
+            .vectors = {vectors, vectors},
+            .fit = {cutoff}};
+  call.inputs = pipeline_of(call) == Pipeline::decomposition ? Inputs::kept : Inputs::as_lapack;
+  for (const auto& [slot, array] :
+       {std::pair{Slot::a, a}, {Slot::b, b}, {Slot::c, c}, {Slot::values, values}}) {
+    attach(call, slot, array);
+  }
+  if (!pivots.is_none()) {
+    const auto list = nb::cast<nb::ndarray<Index, nb::ndim<1>, nb::c_contig>>(pivots, false);
+    if (static_cast<Index>(list.size()) != pivot_count(call)) {
+      throw std::invalid_argument("the number of pivots is wrong");
+    }
+    call.pivots = {list.data()};
+  }
+  new (job)
+      Job{call, std::move(prepare), std::move(finish), nb::make_tuple(a, b, c, values, pivots)};
+}
+
+nb::object call_unrouted(nb::handle function) {
+  nb::object result;
+  const auto call = [&] {
+    result = nb::steal(PyObject_CallNoArgs(function.ptr()));
+    return Index{0};
+  };
+  takeover().unrouted(OwnCall::of(call));
+  if (!result.is_valid()) {
+    throw nb::python_error();
+  }
+  return result;
+}
+
+int exchange_mode(int mode) {
+  using dropin::Settings;
+  std::atomic<Settings>& settings = *takeover().settings;
+  Settings before = settings;
+  while (!settings.compare_exchange_weak(
+      before, {static_cast<Settings::Choice>(mode), before.counts_every_call})) {
+  }
+  return static_cast<int>(before.choice);
+}
+
+void define_flags(nb::module_& module) {
+  nb::enum_<Routine> routines(module, "Routine");
+  for (const RoutineSpec& spec : specs::table) {
+    routines.value(spec.name().data(), spec.routine);
+  }
+  nb::enum_<Part>(module, "Part")
+      .value("full", Part::full)
+      .value("lower", Part::lower)
+      .value("upper", Part::upper);
+  nb::enum_<Transpose>(module, "Transpose")
+      .value("none", Transpose::none)
+      .value("transpose", Transpose::transpose)
+      .value("adjoint", Transpose::adjoint);
+  nb::enum_<Vectors>(module, "Vectors")
+      .value("none", Vectors::none)
+      .value("thin", Vectors::thin)
+      .value("full", Vectors::full);
+}
+
+void define(nb::module_& module) {
+  nb::set_leak_warnings(false);  // The gates live as long as the libraries that they are in.
+  module.attr("version") = BREAKEVEN_VERSION;
+  module.attr("cuda_major") = BREAKEVEN_CUDA_MAJOR;
+  define_flags(module);
+
+  nb::class_<Job>(module, "Job")
+      .def("__init__", make_job, "routine"_a, "finish"_a, "a"_a, "b"_a = nb::none(),
+           "c"_a = nb::none(), "values"_a = nb::none(), "pivots"_a = nb::none(), "k"_a = 0,
+           "lower"_a = true, "transpose"_a = Transpose::none, "unit_diagonal"_a = false,
+           "vectors"_a = Vectors::thin, "cutoff"_a = -1.0, "prepare"_a = nb::none());
+  nb::class_<Gate>(module, "Gate")
+      .def(nb::init<nb::object, nb::object, std::size_t, nb::object, void*>())
+      .def("__call__", &Gate::call);
+  module.def("take_over_every_size",
+             [](bool every) { Gate::least_size = every ? 1 : Gate::default_least_size; });
+  module.def("take_over_matmul", take_over_matmul);
+
+  module.def("is_matrix", [](nb::handle given) {
+    Input array;
+    return nb::try_cast(given, array, false) && is_matrix(array);
+  });
+  module.def("copy", copy, "source"_a.noconvert(), "target"_a.noconvert(), "part"_a = Part::full);
+  module.def("clear", clear, "array"_a.noconvert());
+  module.def("norms", norms, "array"_a.noconvert());
+
+  module.def("set_library_folder", [](const nb::bytes& path) { set_library_folder(path.c_str()); });
+  module.def("open_dropin", [] { return reinterpret_cast<std::uintptr_t>(open_dropin()); });
+  module.def("interpose", [] {
+    takeover();
+    rebind_to(open_dropin(true));
+  });
+  module.def("library_behind", [](const nb::bytes& file, const char* routine) -> void* {
+    return takeover().library_behind(file.c_str(), routine);
+  });
+  module.def("call_unrouted", call_unrouted);
+  module.def("exchange_mode", exchange_mode);
+}
+
+}  // namespace
+}  // namespace breakeven::python
+
+NB_MODULE(_native, module) { breakeven::python::define(module); }

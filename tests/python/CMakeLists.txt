@@ -1,0 +1,23 @@
+if(NOT BREAKEVEN_PYTHON)
+  return()
+endif()
+
+set(command ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
+set(environment
+    PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/site TEST_SITE=${PROJECT_BINARY_DIR}/site-packages
+    XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
+add_test(NAME python COMMAND ${command})
+set_tests_properties(python PROPERTIES
+  ENVIRONMENT "${environment};BREAKEVEN_BACKEND=$<TARGET_FILE:breakeven_sealed_simulated>")
+if(BREAKEVEN_HAS_CUDA)
+  add_test(NAME python_on_cuda COMMAND ${command})
+  set_tests_properties(python_on_cuda PROPERTIES LABELS gpu ENVIRONMENT "${environment}")
+endif()
+
+# The libraries' own suites again, with every size taken over.
+set(BREAKEVEN_TEST_SITE ${PROJECT_BINARY_DIR}/site-packages)
+foreach(library Numpy Scipy)
+  string(TOLOWER ${library} name)
+  breakeven_script_test(python_${name}_suite ../dropin/test_suites.py CLASS ${library} GPU
+                        NEEDS BREAKEVEN_TEST_PYTHON BREAKEVEN_TEST_SITE)
+endforeach()

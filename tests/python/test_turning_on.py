@@ -1,0 +1,181 @@
+"""Each way to turn the package on, in a Python of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+
+import breakeven
+import pytest
+
+WORK = """
+def work(_=None):
+    import numpy as np
+    import scipy.linalg
+    from scipy.linalg.blas import dtrmm
+
+    a = np.random.default_rng(1).random((30, 30)) + 30 * np.eye(30)
+    results = np.dot(a, a), dtrmm(1, a, a), np.linalg.qr(a).R, scipy.linalg.solve(a, a.T)
+    return [result.tobytes().hex() for result in results]
+"""
+# The last two have these names only if they are taken over.
+WORKS_ROUTINES = [("dgemm", 30), ("dtrmm", None), ("dqr", None), ("dgesv", 38)]
+
+
+class Runner:
+    def __init__(self, folder):
+        self.folder = folder
+        self.trace = folder / "trace"
+
+    def __call__(self, *arguments, code=0, **settings):
+        self.trace.write_text("")
+        settings = {"BREAKEVEN_MODE": "gpu", "BREAKEVEN_TRACE": str(self.trace), **settings}
+        outcome = subprocess.run(
+            [sys.executable, *arguments],
+            cwd=self.folder,
+            env={**os.environ, **settings},
+            capture_output=True,
+            text=True,
+        )
+        assert outcome.returncode == code, outcome.stderr
+        return outcome
+
+    def script(self, text):
+        (self.folder / "program.py").write_text(WORK + textwrap.dedent(text))
+        return "program.py"
+
+    def on_device(self):
+        calls = map(json.loads, self.trace.read_text().splitlines())
+        return [(call["op"], call.get("k")) for call in calls if call["side"] == "gpu"]
+
+
+@pytest.fixture
+def python(tmp_path):
+    return Runner(tmp_path)
+
+
+@pytest.mark.parametrize("before", ["", "import numpy", "work()"])
+def test_install_may_come_before_or_after_the_imports(python, before):
+    python(python.script(f"import breakeven\n{before}\nbreakeven.install()\nwork()"))
+    assert python.on_device() == WORKS_ROUTINES
+
+
+def test_importing_alone_changes_nothing(python):
+    python(python.script("import breakeven, sys\nassert 'numpy' not in sys.modules\nwork()"))
+    assert python.on_device() == []
+
+
+def test_uninstall_gives_the_original_bits_back_until_the_next_install(python):
+    program = """
+        import breakeven
+        plain = work()
+        breakeven.install()
+        breakeven.install()
+        work()
+        breakeven.uninstall()
+        assert work() == plain
+        breakeven.install()
+        with breakeven.mode(" CPU"):
+            assert work() == plain
+        work()
+    """
+    python(python.script(program))
+    assert python.on_device() == 2 * WORKS_ROUTINES
+
+
+def test_a_function_that_was_imported_by_name_is_taken_over(python):
+    program = """
+        import breakeven, numpy
+        from scipy.linalg import solve
+        breakeven.install()
+        solve(numpy.eye(9) + numpy.arange(1, 10), numpy.ones(9))
+    """
+    python(python.script(program))
+    assert python.on_device() == [("dgesv", 9)]
+
+
+def test_with_no_gpu_no_bit_changes(python):
+    program = python.script("print(work())")
+    routed = python("-m", "breakeven", program, BREAKEVEN_DEVICES="none")
+    assert (routed.stdout, routed.stderr) == (python(program).stdout, "")
+
+
+def test_a_script_or_module_runs_as_it_does_alone(python):
+    python.script(
+        "import sys\nwork()\nprint(__name__, sys.argv[1:], sys.flags.optimize)\nsys.exit(3)"
+    )
+    for start in (["-O", "-m", "breakeven"], ["-Om", "breakeven"], ["-Ombreakeven"]):
+        for program in (["program.py"], ["-m", "program"]):
+            outcome = python(*start, *program, "--summary", "a b", code=3)
+            assert (outcome.stdout, outcome.stderr) == ("__main__ ['--summary', 'a b'] 1\n", "")
+            assert python.on_device() == WORKS_ROUTINES
+
+
+def test_summary_prints_each_routine(python):
+    assert "dtrmm" in python("-m", "breakeven", "--summary", python.script("work()")).stderr
+
+
+@pytest.mark.parametrize(("words", "cause"), [([], "no program"), (["--sumary", "x"], "--sumary")])
+def test_a_bad_command_names_its_cause(python, words, cause):
+    assert cause in python("-m", "breakeven", *words, code=2).stderr
+
+
+@pytest.mark.parametrize(
+    "pool",
+    [
+        *(
+            f"get_context('{way}').Pool(1).map(work, [0])"
+            for way in ("fork", "spawn", "forkserver")
+        ),
+        "joblib.Parallel(2)([joblib.delayed(work)()])",
+    ],
+)
+def test_workers_are_covered(python, pool):
+    program = f"""
+        if __name__ == "__main__":
+            import breakeven, joblib
+            from multiprocessing import get_context
+            breakeven.install()
+            {pool}
+    """
+    python(python.script(program))
+    assert python.on_device() == WORKS_ROUTINES
+
+
+def test_a_daemon_thread_may_be_in_a_call_when_python_exits(python):
+    program = """
+        import itertools, threading
+        work()
+        threading.Thread(target=lambda: all(map(work, itertools.count())), daemon=True).start()
+        work()
+    """
+    assert python("-m", "breakeven", python.script(program)).stderr == ""
+
+
+def test_the_extension_accounts_for_a_cell(python):
+    program = """
+        from IPython.core.interactiveshell import InteractiveShell
+        shell = InteractiveShell(user_ns={"work": work}, ipython_dir=".")
+        assert shell.run_cell("%load_ext breakeven\\nimport numpy as np\\nbefore = work()").success
+        assert shell.run_cell("%%breakeven\\nq, r = np.linalg.qr(np.eye(5))").success
+    """
+    lines = python(python.script(program)).stdout.splitlines()
+    assert [line.split()[0] for line in lines] == ["Routine", "dqr", "The"]
+
+
+def test_the_report_is_of_numpys_blas_and_the_summary_says_why(python):
+    program = """
+        import breakeven
+        breakeven.install()
+        work()
+        print(breakeven.report(), breakeven.summary())
+        assert breakeven.report().data["libraries"]
+    """
+    text = python(python.script(program), BREAKEVEN_DEVICES="none").stdout
+    assert "OpenBLAS" in text and "On the CPU: no_device" in text
+
+
+def test_an_unknown_mode_is_refused():
+    with pytest.raises(ValueError, match="'fast', not 'auto'"), breakeven.mode("fast"):
+        pass
