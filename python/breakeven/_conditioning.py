@@ -6,6 +6,7 @@ factors that it needs stay on the device, so these find an upper bound in other 
 
 import functools
 import math
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,7 @@ def probes(order: int) -> Array:
     return np.random.default_rng(order).standard_normal((order, PROBES))
 
 
-def _is_low(condition: float, dtype: np.dtype[np.inexact]) -> bool:
+def _is_low(condition: float, dtype: np.dtype[Any]) -> bool:
     return condition < 0.5 / float(np.finfo(dtype).eps)
 
 
