@@ -62,11 +62,12 @@ Rounds = list[list[Run]]
 
 
 class Yardstick:
-    def __init__(self, build: Path, scratch: Path, traces: Path | None) -> None:
+    def __init__(self, build: Path, scratch: Path, traces: Path | None, package: bool) -> None:
         self.programs = build / "bin"
         self.breakeven = str(self.programs / "breakeven")
         self.scratch = scratch
         self.traces = traces
+        self.package = package
 
     def empty_cache(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
@@ -92,6 +93,8 @@ class Yardstick:
         variables = {"BREAKEVEN_CALIBRATE": "on_demand"} if job == USES_API else {}
         if case == "Alone":
             variables = {"BREAKEVEN_MODE": "cpu", "BREAKEVEN_CALIBRATE": "never"}
+        elif self.package and command[0] == sys.executable:
+            command[1:1] = ["-m", "breakeven"]
         elif job != USES_API:
             command = [self.breakeven, "run", "--", *command]
         pause = 1.2 if case == "Ideal" else 0
@@ -158,9 +161,11 @@ def main() -> None:
     parser.add_argument("--profile", type=Path, help="this machine's, to save calibrating")
     parser.add_argument("--no-ideal", action="store_true", help="for a machine with no GPU")
     parser.add_argument("--traces", type=Path, help="a folder for a trace of each job and case")
+    parser.add_argument("--package", action="store_true", help="use the installed Python package")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        yardstick = Yardstick(arguments.build.resolve(), Path(scratch), arguments.traces)
+        build = arguments.build.resolve()
+        yardstick = Yardstick(build, Path(scratch), arguments.traces, arguments.package)
         profile = None if arguments.no_ideal else arguments.profile or yardstick.calibrate()
         results: dict[str, Rounds] = {job: [] for job in arguments.jobs or HELPED + NOT_HELPED}
         for _ in range(arguments.runs):

@@ -60,7 +60,8 @@ def _exchange_everywhere(pairs: list[tuple[Any, Any]]) -> None:
             names = ModuleType.__getattribute__(module, "__dict__")
             if not successors.keys().isdisjoint(map(id, list(names.values()))):
                 for name, value in list(names.items()):
-                    names[name] = successors.get(id(value), value)
+                    if id(value) in successors:
+                        names[name] = successors[id(value)]
 
 
 class Replacements:

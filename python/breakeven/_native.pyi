@@ -45,6 +45,8 @@ class Job:
     `finish` then gets gelsd's rank. It returns the result, or None to have the original run.
     """
 
+    prepare: Callable[[], bool] | None
+
     def __init__(
         self,
         routine: Routine,

@@ -23,6 +23,13 @@ def _same(result: object) -> object:
     return result
 
 
+def _convert(given: tuple[Array, ...], wide: list[Array], then: _jobs.Check) -> bool:
+    for source, target in zip(given, wide):
+        if target is not source:
+            target[...] = source
+    return then is None or then()
+
+
 def _widened(plan: Plan, count: int = 1) -> Plan:
     """Gives `plan` its first `count` arguments in the type that the signature begins with."""
 
@@ -30,7 +37,11 @@ def _widened(plan: Plan, count: int = 1) -> Plan:
         arrays = arguments[:count]
         if any(type(array) is not np.ndarray or array.ndim > 2 for array in arrays):
             return None
-        return plan(*(x.astype(signature[0], copy=False) for x in arrays), *arguments[count:])
+        wide = [x if x.dtype == signature[0] else np.empty_like(x, signature[0]) for x in arrays]
+        job = plan(*wide, *arguments[count:])
+        if job is not None:
+            job.prepare = functools.partial(_convert, arrays, wide, job.prepare)
+        return job
 
     return with_signature
 

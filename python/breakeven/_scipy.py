@@ -98,9 +98,9 @@ def _solve(
     def finish(_: int) -> Array | None:
         if not _conditioning.is_clear_by_probes(norm, sides[:, k:]):
             return None
-        x = np.empty(given.shape, a.dtype, order)
+        x = given if _is_in_place(overwrite_b, b) else np.empty(given.shape, a.dtype, order)
         _native.copy(sides[:, :k], x)
-        return _shaped_like(b, x)
+        return b if x is given else _shaped_like(b, x)
 
     routine = Routine.solve_cholesky if is_definite else Routine.solve_lu
     matrix, count = a.T if transposed else a, sides.shape[1]
@@ -309,6 +309,8 @@ def _lstsq(
         return None
     (m, n), (order,) = a.shape, _orders(original, a, given)
     is_batched = release_of(sys.modules["scipy"]) >= (1, 18)
+    if is_batched and (_is_in_place(overwrite_a, a) or _is_in_place(overwrite_b, b)):
+        return None
 
     def finish(x: Array, residuals: Any, rank: int, values: Array) -> object:
         if m <= n or (rank < n and not is_batched):

@@ -112,7 +112,8 @@ void define(nb::module_& module) {
       .def("__init__", make_job, "routine"_a, "finish"_a, "a"_a, "b"_a = nb::none(),
            "c"_a = nb::none(), "values"_a = nb::none(), "pivots"_a = nb::none(), "k"_a = 0,
            "lower"_a = true, "transpose"_a = Transpose::none, "unit_diagonal"_a = false,
-           "vectors"_a = Vectors::thin, "cutoff"_a = -1.0, "prepare"_a = nb::none());
+           "vectors"_a = Vectors::thin, "cutoff"_a = -1.0, "prepare"_a = nb::none())
+      .def_rw("prepare", &Job::prepare);
   nb::class_<Gate>(module, "Gate")
       .def(nb::init<nb::object, nb::object, std::size_t, nb::object, void*>())
       .def("__call__", &Gate::call);

@@ -92,7 +92,11 @@ class Scipy(Suite):
             names += "getrf getrs trsm gels gelsd syev syevd".split()
         routines = [name for t in "dz" for name in harness.in_type(t, names)]
         # It expects a routine to spoil an input whose contents LAPACK leaves unspecified.
-        self.check(["scipy.linalg"] if IS_WHOLE else part, routines, excused=["test_overwrite"])
+        excused = ["test_overwrite"]
+        if TURNED_ON is not AUTOMATIC:
+            # They expect a stack, which is not taken over, to round as its items do.
+            excused += ["test_matmat", "test_pinv"]
+        self.check(["scipy.linalg"] if IS_WHOLE else part, routines, excused)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ endif()
 set(command ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
 set(environment
     PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/site TEST_SITE=${PROJECT_BINARY_DIR}/site-packages
+    TEST_NOTEBOOK=${PROJECT_SOURCE_DIR}/examples/regression.ipynb
     XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
 add_test(NAME python COMMAND ${command})
 set_tests_properties(python PROPERTIES

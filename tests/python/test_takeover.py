@@ -286,6 +286,9 @@ def test_bad_input_ends_as_it_does_without_us(call):
 
 def test_a_scipy_call_that_may_overwrite_still_works_in_place():
     a = np.asfortranarray(Problem("d", "F").h)
+    b = a[:, 0].copy()
+    assert np.shares_memory(on_device(lambda: sl.solve(a, b, overwrite_b=True)), b)
+    assert_close(b, np.eye(N)[0], "d")
     assert np.shares_memory(on_device(lambda: sl.cholesky(a, overwrite_a=True)), a)
 
 

@@ -164,6 +164,18 @@ def test_the_extension_accounts_for_a_cell(python):
     assert [line.split()[0] for line in lines] == ["Routine", "dqr", "The"]
 
 
+def test_the_example_notebook_runs(python):
+    program = """
+        import json, os
+        from IPython.core.interactiveshell import InteractiveShell
+        shell = InteractiveShell(ipython_dir=".")
+        for cell in json.load(open(os.environ["TEST_NOTEBOOK"]))["cells"]:
+            assert cell["cell_type"] != "code" or shell.run_cell("".join(cell["source"])).success
+    """
+    python(python.script(program))
+    assert ("dposv", 9) in python.on_device()
+
+
 def test_the_report_is_of_numpys_blas_and_the_summary_says_why(python):
     program = """
         import breakeven
