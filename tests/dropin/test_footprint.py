@@ -15,6 +15,8 @@ def intended_symbols():
     names = {"breakeven_blas_depth", "breakeven_blas_next", "breakeven_blas_program", "dlclose"}
     header = case.SCRIPTS.parents[2] / "include/breakeven/dropin.h"
     names |= set(re.findall(r"(?m)^BREAKEVEN_C_API .* (\w+)\(", header.read_text()))
+    entry_points = (BUILD.folder / "generated/entry_points.hpp").read_text()
+    names |= set(re.findall(r"breakeven_takeover_\w+", entry_points))
     for letter in "sdcz":
         products, solvers = harness.products(letter), harness.solvers(letter)
         bare = [f"{name}_" for name in [*products, *solvers, f"{letter}copy"]]

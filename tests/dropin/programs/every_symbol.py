@@ -76,6 +76,7 @@ def check_the_rest():
         "breakeven_last_error": [],
         "dlclose": [ctypes.CDLL("libm.so.6")._handle],
     }
+    arguments |= {name: [] for name in names if name.startswith("breakeven_takeover_")}
     assert set(arguments) == set(names) - set(routines)
     for name, integers in arguments.items():
         call(name, integers)
