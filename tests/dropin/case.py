@@ -53,6 +53,10 @@ def profile_with_slow_host():
     for curve in profile["devices"][0]["calls"].values():
         for sample in curve:
             sample[2] = 0
+    # A sample that a busy machine held up would make the device slow enough to share a product.
+    for curves in ("calls", "kernels"):
+        for sample in profile["devices"][0][curves]["dgemm"]:
+            sample[1] = min(sample[1], 3e-4 + 2e-10 * sample[0])
     profile["devices"][0]["start_up_seconds"] = 0.01
     return profile
 

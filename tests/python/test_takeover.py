@@ -279,9 +279,14 @@ def spoiled(array, place, value):
 )
 def test_bad_input_ends_as_it_does_without_us(call):
     code, names = compile(call, "program", "eval"), {"p": Problem("d", "C")}
-    theirs = outcome(lambda: eval(code, globals(), names))
-    ours = on_device(lambda: outcome(lambda: eval(code, globals(), names)))
-    np.testing.assert_equal(ours, theirs)
+    theirs, their_warnings = outcome(lambda: eval(code, globals(), names))
+    ours, our_warnings = on_device(lambda: outcome(lambda: eval(code, globals(), names)))
+    assert our_warnings == their_warnings
+    if isinstance(theirs, np.ndarray):
+        # The drop-in may have run the original's own calls on the device.
+        assert_close(ours, theirs, "d")
+    else:
+        np.testing.assert_equal(ours, theirs)
 
 
 def test_a_scipy_call_that_may_overwrite_still_works_in_place():
