@@ -1,8 +1,9 @@
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/output_file.hpp"
-#include "cli/page/sections.hpp"
 #include "cli/profile_choice.hpp"
+#include "cli/time_spent.hpp"
+#include "report/page/sections.hpp"
 
 #include <fstream>
 #include <iostream>
@@ -62,7 +63,7 @@ int report(const ReportArguments& arguments) {
       report_on(arguments.subject, use, [&] { return report_of_this_machine(has_device); });
   if (!arguments.html.empty()) {
     refuse_to_overwrite(arguments.html, report.profile_file);
-    write_output(arguments.html, page_of(report, time));
+    write_output(arguments.html, report::page_of(report, time));
   }
   if (arguments.json) {
     std::cout << report.to_json() << '\n';

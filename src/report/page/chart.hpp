@@ -1,10 +1,10 @@
 #pragma once
 
-#include "cli/page/markup.hpp"
+#include "report/page/markup.hpp"
 
 #include <vector>
 
-namespace breakeven::cli {
+namespace breakeven::report {
 
 struct Point {
   double x = 0;
@@ -32,4 +32,4 @@ struct Chart {
 /// it is empty.
 Markup draw(Chart chart);
 
-}  // namespace breakeven::cli
+}  // namespace breakeven::report

@@ -1,12 +1,12 @@
 // Maps of which side wins, by shape.
 #include "basics/formatted.hpp"
-#include "cli/page/sections.hpp"
+#include "report/page/sections.hpp"
 
 #include <algorithm>
 #include <array>
 #include <sstream>
 
-namespace breakeven::cli {
+namespace breakeven::report {
 namespace {
 
 /// A routine over two of its sizes.
@@ -91,4 +91,4 @@ Markup sides_section(const Report& report) {
       maps);
 }
 
-}  // namespace breakeven::cli
+}  // namespace breakeven::report

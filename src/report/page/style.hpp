@@ -1,6 +1,6 @@
 #pragma once
 
-namespace breakeven::cli {
+namespace breakeven::report {
 
 /// Blue and orange stay apart for the common kinds of colour blindness.
 inline constexpr const char* page_style = R"(
@@ -73,4 +73,4 @@ ul { margin: 0; padding: 0; list-style: none; }
 .bars i { background: rgb(var(--hue)); }
 )";
 
-}  // namespace breakeven::cli
+}  // namespace breakeven::report

@@ -1,14 +1,14 @@
 // The measured curves: each routine's rates, and the link's.
 #include "basics/formatted.hpp"
 #include "basics/units.hpp"
-#include "cli/page/chart.hpp"
-#include "cli/page/sections.hpp"
 #include "policy/curve.hpp"
 #include "policy/shapes.hpp"
+#include "report/page/chart.hpp"
+#include "report/page/sections.hpp"
 
 #include <algorithm>
 
-namespace breakeven::cli {
+namespace breakeven::report {
 namespace {
 
 std::vector<Point> rates_by_size(const Curves& curves, Family family) {
@@ -110,4 +110,4 @@ Markup link_section(const Report& report) {
                      bandwidth_chart("Device to host", link.download));
 }
 
-}  // namespace breakeven::cli
+}  // namespace breakeven::report

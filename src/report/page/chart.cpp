@@ -1,11 +1,11 @@
-#include "cli/page/chart.hpp"
+#include "report/page/chart.hpp"
 
 #include "basics/units.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-namespace breakeven::cli {
+namespace breakeven::report {
 namespace {
 
 // The picture's size and the plot's edges within it.
@@ -140,4 +140,4 @@ Markup draw(Chart chart) {
   return figure.add("</ul></figure>\n");
 }
 
-}  // namespace breakeven::cli
+}  // namespace breakeven::report

@@ -1,7 +1,7 @@
-// Where a traced program's time went.
+#include "cli/time_spent.hpp"
+
 #include "basics/formatted.hpp"
 #include "basics/units.hpp"
-#include "cli/page/sections.hpp"
 #include "cli/trace_reader.hpp"
 
 #include <nlohmann/json.hpp>

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace breakeven::cli {
+namespace breakeven::report {
 
 /// HTML. Text gets into it only by being escaped, so no name can become a tag or an attribute.
 class Markup {
@@ -51,4 +51,4 @@ inline std::string short_count(double count) {
   return formatted("{:.4g}{}", count, suffix);
 }
 
-}  // namespace breakeven::cli
+}  // namespace breakeven::report

@@ -1,14 +1,14 @@
 // The page's frame: the machine, the advice, and the order of the sections.
 #include "basics/formatted.hpp"
 #include "basics/units.hpp"
-#include "cli/page/sections.hpp"
-#include "cli/page/style.hpp"
+#include "report/page/sections.hpp"
+#include "report/page/style.hpp"
 
 #include <breakeven/context.hpp>
 
 #include <algorithm>
 
-namespace breakeven::cli {
+namespace breakeven::report {
 namespace {
 
 /// The policy has the browser enforce that the page runs nothing and fetches nothing.
@@ -77,4 +77,4 @@ std::string page_of(const Report& report, const Markup& time) {
                    page_style, body.html());
 }
 
-}  // namespace breakeven::cli
+}  // namespace breakeven::report
