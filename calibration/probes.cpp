@@ -10,6 +10,7 @@ namespace {
 /// Results are compared at a size that no BLAS threads, since its workers would then spin through
 /// the timings that follow.
 constexpr Index checked_size = 48;
+constexpr Index checked_items = 16;
 constexpr Index largest_size = 4096;
 /// A BLAS changes its code and its threads at sizes of its own, so its samples lie closer.
 constexpr Sizes host_sizes{4, largest_size, 1.5};
@@ -128,8 +129,12 @@ double probe_host_stream(const host::Executor& executor) {
 
 double probe_host_in_small(const host::Executor& executor, const Call& call, Index divisor) {
   Call smaller = call;
-  for (Index* size : {&smaller.m, &smaller.n, &smaller.k}) {
-    *size = divide_up(*size, divisor);
+  if (pipeline_of(call) == Pipeline::batch) {
+    smaller.batch = divide_up(call.batch, divisor * divisor * divisor);
+  } else {
+    for (Index* size : {&smaller.m, &smaller.n, &smaller.k}) {
+      *size = divide_up(*size, divisor);
+    }
   }
   const Problem problem(smaller, 1);
   const Stopwatch clock;
@@ -207,6 +212,7 @@ double probe_device_stream(offload::ActiveDevice& device, const host::Executor& 
 Call checked_call(Family family) {
   Call shape = square_call(family, checked_size);
   // A tall matrix is well-conditioned, and its last reflector is not a matter of taste.
+  shape.batch = std::min(shape.batch, checked_items);
   shape.m *= describe(family.routine).pipeline == Pipeline::decomposition ? 2 : 1;
   return shape;
 }

@@ -95,7 +95,8 @@ void Problem::fill(Slot slot) {
   const Fill kind = slot == Slot::a ? trials.a : slot == Slot::b ? trials.b : Given(Fill::random);
   const bool dominant = kind == Fill::dominant;
   const bool real = kind == Fill::real;
-  const double scale = dominant ? 1 / static_cast<double>(access.rows) : 1;
+  const Index divisor = dominant ? access.rows : kind == Fill::dominant_items ? call_.n : 1;
+  const double scale = 1 / static_cast<double>(divisor);
   const Storage storage = call_[slot];
   with_scalar(call_.scalar, [&]<class T>(T /*type*/) {
     host::parallel_for(access.cols, access.elements() * sizeof(T), threads_, [&](Range cols) {
@@ -114,6 +115,9 @@ void Problem::fill(Slot slot) {
         }
         if (kind == Fill::pivoting_items) {
           dominate_below_diagonal(column, call_.n);
+        }
+        for (Index i = 0; kind == Fill::dominant_items && i < call_.n; ++i) {
+          column[i + i * call_.n] = T{2};
         }
       }
     });

@@ -32,7 +32,7 @@ double compute_seconds(const TimeModel& model, const Call& call) {
   }
   const double item_volume = flops(item_of(call, 0)) / (is_complex(call.scalar) ? 8 : 2);
   const Index order =
-      has(call, Trait::solves_items) ? call.n : std::llround(std::cbrt(item_volume));
+      has(call, Trait::factors_items) ? call.n : std::llround(std::cbrt(item_volume));
   const double measured = flops(square_call(family_of(call), order));
   return model.seconds(measured) * flops(call) / measured;
 }
@@ -71,7 +71,7 @@ double contention(const Curve& up, const Curve& down, const Curve& duplex) {
 /// that overwrite b inspect their input, so they stage everything.
 std::pair<double, double> unstaged_shares(const Call& call) {
   const Accesses access = accesses(call);
-  if (spec_of(call).is_lapack() || access.b.written || has(call, Trait::solves_items)) {
+  if (spec_of(call).is_lapack() || access.b.written || has(call, Trait::factors_items)) {
     return {0, 0};
   }
   double read = 0;

@@ -306,16 +306,20 @@ bool runs_direct(const Call& call) {
 }
 
 Tiling tile_batch(const Call& call, const Limits& limits) {
-  // Batched kernels need a few hundred items to fill a device, and count them in 16 bits.
+  // Batched kernels need a few hundred items to fill a device, and count them in 16 bits. The
+  // eigensolver's work space is over half a megabyte for each item, however small that is.
   constexpr double group_bytes = 32 * mebibyte;
-  constexpr Index most_items = 32768;
+  const Index most_items = has(call, Trait::spectral) ? 1024 : 32768;
   const Accesses access = accesses(call);
-  Tiling t{.block_rows = access.c.rows, .block_cols = call.batch, .tile_rows = access.c.rows};
+  const Index rows = std::max(access.c.rows, access.values.rows);
+  Tiling t{.block_rows = rows, .block_cols = call.batch, .tile_rows = rows};
   t.upload_bytes = traffic(call, &Access::read, true);
   t.download_bytes = traffic(call, &Access::written, true);
-  // With room for a solve's padding, pivots and addresses.
-  const double item_bytes = real(access.a.rows + access.b.rows + access.c.rows + 2 * call.n + 8) *
+  // With room for eigenvalues and findings.
+  const double item_bytes = real(access.a.rows + access.b.rows + access.c.rows + call.n + 8) *
                             real(element_bytes(call.scalar));
+  // A factorization works in a copy of one group.
+  const Index copies = has(call, Trait::factors_items) ? 1 : 0;
   const double groups = std::ceil(item_bytes * real(call.batch) / group_bytes);
   t.tile_cols =
       std::min({limits.tile > 0 ? limits.tile : divide_up(call.batch, std::llround(groups)),
@@ -323,12 +327,12 @@ Tiling tile_batch(const Call& call, const Limits& limits) {
   for (;; t.tile_cols = divide_up(t.tile_cols, 2)) {
     t.steps = divide_up(call.batch, t.tile_cols);
     t.input_buffers = std::min(t.steps, ring_size);
-    t.device_bytes = real(t.input_buffers * t.tile_cols) * item_bytes;
+    t.device_bytes = real((t.input_buffers + copies) * t.tile_cols) * item_bytes;
     if (within(t, limits) || t.tile_cols == 1) {
       break;
     }
   }
-  t.fits = within(t, limits) && access.c.rows <= most_rows(call, limits);
+  t.fits = within(t, limits) && rows <= most_rows(call, limits);
   t.lead_in = t.lead_out = 1 / real(t.steps);
   return t;
 }

@@ -81,5 +81,19 @@ set_up_tests() {
   fi
   set_up_build "${packages[@]}"
   # The wheels bring BLAS libraries of their own, under other names than the system's.
-  make_venv build/venv numpy scipy pytest pytest-xdist hypothesis nanobind ipython joblib
+  make_venv build/venv numpy scipy pytest pytest-xdist hypothesis nanobind ipython scikit-learn
+}
+
+# The files as they are now, committed or not, become a repository with one commit.
+snapshot_to() {
+  mkdir "$1"
+  # A file that has been deleted is listed twice.
+  git ls-files -z --cached --others --deleted --exclude-standard | LC_ALL=C sort -z | uniq -zu |
+    tar --create --null --files-from - | tar --extract --no-same-owner --directory "$1"
+  # A git hook sets these to the checkout's own repository.
+  unset "${!GIT_@}"
+  export GIT_CONFIG_GLOBAL=/dev/null
+  git init --quiet --initial-branch main "$1"
+  git -C "$1" add --all
+  git -C "$1" -c user.name=check -c user.email=check@localhost commit --quiet --message Snapshot
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <breakeven/decompositions.hpp>
+#include <breakeven/factorizations.hpp>
 #include <breakeven/products.hpp>
 
 // Many small problems of one shape, routed as one call.
@@ -48,6 +50,12 @@ BREAKEVEN_API Decision gemm_batched(Context& ctx, Number alpha, Batch a, Batch b
                                     Batch c, const BatchOptions& options);
 BREAKEVEN_API Decision solve_batched(Context& ctx, Batch a, Batch b, Batch x,
                                      const BatchOptions& options);
+BREAKEVEN_API Decision invert_batched(Context& ctx, Batch a, Batch inverse,
+                                      const BatchOptions& options);
+BREAKEVEN_API Decision cholesky_batched(Context& ctx, Batch a, Batch factor,
+                                        const CholeskyOptions& options);
+BREAKEVEN_API Decision eigh_batched(Context& ctx, Batch a, Operand values,
+                                    std::optional<Batch> vectors, const HermitianOptions& options);
 }  // namespace detail
 
 /// c = alpha a b + beta c, for each item.
@@ -64,6 +72,36 @@ template <Scalar T>
 Decision solve_batched(Context& ctx, InputBatch<T> a, InputBatch<T> b, BatchView<T> x,
                        const BatchOptions& options = {}) {
   return detail::solve_batched(ctx, a, b, x, options);
+}
+
+/// The inverse of each item, likewise.
+template <Scalar T>
+Decision invert_batched(Context& ctx, InputBatch<T> a, BatchView<T> inverse,
+                        const BatchOptions& options = {}) {
+  return detail::invert_batched(ctx, a, inverse, options);
+}
+
+/// Each item's Cholesky factor, in the triangle of a that is used, with zeros in the other.
+/// NotPositiveDefiniteInBatch names the first item that has none.
+template <Scalar T>
+Decision cholesky_batched(Context& ctx, InputBatch<T> a, BatchView<T> factor,
+                          const CholeskyOptions& options = {}) {
+  return detail::cholesky_batched(ctx, a, factor, options);
+}
+
+/// As eigh(), for each item. One item's values follow another's.
+template <Scalar T>
+Decision eigh_batched(Context& ctx, InputBatch<T> a, std::span<Real<T>> values,
+                      BatchView<T> vectors, const HermitianOptions& options = {}) {
+  return detail::eigh_batched(ctx, a, detail::column_of(values), vectors, options);
+}
+
+/// Those eigenvalues alone.
+template <class T>
+Decision eigenvalues_batched(Context& ctx, BatchView<T> a,
+                             std::span<Real<std::remove_const_t<T>>> values,
+                             const HermitianOptions& options = {}) {
+  return detail::eigh_batched(ctx, a, detail::column_of(values), std::nullopt, options);
 }
 
 }  // namespace breakeven

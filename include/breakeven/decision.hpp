@@ -47,7 +47,7 @@ enum class Redo : std::uint8_t {
   extreme_scale,      ///< Squares of the input would overflow or underflow, or it is zero.
   near_threshold,     ///< Rounding could put a value on either side of the caller's bound.
   inaccurate_result,  ///< The device's result failed its check.
-  graded,             ///< The host may find this matrix's small eigenvalues to far more digits.
+  graded,             ///< The host may find far more digits, as of small eigenvalues.
 };
 
 /// What happened to one call.

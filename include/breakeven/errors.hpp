@@ -57,6 +57,18 @@ class BREAKEVEN_API NotPositiveDefinite : public FactorizationError {
   using FactorizationError::FactorizationError;
 };
 
+/// The same for one item of a batch.
+class BREAKEVEN_API NotPositiveDefiniteInBatch : public NotPositiveDefinite {
+ public:
+  NotPositiveDefiniteInBatch(const std::string& message, std::int64_t item, std::int64_t index)
+      : NotPositiveDefinite(message, index), item_(item) {}
+
+  [[nodiscard]] std::int64_t item() const noexcept { return item_; }
+
+ private:
+  std::int64_t item_;
+};
+
 /// The column (of a wide matrix, the row) at index() is a combination of those before it.
 class BREAKEVEN_API RankDeficient : public FactorizationError {
  public:

@@ -1,15 +1,19 @@
 """Runs NumPy's and SciPy's linear algebra on whichever of the CPU and GPU finishes first."""
 
-import os
-
-from breakeven import _native
-from breakeven._inspection import Report, Summary, report, summary
-from breakeven._installation import install, mode, uninstall
-from breakeven._notebook import load_ipython_extension, unload_ipython_extension
+# `python -m breakeven` only hands over to another interpreter, so nothing is imported until it is
+# used.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from breakeven._explanation import Explanation, explain
+    from breakeven._inspection import Report, Summary, report, summary
+    from breakeven._installation import install, mode, uninstall
+    from breakeven._notebook import load_ipython_extension, unload_ipython_extension
 
 __all__ = [
+    "Explanation",
     "Report",
     "Summary",
+    "explain",
     "install",
     "load_ipython_extension",
     "mode",
@@ -18,6 +22,15 @@ __all__ = [
     "uninstall",
     "unload_ipython_extension",
 ]
-__version__ = _native.version
 
-_native.set_library_folder(os.fsencode(os.path.abspath(os.path.join(__path__[0], "lib"))))
+
+def __getattr__(name: str) -> object:
+    if name in __all__ or name == "__version__":
+        for part in ("_native", "_installation", "_inspection", "_explanation", "_notebook"):
+            if name in (names := vars(__import__(f"{__name__}.{part}", fromlist=[name]))):
+                return names[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

@@ -1,11 +1,11 @@
 """The `breakeven` command, and `python -m breakeven`."""
 
+import _signal  # type: ignore[import-not-found]  # `signal` takes milliseconds to import.
 import os
-import signal
 import sys
-from typing import NoReturn
 
-from breakeven._installation import WORKERS_VARIABLE
+# While it is set, breakeven.pth turns the package on in every Python that starts.
+WORKERS_VARIABLE = "BREAKEVEN_INTERNAL_PYTHON"
 
 _USAGE = """\
 usage: python -m breakeven [--summary] SCRIPT [ARGUMENT ...]
@@ -15,19 +15,19 @@ Runs a Python program with its linear algebra on the faster side.
 --summary prints where each routine ran, and the time saved."""
 
 
-def _become_command(arguments: list[str]) -> NoReturn:
+def _become_command(arguments: list[str]) -> None:
     # Python ignores these, and another program would inherit that.
-    for number in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(number, signal.SIG_DFL)
+    for number in (_signal.SIGPIPE, _signal.SIGXFSZ):
+        _signal.signal(number, _signal.SIG_DFL)
     command = os.path.join(os.path.dirname(__file__), "bin", "breakeven")
     os.execv(command, [command, *arguments])
 
 
-def main() -> NoReturn:
+def main() -> None:
     _become_command(sys.argv[1:])
 
 
-def run_program() -> NoReturn:
+def run_program() -> None:
     """The program gets an interpreter of its own, so that it sees no trace of this one."""
     words = sys.argv[1:]
     options = words[:1] if words[:1] == ["--summary"] else []

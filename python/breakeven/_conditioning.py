@@ -1,7 +1,8 @@
 """Tells when SciPy would surely not warn that a matrix is ill-conditioned.
 
 It warns if LAPACK's estimate of the condition number, which is never too high, exceeds 1 / eps. The
-factors that it needs stay on the device, so these find an upper bound in other ways.
+factors that it needs stay on the device, so these find an upper bound in other ways. Of a stack,
+they speak for every item.
 """
 
 import functools
@@ -10,30 +11,49 @@ from typing import Any
 
 import numpy as np
 
-from breakeven import _native
+from breakeven import _native, _stacks
 from breakeven._jobs import Array
 
 PROBES = 8
 # The chance that every probe has less than 1 / MARGIN in a given direction is 4e-7.
 MARGIN = 5
+# Beyond it, finding the true figures would cost as much as the original.
+MOST_DOUBTFUL_SHARE = 0.125
 
 
 @functools.lru_cache(maxsize=4)
-def probes(order: int) -> Array:
-    """Right-hand sides whose solutions show the norm of the inverse."""
-    return np.random.default_rng(order).standard_normal((order, PROBES))
+def _probes(order: int) -> Array:
+    """Each row is a right-hand side. Their solutions show the norm of the inverse."""
+    return np.random.default_rng(order).standard_normal((PROBES, order))
 
 
-def _is_low(condition: float, dtype: np.dtype[Any]) -> bool:
-    return condition < 0.5 / float(np.finfo(dtype).eps)
+def _is_low(a: Array, bounds: Any) -> bool:
+    """Among many items a few loose bounds are usual, so those items get their true figure."""
+    limit = 0.5 / float(np.finfo(a.dtype).eps)
+    is_doubtful = ~(np.asarray(bounds) < limit)
+    if not is_doubtful.any():
+        return True
+    if a.ndim == 2 or is_doubtful.mean() > MOST_DOUBTFUL_SHARE:
+        return False
+    items = a[is_doubtful].astype(np.result_type(a, float))
+    return all(np.linalg.cond(x, 1).max() < limit for x in (items, items.mT))
 
 
+@np.errstate(all="ignore")
 def is_clear_by_inverse(a: Array, inverse: Array) -> bool:
-    return _is_low(max(_native.norms(a)) * max(_native.norms(inverse)), a.dtype)
+    if a.ndim > 2:
+        return _is_low(a, _stacks.norms(a) * _stacks.norms(inverse))
+    return _is_low(a, max(_native.norms(a)) * max(_native.norms(inverse)))
 
 
-def is_clear_by_probes(norm: float, solutions: Array) -> bool:
-    largest = float(np.abs(solutions).max())
-    # Scaled, so that no square overflows.
-    longest = largest * math.sqrt((np.abs(solutions / largest) ** 2).sum(axis=0).max())
-    return _is_low(norm * MARGIN * math.sqrt(len(solutions)) * longest, solutions.dtype)
+@np.errstate(all="ignore")
+def write_probes(norm: float | Array, sides: Array) -> None:
+    """In proportion to the matrix, so that their solutions' squares can only overflow."""
+    scale = np.asarray(norm)[..., None, None]
+    np.multiply(_probes(sides.shape[-2]), scale, out=sides.mT)
+
+
+@np.errstate(all="ignore")
+def is_clear_by_probes(a: Array, solutions: Array) -> bool:
+    longest = np.sqrt(np.vecdot(solutions.mT, solutions.mT).real.max(axis=-1))
+    return _is_low(a, MARGIN * math.sqrt(a.shape[-1]) * longest)

@@ -1,5 +1,6 @@
 """Puts gates in the place of a library's functions, and takes them out again."""
 
+import contextlib
 import functools
 import os
 import re
@@ -11,7 +12,7 @@ from typing import Any
 from breakeven import _native
 
 Function = Callable[..., Any]
-Plan = Callable[..., _native.Job | None]
+Plan = Callable[..., object]
 
 
 def release_of(module: ModuleType) -> tuple[int, ...]:
@@ -30,7 +31,11 @@ class Gate(_native.Gate):
     __qualname__: str
 
     def __init__(
-        self, original: Function, plan: Plan, library: "_native.Library", weighed: int = 0
+        self,
+        original: Function,
+        plan: Plan,
+        library: "_native.Library",
+        weighed: tuple[int, str] = (0, "a"),
     ) -> None:
         super().__init__(original, plan, weighed, sys.modules["numpy"].ndarray, library)
         functools.update_wrapper(self, original, updated=())
@@ -66,19 +71,15 @@ def _exchange_everywhere(pairs: list[tuple[Any, Any]]) -> None:
 
 class Replacements:
     def __init__(self) -> None:
-        self._gates: list[Gate] = []
-        self._attributes: list[tuple[ModuleType, str, object]] = []
+        self._undoing = contextlib.ExitStack()
 
     def everywhere(self, gates: list[Gate]) -> None:
-        self._gates += gates
+        self._undoing.callback(_exchange_everywhere, [(gate, gate.__wrapped__) for gate in gates])
         _exchange_everywhere([(gate.__wrapped__, gate) for gate in gates])
 
     def attribute(self, module: ModuleType, name: str, value: object) -> None:
-        self._attributes.append((module, name, getattr(module, name)))
+        self._undoing.callback(setattr, module, name, getattr(module, name))
         setattr(module, name, value)
 
     def undo(self) -> None:
-        _exchange_everywhere([(gate, gate.__wrapped__) for gate in self._gates])
-        self._gates.clear()
-        while self._attributes:
-            setattr(*self._attributes.pop())
+        self._undoing.close()

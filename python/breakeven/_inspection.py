@@ -1,6 +1,8 @@
 """The calibration report, and where this process's calls have run."""
 
+import contextlib
 import ctypes
+import importlib
 import re
 from typing import Any
 
@@ -28,14 +30,21 @@ def _json_from(function: str, *arguments: int) -> Any:
 
 
 class Report:
-    """It prints as text. `data` is what `breakeven report --json` gives, for each BLAS."""
+    """It shows as text, or as a page. `data` is `breakeven report --json`, for each BLAS."""
 
-    def __init__(self, text: str, data: dict[str, Any]) -> None:
+    def __init__(self, text: str, data: dict[str, Any], page: str) -> None:
         self._text = text
+        self._advice = _advice_for(text)
+        self._page = page
         self.data = data
 
     def __repr__(self) -> str:
-        return self._text.rstrip()
+        return (self._text + self._advice).rstrip()
+
+    def _repr_html_(self) -> str | None:
+        from breakeven import _markup
+
+        return _markup.framed(self._page, self._advice) if self._page else None
 
 
 def _advice_for(text: str) -> str:
@@ -45,9 +54,18 @@ def _advice_for(text: str) -> str:
 
 
 def report() -> Report:
-    """What is known of each BLAS that is in use, and of the GPU. It measures and starts nothing."""
-    text = _text_from("breakeven_get_report", 0)
-    return Report(text + _advice_for(text), _json_from("breakeven_get_report", 1))
+    """What is known of each BLAS that is in use, and of the GPU, which it starts.
+
+    If a library that the GPU needs is missing, it says what to install. It measures nothing.
+    """
+    with contextlib.suppress(ImportError):
+        importlib.import_module("numpy")  # So that there is a BLAS to report on.
+    _native.start_device()
+    return Report(
+        _text_from("breakeven_get_report", 0),
+        _json_from("breakeven_get_report", 1),
+        _native.page().decode(errors="replace"),
+    )
 
 
 class Summary:
@@ -73,18 +91,34 @@ class Summary:
         reasons = since(self.reasons, earlier.reasons)
         return Summary(routines, {name: time for name, time in reasons.items() if time > 0})
 
+    def _rows(self) -> list[list[str]]:
+        rows = [["Routine", "CPU calls", "s", "GPU calls", "s", "Saved, s"]]
+        for name, x in self.routines.items():
+            cpu, gpu, saved = (f"{x[f'{kind}_seconds']:.3f}" for kind in ("cpu", "gpu", "saved"))
+            rows.append([name, str(x["cpu_calls"]), cpu, str(x["gpu_calls"]), gpu, saved])
+        return rows
+
+    def _why(self) -> str:
+        parts = sorted(self.reasons.items(), key=lambda part: -part[1])
+        listed = ", ".join(f"{why} {time:.3f} s" for why, time in parts)
+        return listed and f"On the CPU: {listed}"
+
     def __repr__(self) -> str:
         if not self.routines:
             return "No call was large enough to be routed."
-        row = "{:<16}{:>10}{:>10}{:>10}{:>10}{:>10}".format
-        lines = [row("Routine", "CPU calls", "s", "GPU calls", "s", "Saved, s")]
-        for name, x in self.routines.items():
-            cpu, gpu, saved = (f"{x[f'{kind}_seconds']:.3f}" for kind in ("cpu", "gpu", "saved"))
-            lines.append(row(name, x["cpu_calls"], cpu, x["gpu_calls"], gpu, saved))
-        if self.reasons:
-            parts = sorted(self.reasons.items(), key=lambda part: -part[1])
-            lines.append("On the CPU: " + ", ".join(f"{why} {time:.3f} s" for why, time in parts))
-        return "\n".join(lines)
+        lines = ["{:<18}{:>10}{:>10}{:>10}{:>10}{:>10}".format(*row) for row in self._rows()]
+        return "\n".join([*lines, self._why()]).rstrip()
+
+    def _repr_html_(self) -> str | None:
+        from breakeven import _markup
+
+        if not self.routines:
+            return None
+        times = [
+            {side: fields[f"{side}_seconds"] for side in ("cpu", "gpu")}
+            for fields in self.routines.values()
+        ]
+        return _markup.table(self._rows(), times) + _markup.paragraph(self._why())
 
 
 def summary() -> Summary:

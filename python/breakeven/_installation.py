@@ -9,11 +9,9 @@ from types import ModuleType
 from typing import Literal
 
 from breakeven import _native
+from breakeven._command import WORKERS_VARIABLE
 from breakeven._gates import Replacements
 from breakeven._imports import ImportWatch
-
-# While it is set, breakeven.pth turns the package on in every Python that starts.
-WORKERS_VARIABLE = "BREAKEVEN_INTERNAL_PYTHON"
 
 _MODES = ("auto", "cpu", "gpu")
 _AS_CONFIGURED = len(_MODES)
@@ -28,7 +26,7 @@ def _exchange_mode(number: int) -> int:
 class _Installation:
     def __init__(self) -> None:
         self._lock = threading.RLock()
-        self._is_on = False
+        self.is_on = False
         self._mode_while_on: int | None = None
         self._replacements = Replacements()
         self._watch = ImportWatch({"numpy": self._take_over, "scipy.linalg": self._take_over})
@@ -39,28 +37,33 @@ class _Installation:
 
     def turn_on(self) -> None:
         with self._lock:
-            if self._is_on:
+            if self.is_on:
                 return
             # First, or the drop-in takes it for a setting that the program has changed.
             os.environ[WORKERS_VARIABLE] = "1"
             _native.interpose()
             before = _native.exchange_mode(_AS_CONFIGURED)
             _exchange_mode(before if self._mode_while_on is None else self._mode_while_on)
-            self._is_on = True
+            self.is_on = True
             self._watch.start()
 
     def turn_off(self) -> None:
         with self._lock:
-            if not self._is_on:
+            if not self.is_on:
                 return
-            self._is_on = False
+            self.is_on = False
             self._watch.stop()
             self._replacements.undo()
+            _native.close_pool()
             self._mode_while_on = _exchange_mode(_MODES.index("cpu"))
             os.environ.pop(WORKERS_VARIABLE, None)
 
 
 _installation = _Installation()
+
+
+def is_installed() -> bool:
+    return _installation.is_on
 
 
 def install() -> None:

@@ -46,8 +46,17 @@ def are_finite(*arrays: Array) -> bool:
     return all(math.isfinite(_native.norms(array)[0]) for array in arrays)
 
 
-def _passes(check: Check) -> bool:
+def passes(check: Check) -> bool:
     return check is None or check()
+
+
+def same(result: object) -> object:
+    return result
+
+
+def order_of(array: Array) -> Order:
+    """Of a matrix, or of each in a stack."""
+    return "F" if array.ndim >= 2 and array.strides[-2] < array.strides[-1] else "C"
 
 
 def _values_for(a: Array) -> Array:
@@ -75,34 +84,34 @@ def cholesky(a: Array, lower: bool, order: Order, finish: Finish, check: Check =
 
     def prepare() -> bool:
         _native.copy(a, factor, Part.lower if lower else Part.upper)
-        return _passes(check)
+        return passes(check)
 
     # The transpose of a factor is the other factor of the transpose.
     stored, is_lower = (factor, lower) if order == "F" else (factor.T, not lower)
     return Job(Routine.potrf, lambda _: finish(factor), stored, lower=is_lower, prepare=prepare)
 
 
-def lu(a: Array, order: Order, finish: Finish, check: Check = None) -> Job:
+def lu(a: Array, order: Order, finish: Finish) -> Job:
     """The pivots count from one."""
     factors = np.empty(a.shape, a.dtype, order)
     pivots = np.empty(min(a.shape), np.int64)
 
     def prepare() -> bool:
         _native.copy(a, factors)
-        return _passes(check)
+        return True
 
     return Job(
         Routine.getrf, lambda _: finish(factors, pivots), factors, pivots=pivots, prepare=prepare
     )
 
 
-def qr(a: Array, vectors: Vectors, orders: list[Order], finish: Finish, check: Check = None) -> Job:
+def qr(a: Array, vectors: Vectors, orders: list[Order], finish: Finish) -> Job:
     """`orders` are those of q and r. Without vectors, q is None."""
     m, n = a.shape
     inner = m if vectors is Vectors.full else min(m, n)
     q = None if vectors is Vectors.none else np.empty((m, inner), a.dtype, orders[0])
     r = np.empty((inner, n), a.dtype, orders[-1])
-    return Job(Routine.qr, lambda _: finish(q, r), a, q, r, vectors=vectors, prepare=check)
+    return Job(Routine.qr, lambda _: finish(q, r), a, q, r, vectors=vectors)
 
 
 def eigh(a: Array, lower: bool, order: Order | None, finish: Finish, check: Check = None) -> Job:

@@ -1,5 +1,6 @@
 """`%load_ext breakeven`, and the cell magic `%%breakeven`."""
 
+import sys
 import time
 from typing import Any
 
@@ -16,7 +17,9 @@ def load_ipython_extension(shell: Any) -> None:
             raise ValueError(f"%%breakeven takes no options, but was given {line.strip()!r}")
         before, start = summary(), time.perf_counter()
         outcome = shell.run_cell(cell)
-        print(f"{summary() - before}\nThe cell took {time.perf_counter() - start:.3f} s.")
+        seconds = time.perf_counter() - start
+        sys.modules["IPython.display"].display(summary() - before)
+        print(f"The cell took {seconds:.3f} s.")
         # It has been shown, but must still stop "run all".
         if not outcome.success:
             raise RuntimeError("the cell failed") from None

@@ -5,49 +5,78 @@ Its `linalg` computes in double precision whatever it is given, and asks for tha
 
 import functools
 import sys
+from collections.abc import Callable
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from breakeven import _jobs, _native
-from breakeven._gates import Gate, Plan, Replacements, library_behind, release_of
-from breakeven._jobs import Array
+from breakeven import _jobs, _native, _stacks
+from breakeven._gates import Gate, Replacements, library_behind, release_of
+from breakeven._jobs import Array, same
 from breakeven._native import Job, Vectors
 
 # The oldest that is understood, and the first that is not.
 RELEASES = ((2, 1), (2, 6))
 
-
-def _same(result: object) -> object:
-    return result
+_JobPlan = Callable[..., Job | None]
 
 
-def _convert(given: tuple[Array, ...], wide: list[Array], then: _jobs.Check) -> bool:
-    for source, target in zip(given, wide):
-        if target is not source:
-            target[...] = source
-    return then is None or then()
+def _convert(source: Array, target: Array) -> None:
+    """They have the same memory order."""
+    if source.ndim > 2 and source.flags.c_contiguous:
+        source, target = (x.reshape(-1, x.shape[-1]) for x in (source, target))
+    if _native.is_matrix(source) and min(source.shape) > 1:
+        _native.convert(source, target)
+    else:
+        target[...] = source
 
 
-def _widened(plan: Plan, count: int = 1) -> Plan:
-    """Gives `plan` its first `count` arguments in the type that the signature begins with."""
+def _widened(plan: _JobPlan, letter: str, *arguments: Any) -> Job | None:
+    """Gives `plan` the arrays among its arguments in the type of this letter."""
+    given = [x for x in arguments if isinstance(x, np.ndarray)]
+    if any(type(array) is not np.ndarray for array in given):
+        return None
+    wide = [x if x.dtype == letter else np.empty_like(x, letter) for x in given]
+    job = plan(*wide, *arguments[len(given) :])
+    if job is None:
+        return None
+    check = job.prepare
 
-    def with_signature(*arguments: Any, signature: str) -> Job | None:
-        arrays = arguments[:count]
-        if any(type(array) is not np.ndarray or array.ndim > 2 for array in arrays):
-            return None
-        wide = [x if x.dtype == signature[0] else np.empty_like(x, signature[0]) for x in arrays]
-        job = plan(*wide, *arguments[count:])
-        if job is not None:
-            job.prepare = functools.partial(_convert, arrays, wide, job.prepare)
+    def prepare() -> bool:
+        for source, target in zip(given, wide):
+            if target is not source:
+                _convert(source, target)
+        return _jobs.passes(check)
+
+    job.prepare = prepare
+    return job
+
+
+def _for_ufunc(
+    single: _JobPlan,
+    batched: _JobPlan | None,
+    library: "_native.Library",
+    *arguments: Any,
+    signature: str,
+) -> object:
+    if all(np.ndim(x) <= 2 for x in arguments):
+        return _widened(single, signature[0], *arguments)
+    # NumPy's results keep the order of the leading axes.
+    if not all(map(_stacks.is_in_order, arguments)):
+        return None
+    if batched and (job := _widened(batched, signature[0], *arguments)):
         return job
-
-    return with_signature
+    results = _stacks.item_by_item(
+        lambda **items: _widened(single, signature[0], *items.values()),
+        {str(place): x for place, x in enumerate(arguments)},
+        library,
+    )
+    return results and (tuple(results) if len(results) > 1 else results[0])
 
 
 def _solve(a: Array, b: Array) -> Job | None:
-    return _jobs.solve(a, b, "C", _same) if _jobs.is_system(a, b) else None
+    return _jobs.solve(a, b, "C", same) if _jobs.is_system(a, b) else None
 
 
 def _solve_for_vector(a: Array, b: Array) -> Job | None:
@@ -57,7 +86,7 @@ def _solve_for_vector(a: Array, b: Array) -> Job | None:
 
 
 def _inv(a: Array) -> Job | None:
-    return _jobs.invert(a, "C", _same) if _jobs.is_square(a) else None
+    return _jobs.invert(a, "C", same) if _jobs.is_square(a) else None
 
 
 def _sign_and_logarithm(factors: Array, pivots: Array) -> tuple[Any, Any]:
@@ -81,15 +110,15 @@ def _det(a: Array) -> Job | None:
 
 
 def _cholesky(lower: bool, a: Array) -> Job | None:
-    return _jobs.cholesky(a, lower, "C", _same) if _jobs.is_square(a) else None
+    return _jobs.cholesky(a, lower, "C", same) if _jobs.is_square(a) else None
 
 
 def _eigh(lower: bool, order: _jobs.Order | None, a: Array) -> Job | None:
-    return _jobs.eigh(a, lower, order, _same) if _jobs.is_square(a) else None
+    return _jobs.eigh(a, lower, order, same) if _jobs.is_square(a) else None
 
 
 def _svd(vectors: Vectors, a: Array) -> Job | None:
-    return _jobs.svd(a, vectors, "C", _same) if _jobs.are_matrices(a) else None
+    return _jobs.svd(a, vectors, "C", same) if _jobs.are_matrices(a) else None
 
 
 def _lstsq(a: Array, b: Array, cutoff: float) -> Job | None:
@@ -105,28 +134,61 @@ def _lstsq(a: Array, b: Array, cutoff: float) -> Job | None:
 def _qr(a: Array, mode: str = "reduced") -> Job | None:
     """NumPy copies the matrix before its ufuncs and after, so this takes the whole function."""
     vectors = {"reduced": Vectors.thin, "complete": Vectors.full, "r": Vectors.none}.get(mode)
-    if vectors is None or not _jobs.are_matrices(a) or a.dtype.char not in "dD":
+    if vectors is None or not _jobs.are_matrices(a):
         return None
-    pair = sys.modules["numpy.linalg._linalg"].QRResult
-    return _jobs.qr(a, vectors, ["C"], lambda q, r: r if q is None else pair(q, r))
+
+    def finish(q: Array | None, r: Array) -> object:
+        r = r.astype(a.dtype, copy=False)
+        pair = sys.modules["numpy.linalg._linalg"].QRResult
+        return r if q is None else pair(q.astype(a.dtype, copy=False), r)
+
+    letter = "D" if a.dtype.kind == "c" else "d"
+    return _widened(lambda wide: _jobs.qr(wide, vectors, ["C"], finish), letter, a)
 
 
-_UFUNC_PLANS = {
-    "solve": _widened(_solve, 2),
-    "solve1": _widened(_solve_for_vector, 2),
-    "inv": _widened(_inv),
-    "det": _widened(_det),
-    "slogdet": _widened(_slogdet),
-    "cholesky_lo": _widened(functools.partial(_cholesky, True)),
-    "cholesky_up": _widened(functools.partial(_cholesky, False)),
-    "eigh_lo": _widened(functools.partial(_eigh, True, "C")),
-    "eigh_up": _widened(functools.partial(_eigh, False, "C")),
-    "eigvalsh_lo": _widened(functools.partial(_eigh, True, None)),
-    "eigvalsh_up": _widened(functools.partial(_eigh, False, None)),
-    "svd": _widened(functools.partial(_svd, Vectors.none)),
-    "svd_s": _widened(functools.partial(_svd, Vectors.thin)),
-    "svd_f": _widened(functools.partial(_svd, Vectors.full)),
-    "lstsq": _widened(_lstsq, 2),
+def _solve_batch(a: Array, b: Array, finish: _jobs.Finish = same) -> Job | None:
+    if not _stacks.is_batch(a, b):
+        return None
+    return _stacks.solve(a, b, np.empty(a.shape[:-2] + b.shape[-2:], a.dtype), "C", finish)
+
+
+def _solve_batch_for_vector(a: Array, b: Array) -> Job | None:
+    return _solve_batch(a, b[:, None], lambda x: x[..., 0]) if b.ndim == 1 else None
+
+
+def _inv_batch(a: Array) -> Job | None:
+    return _stacks.invert(a, "C", same) if _stacks.is_batch(a) else None
+
+
+def _cholesky_batch(lower: bool, a: Array) -> Job | None:
+    return _stacks.cholesky(a, lower, "C") if _stacks.is_batch(a) else None
+
+
+def _eigh_batch(lower: bool, order: _jobs.Order | None, a: Array) -> Job | None:
+    return _stacks.eigh(a, lower, order) if _stacks.is_batch(a) else None
+
+
+def _both(single: _JobPlan, batched: _JobPlan, *options: object) -> tuple[_JobPlan, _JobPlan]:
+    return functools.partial(single, *options), functools.partial(batched, *options)
+
+
+# For one matrix, and for a batch.
+_UFUNC_PLANS: dict[str, tuple[_JobPlan, _JobPlan | None]] = {
+    "solve": (_solve, _solve_batch),
+    "solve1": (_solve_for_vector, _solve_batch_for_vector),
+    "inv": (_inv, _inv_batch),
+    "det": (_det, None),
+    "slogdet": (_slogdet, None),
+    "cholesky_lo": _both(_cholesky, _cholesky_batch, True),
+    "cholesky_up": _both(_cholesky, _cholesky_batch, False),
+    "eigh_lo": _both(_eigh, _eigh_batch, True, "C"),
+    "eigh_up": _both(_eigh, _eigh_batch, False, "C"),
+    "eigvalsh_lo": _both(_eigh, _eigh_batch, True, None),
+    "eigvalsh_up": _both(_eigh, _eigh_batch, False, None),
+    "svd": (functools.partial(_svd, Vectors.none), None),
+    "svd_s": (functools.partial(_svd, Vectors.thin), None),
+    "svd_f": (functools.partial(_svd, Vectors.full), None),
+    "lstsq": (_lstsq, None),
 }
 
 
@@ -139,7 +201,8 @@ def take_over(numpy: ModuleType, replacements: Replacements) -> None:
     ufuncs = linalg._umath_linalg
     if lapack := library_behind(ufuncs, "dgetrf"):
         gates = {
-            name: Gate(getattr(ufuncs, name), plan, lapack) for name, plan in _UFUNC_PLANS.items()
+            name: Gate(getattr(ufuncs, name), functools.partial(_for_ufunc, *plans, lapack), lapack)
+            for name, plans in _UFUNC_PLANS.items()
         }
         replacements.attribute(linalg, "_umath_linalg", SimpleNamespace(**vars(ufuncs) | gates))
         replacements.everywhere([Gate(linalg.qr, _qr, lapack)])

@@ -12,37 +12,16 @@ from typing import Any
 
 import numpy as np
 
-from breakeven import _conditioning, _jobs, _native
+from breakeven import _conditioning, _jobs, _native, _scipy_stacks, _stacks
 from breakeven._gates import Function, Gate, Replacements, library_behind, release_of
-from breakeven._jobs import Array, Check, Order
+from breakeven._jobs import Array, Check, Order, order_of
 from breakeven._native import Job, Routine, Transpose, Vectors
+from breakeven._scipy_habits import example_of, may_be_banded, may_be_symmetric, orders_of
 
 # The oldest that is understood, and the first that is not.
 RELEASES = ((1, 14), (1, 19))
 
 _TRANSPOSES = {0: Transpose.none, 1: Transpose.transpose, 2: Transpose.adjoint}
-
-
-def _order_of(array: Array) -> Order:
-    return "F" if array.ndim == 2 and array.strides[0] < array.strides[1] else "C"
-
-
-@functools.cache
-def _example(original: Function, orders: tuple[Order, ...], beside: object, **options: Any) -> Any:
-    """The original's result for a tiny problem. Its memory order differs between releases."""
-    a = np.array([[4, 1, 2], [0.5, 5, 1], [1, 0.25, 6]], order=orders[0])
-    sides = [np.ones((3, 2), order=order) for order in orders[1:]]
-    first = a if beside is None else (a, beside)
-    return _native.call_unrouted(lambda: original(first, *sides, **options))
-
-
-def _orders(
-    original: Function, *arrays: Array, beside: object = None, **options: Any
-) -> list[Order]:
-    """Those of the matrices that the original returns."""
-    result = _example(original, tuple(map(_order_of, arrays)), beside, **options)
-    parts = result if isinstance(result, tuple) else (result,)
-    return [_order_of(part) for part in parts if np.ndim(part) == 2]
 
 
 def _check(is_wanted: bool, *arrays: Array) -> Check:
@@ -51,11 +30,6 @@ def _check(is_wanted: bool, *arrays: Array) -> Check:
 
 def _is_in_place(overwrite: bool, array: Array) -> bool:
     return bool(overwrite) and array.flags.f_contiguous
-
-
-def _may_be_banded(a: Array) -> bool:
-    """SciPy looks for triangles and bands, whose zeros it keeps exact."""
-    return bool(a[-1, 0] == 0 or a[0, -1] == 0)
 
 
 def _shaped_like(b: Array, x: Array) -> Array:
@@ -78,25 +52,23 @@ def _solve(
     if (
         not _jobs.is_system(a, given)
         or not (is_definite or assume_a in (None, "gen", "general"))
-        or (assume_a is None and _may_be_banded(a))
+        or (assume_a is None and may_be_banded(a))
         or _is_in_place(overwrite_a, a)
         or (transposed and (is_definite or a.dtype.kind == "c"))
     ):
         return None
-    (n, k), (order,) = given.shape, _orders(original, a, given, assume_a=assume_a or "gen")
+    (n, k), (order,) = given.shape, orders_of(original, a, given, assume_a=assume_a or "gen")
     sides = np.empty((n, k + _conditioning.PROBES), a.dtype, "F")
-    norm = math.inf
 
     def prepare() -> bool:
-        nonlocal norm
         _native.copy(given, sides[:, :k])
-        sides[:, k:] = _conditioning.probes(n)
         # The sum bounds the norm of a matrix of which only one triangle is stored, too.
         norm = (sum if is_definite else max)(_native.norms(a))
+        _conditioning.write_probes(norm, sides[:, k:])
         return math.isfinite(norm)
 
     def finish(_: int) -> Array | None:
-        if not _conditioning.is_clear_by_probes(norm, sides[:, k:]):
+        if not _conditioning.is_clear_by_probes(a, sides[:, k:]):
             return None
         x = given if _is_in_place(overwrite_b, b) else np.empty(given.shape, a.dtype, order)
         _native.copy(sides[:, :k], x)
@@ -110,15 +82,14 @@ def _solve(
 def _inv(
     original: Function, a: Array, overwrite_a: bool = False, check_finite: bool = True
 ) -> Job | None:
-    # SciPy makes the inverse of a symmetric matrix exactly symmetric.
     if (
         not _jobs.is_square(a)
-        or _may_be_banded(a)
-        or a[-1, 0] in (a[0, -1], a[0, -1].conjugate())
+        or may_be_banded(a)
+        or may_be_symmetric(a)
         or _is_in_place(overwrite_a, a)
     ):
         return None
-    (order,) = _orders(original, a)
+    (order,) = orders_of(original, a)
     return _jobs.invert(a, order, lambda x: x if _conditioning.is_clear_by_inverse(a, x) else None)
 
 
@@ -132,8 +103,8 @@ def _cholesky(
     """It serves cho_factor too, whose other triangle may hold anything."""
     if not _jobs.is_square(a) or (overwrite_a and a.flags.forc):
         return None
-    example = _example(original, (_order_of(a),), None, lower=lower)
-    (order,) = _orders(original, a, lower=lower)
+    example = example_of(original, (order_of(a),), None, lower=lower)
+    (order,) = orders_of(original, a, lower=lower)
 
     def finish(factor: Array) -> object:
         return (factor, example[1]) if isinstance(example, tuple) else factor
@@ -146,8 +117,8 @@ def _lu_factor(
 ) -> Job | None:
     if not _jobs.are_matrices(a) or _is_in_place(overwrite_a, a):
         return None
-    integer = _example(original, (_order_of(a),), None)[1].dtype
-    (order,) = _orders(original, a)
+    integer = example_of(original, (order_of(a),), None)[1].dtype
+    (order,) = orders_of(original, a)
     return _jobs.lu(a, order, lambda lu, pivots: (lu, (pivots - 1).astype(integer)))
 
 
@@ -159,7 +130,7 @@ def _substitute(
 
     def prepare() -> bool:
         _native.copy(given, x)
-        return check is None or check()
+        return _jobs.passes(check)
 
     return Job(
         routine, lambda _: _shaped_like(b, x), a, x, k=x.shape[1], prepare=prepare, **options
@@ -176,7 +147,7 @@ def _cho_solve(
     (c, lower), given = c_and_lower, _jobs.as_columns(b)
     if not _jobs.is_system(c, given) or _is_in_place(overwrite_b, b):
         return None
-    (order,) = _orders(original, c, given, beside=True)
+    (order,) = orders_of(original, c, given, beside=True)
     return _substitute(
         Routine.potrs, c, b, order, _check(check_finite, c, given), lower=bool(lower)
     )
@@ -196,7 +167,7 @@ def _lu_solve(
     pivots = piv.astype(np.int64, casting="safe") + 1
     if not 1 <= pivots.min() <= pivots.max() <= len(lu):
         return None
-    (order,) = _orders(original, lu, given, beside=(0, 1, 2))
+    (order,) = orders_of(original, lu, given, beside=(0, 1, 2))
     return _substitute(
         Routine.getrs, lu, b, order, None, pivots=pivots, transpose=_TRANSPOSES[trans]
     )
@@ -215,7 +186,7 @@ def _solve_triangular(
     given = _jobs.as_columns(b)
     if not _jobs.is_system(a, given) or _is_in_place(overwrite_b, b):
         return None
-    (order,) = _orders(original, a, given)
+    (order,) = orders_of(original, a, given)
     return _substitute(
         Routine.trtrs,
         a,
@@ -245,7 +216,7 @@ def _qr(
         or _is_in_place(overwrite_a, a)
     ):
         return None
-    orders = _orders(original, a, mode=mode)
+    orders = orders_of(original, a, mode=mode)
     return _jobs.qr(a, vectors, orders, lambda q, r: (r,) if q is None else (q, r))
 
 
@@ -271,8 +242,8 @@ def _eigh(
         or _is_in_place(overwrite_a, a)
     ):
         return None
-    order = None if eigvals_only else _orders(original, a)[0]
-    return _jobs.eigh(a, bool(lower), order, lambda result: result, _check(check_finite, a))
+    order = None if eigvals_only else orders_of(original, a)[0]
+    return _jobs.eigh(a, bool(lower), order, _jobs.same, _check(check_finite, a))
 
 
 def _svd(
@@ -289,7 +260,7 @@ def _svd(
     if compute_uv and max(a.shape) * (max if full_matrices else min)(a.shape) >= 2**31:
         return None  # SciPy refuses it.
     vectors = Vectors.none if not compute_uv else Vectors.full if full_matrices else Vectors.thin
-    return _jobs.svd(a, vectors, _orders(original, a)[0], lambda result: result)
+    return _jobs.svd(a, vectors, orders_of(original, a)[0], _jobs.same)
 
 
 def _lstsq(
@@ -307,7 +278,7 @@ def _lstsq(
     cutoff = float(np.finfo(a.dtype).eps if cond is None else cond)
     if driver != "gelsd" or not _jobs.are_matrices(a, given) or len(a) != len(b) or not cutoff < 1:
         return None
-    (m, n), (order,) = a.shape, _orders(original, a, given)
+    (m, n), (order,) = a.shape, orders_of(original, a, given)
     is_batched = release_of(sys.modules["scipy"]) >= (1, 18)
     if is_batched and (_is_in_place(overwrite_a, a) or _is_in_place(overwrite_b, b)):
         return None
@@ -326,29 +297,51 @@ def _lstsq(
     return _jobs.least_squares(a, given, cutoff, finish)
 
 
-# Each function's plan, and the position of the argument whose size tells whether to ask it.
-_PLANS: dict[str, tuple[Function, int]] = {
-    "solve": (_solve, 0),
-    "inv": (_inv, 0),
-    "cholesky": (_cholesky, 0),
-    "cho_factor": (_cholesky, 0),
-    "cho_solve": (_cho_solve, 1),
-    "lu_factor": (_lu_factor, 0),
-    "lu_solve": (_lu_solve, 1),
-    "solve_triangular": (_solve_triangular, 1),
-    "qr": (_qr, 0),
-    "eigh": (_eigh, 0),
-    "svd": (_svd, 0),
-    "lstsq": (_lstsq, 0),
+def _expm(original: Function, A: Array) -> Job | None:
+    if not _jobs.is_square(A) or len(A) == 1 or may_be_banded(A):
+        return None
+    (order,) = orders_of(original, A)
+    result = np.empty(A.shape, A.dtype, order)
+    # The exponential of the transpose is the transpose of the exponential.
+    a, c = (A.T, result.T) if order_of(A) == "C" else (A, result)
+    return Job(Routine.expm, lambda _: result, a, c=c)
+
+
+# Each function's plan, and the argument whose size tells whether to ask it.
+_PLANS: dict[str, tuple[Function, str]] = {
+    "solve": (_solve, "a"),
+    "inv": (_inv, "a"),
+    "cholesky": (_cholesky, "a"),
+    "cho_factor": (_cholesky, "a"),
+    "cho_solve": (_cho_solve, "b"),
+    "lu_factor": (_lu_factor, "a"),
+    "lu_solve": (_lu_solve, "b"),
+    "solve_triangular": (_solve_triangular, "b"),
+    "qr": (_qr, "a"),
+    "eigh": (_eigh, "a"),
+    "svd": (_svd, "a"),
+    "lstsq": (_lstsq, "a"),
+    "expm": (_expm, "A"),
 }
+
+
+def _gate_for(name: str, original: Function, lapack: "_native.Library") -> Gate:
+    single, weighed = _PLANS[name]
+    parameters = single.__code__.co_varnames[1 : single.__code__.co_argcount]
+
+    def plan(*arguments: Any, **named: Any) -> object:
+        if not any(map(_stacks.is_stack, (*arguments, *named.values()))):
+            return single(original, *arguments, **named)
+        given = dict(zip(parameters[: len(arguments)], arguments, strict=True))
+        if given.keys() & named.keys():
+            return None
+        return _scipy_stacks.plan(name, original, single, given | named, lapack)
+
+    return Gate(original, plan, lapack, (parameters.index(weighed), weighed))
 
 
 def take_over(linalg: ModuleType, replacements: Replacements) -> None:
     if not RELEASES[0] <= release_of(sys.modules["scipy"]) < RELEASES[1]:
         return
     if lapack := library_behind(sys.modules["scipy.linalg._flapack"], "dgetrf"):
-        gates = []
-        for name, (plan, weighed) in _PLANS.items():
-            original = getattr(linalg, name)
-            gates.append(Gate(original, functools.partial(plan, original), lapack, weighed))
-        replacements.everywhere(gates)
+        replacements.everywhere([_gate_for(name, getattr(linalg, name), lapack) for name in _PLANS])

@@ -16,7 +16,8 @@
 namespace breakeven::python {
 namespace {
 
-std::optional<ScalarType> find_scalar(const Input& array) {
+template <class Array>
+std::optional<ScalarType> find_scalar(const Array& array) {
   for (const ScalarType scalar : scalar_types) {
     if (with_scalar(scalar, [&]<class T>(T /*type*/) {
           return array.dtype() == nanobind::dtype<T>() &&
@@ -77,6 +78,14 @@ double add_magnitudes(const T* column, Index step, std::span<double> row_sums) {
   return sum;
 }
 
+double largest(const std::vector<double>& sums) {
+  double most = 0;
+  for (const double sum : sums) {
+    most = std::isnan(sum) ? INFINITY : std::max(most, sum);
+  }
+  return most;
+}
+
 }  // namespace
 
 bool is_matrix(const Input& array) { return find_scalar(array) && strides_of(array).storage(); }
@@ -97,6 +106,28 @@ void copy(const Input& from, const Output& to, Part part) {
   const int threads = takeover().threads();
   const WithoutGil released;
   host::copy(storages.first, storages.second, shape, threads);
+}
+
+void convert(const Input& from, const Output& to) {
+  const Stored source(from);
+  const Stored target{Input(to)};
+  if (source.rows != target.rows || source.cols != target.cols ||
+      source.storage.turned != target.storage.turned) {
+    throw std::invalid_argument("the arrays differ in shape or order");
+  }
+  target.share_columns([&](Range cols) {
+    with_scalar(source.scalar, [&]<class From>(From /*type*/) {
+      with_scalar(target.scalar, [&]<class To>(To /*type*/) {
+        for (Index j = cols.begin; j < cols.end; ++j) {
+          const From* given = source.storage.at(0, j, source.scalar).as<From>();
+          To* made = target.storage.at(0, j, target.scalar).as<To>();
+          for (Index i = 0; i < target.rows; ++i) {
+            made[i * target.storage.step] = narrow<To>(given[i * source.storage.step]);
+          }
+        }
+      });
+    });
+  });
 }
 
 void clear(const Output& array) {
@@ -134,15 +165,36 @@ std::pair<double, double> norms(const Input& array) {
       std::transform(sums.begin(), sums.end(), &row_sums[first], &row_sums[first], std::plus{});
     }
   });
-  const auto largest = [](const std::vector<double>& sums) {
-    double most = 0;
-    for (const double sum : sums) {
-      most = std::isnan(sum) ? INFINITY : std::max(most, sum);
-    }
-    return most;
-  };
   return stored.storage.turned ? std::pair{largest(row_sums), largest(column_sums)}
                                : std::pair{largest(column_sums), largest(row_sums)};
+}
+
+void item_norms(
+    const nanobind::ndarray<nanobind::ro, nanobind::ndim<3>, nanobind::device::cpu>& stack,
+    const nanobind::ndarray<double, nanobind::ndim<1>, nanobind::c_contig>& norms) {
+  const ScalarType scalar = required(find_scalar(stack));
+  if (norms.size() != stack.shape(0)) {
+    throw std::invalid_argument("the number of norms is wrong");
+  }
+  const int threads = takeover().threads();
+  const WithoutGil released;
+  const system::QuietFloatingPoint quiet;
+  const auto each_item = [&](Range items) {
+    std::vector<double> outer_sums(stack.shape(1));
+    std::vector<double> inner_sums(stack.shape(2));
+    with_scalar(scalar, [&]<class T>(T /*type*/) {
+      for (Index i = items.begin; i < items.end; ++i) {
+        const T* item = static_cast<const T*>(stack.data()) + i * stack.stride(0);
+        std::ranges::fill(inner_sums, 0);
+        for (Index j = 0; j < std::ssize(outer_sums); ++j) {
+          outer_sums[j] = add_magnitudes(item + j * stack.stride(1), stack.stride(2), inner_sums);
+        }
+        norms.data()[i] = largest(outer_sums) + largest(inner_sums);
+      }
+    });
+  };
+  host::parallel_for(static_cast<Index>(norms.size()), static_cast<double>(stack.nbytes()), threads,
+                     each_item);
 }
 
 }  // namespace breakeven::python

@@ -23,11 +23,19 @@ Storage storage_of(const Input& array);
 /// They must have one shape and type.
 void copy(const Input& from, const Output& to, Part part);
 
+/// To the other precision, or from real to complex. They must have one shape and memory order.
+void convert(const Input& from, const Output& to);
+
 /// It must have no step.
 void clear(const Output& array);
 
 /// The largest sums of magnitudes over a column and over a row, where a complex number's is that of
 /// both its parts. Infinite if an element is not finite.
 std::pair<double, double> norms(const Input& array);
+
+/// The sum of both for each matrix of a stack, of any strides.
+void item_norms(
+    const nanobind::ndarray<nanobind::ro, nanobind::ndim<3>, nanobind::device::cpu>& stack,
+    const nanobind::ndarray<double, nanobind::ndim<1>, nanobind::c_contig>& norms);
 
 }  // namespace breakeven::python

@@ -10,19 +10,21 @@
 namespace breakeven::python {
 namespace {
 
-std::string& library_folder() {
-  return made_once([] { return std::string(); });
+/// The package's own, in `lib` beside this module.
+std::string shipped_dropin() {
+  Dl_info self{};
+  dladdr(reinterpret_cast<void*>(shipped_dropin), &self);
+  const std::string path = self.dli_fname;
+  return path.substr(0, path.rfind('/') + 1) + "lib/" BREAKEVEN_DROPIN_SONAME;
 }
 
 }  // namespace
-
-void set_library_folder(const std::string& folder) { library_folder() = folder; }
 
 void* open_dropin(bool shared) {
   const int flags = RTLD_NOW | (shared ? RTLD_GLOBAL : RTLD_LOCAL);
   void* handle = dlopen(BREAKEVEN_DROPIN_SONAME, flags | RTLD_NOLOAD);
   if (handle == nullptr) {
-    handle = dlopen((library_folder() + "/" BREAKEVEN_DROPIN_SONAME).c_str(), flags);
+    handle = dlopen(shipped_dropin().c_str(), flags);
   }
   if (handle == nullptr) {
     throw std::runtime_error(formatted("breakeven cannot load its drop-in: {}", dlerror()));

@@ -2,13 +2,8 @@
 
 #include "dropin/takeover.hpp"
 
-#include <string>
-
 // The package's link to the drop-in, which is opened on first need.
 namespace breakeven::python {
-
-/// Where it is, unless the program has one already.
-void set_library_folder(const std::string& folder);
 
 /// Its dlopen() handle. With `shared`, libraries that load later find its symbols before their own
 /// BLAS's. Throws std::runtime_error.

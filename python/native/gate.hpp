@@ -16,6 +16,10 @@ struct Job {
   nanobind::object arrays;
 };
 
+/// Runs one of a series of jobs, and returns None unless the device has done it. The first is
+/// routed, and the others follow it.
+nanobind::object run_on_device(const Job& job, void* library, bool is_first);
+
 /// Stands in for a library's function. It adds no frame, so the original's warnings name the
 /// program's own line.
 class Gate {
@@ -24,24 +28,28 @@ class Gate {
   static constexpr Py_ssize_t default_least_size = 1 << 17;
   static inline constinit std::atomic<Py_ssize_t> least_size{default_least_size};
 
-  /// `plan` takes the function's arguments, and returns a Job or None. It is asked only if the
-  /// argument at the position `weighed` is a large `array_type`, and no subclass.
-  Gate(nanobind::object original, nanobind::object plan, std::size_t weighed,
-       nanobind::object array_type, void* library);
+  /// `plan` takes the function's arguments, and returns a Job, None, or the result itself. It is
+  /// asked only if the argument with the `weighed` position or name is a large `array_type`, and no
+  /// subclass, or if the first one holds very large factors.
+  Gate(nanobind::object original, nanobind::object plan,
+       std::pair<Py_ssize_t, nanobind::str> weighed, nanobind::object array_type, void* library);
 
-  nanobind::object call(const nanobind::args& arguments, const nanobind::kwargs& named) const;
+  /// The type's `tp_call`.
+  static PyObject* enter(PyObject* self, PyObject* arguments, PyObject* named) noexcept;
 
  private:
-  [[nodiscard]] bool is_large(const nanobind::args& arguments) const;
-  /// Null if the original has yet to run.
-  nanobind::object run(const Job& job, const nanobind::args& arguments,
-                       const nanobind::kwargs& named) const;
+  /// A solve from factors may only pass over them once, so they must be this much larger to count.
+  static constexpr Py_ssize_t factors_discount = 16;
+
+  /// Null if the original raised.
+  nanobind::object call(PyObject* arguments, PyObject* named) const;
+  [[nodiscard]] bool is_large(PyObject* arguments, PyObject* named) const;
+  [[nodiscard]] bool has_elements(PyObject* argument, Py_ssize_t least) const;
 
   nanobind::object original_;
   nanobind::object plan_;
-  std::size_t weighed_;
+  std::pair<Py_ssize_t, nanobind::str> weighed_;
   nanobind::object array_type_;
-  nanobind::str size_name_{"size"};
   dropin::Library* library_;
 };
 

@@ -4,6 +4,8 @@
 #include "policy/tiling.hpp"
 #include "python/native/dropin.hpp"
 #include "python/native/gate.hpp"
+#include "python/native/inquiry.hpp"
+#include "python/native/pool.hpp"
 #include "routines/routines.hpp"
 
 #define NPY_NO_DEPRECATED_API NPY_API_VERSION
@@ -103,15 +105,25 @@ std::optional<Call> batch_of(const Stack& stack) {
 
 /// `original` takes a range of the items.
 template <class Original>
-void multiply(const Stack& stack, const Original& original) {
+void multiply(const Stack& stack, bool are_items_large, const Original& original) {
   const auto offer = [&](const Call& call, Range items) {
+    if (inquiry != nullptr) {
+      if (!inquiry->forecast) {
+        inquiry->forecast = takeover().foresee(*numpys_blas, call);
+      }
+      return false;
+    }
     const auto own_call = [&] {
       original(items);
       return Index{0};
     };
-    const dropin::Answer answer = takeover().offer(*numpys_blas, {call, OwnCall::of(own_call)});
+    const dropin::Answer answer =
+        takeover().offer(*numpys_blas, {call, OwnCall::of(own_call)}, false);
     if (answer == dropin::Answer::declined) {
       original(items);
+    } else if (answer == dropin::Answer::done) {
+      const nanobind::gil_scoped_acquire gil;
+      open_pool();
     }
     return answer == dropin::Answer::done;
   };
@@ -120,14 +132,16 @@ void multiply(const Stack& stack, const Original& original) {
     offer(*batch, {0, stack.count});
     return;
   }
+  if (!are_items_large || !product_of(stack.scalar, stack.first)) {
+    original({0, stack.count});
+    return;
+  }
   for (Index i = 0; i < stack.count; ++i) {
-    const std::optional<Call> call = product_of(stack.scalar, stack.item(i));
-    if (!call) {
-      original({i, i + 1});
-    } else if (!is_gram(stack.item(i))) {
-      offer(*call, {i, i + 1});
-    } else if (offer(as_rank_update(*call), {i, i + 1})) {
-      mirror_lower_triangle(*call);
+    const Call call = *product_of(stack.scalar, stack.item(i));
+    if (!is_gram(stack.item(i))) {
+      offer(call, {i, i + 1});
+    } else if (offer(as_rank_update(call), {i, i + 1})) {
+      mirror_lower_triangle(call);
     }
   }
 }
@@ -137,6 +151,9 @@ void multiply(const Stack& stack, const Original& original) {
 template <ScalarType S>
 void loop(char** arrays, const npy_intp* sizes, const npy_intp* steps, void* data) {
   const auto original = [&](Range items) {
+    if (inquiry != nullptr) {
+      return;
+    }
     std::array<char*, 3> first{};
     for (std::size_t slot = 0; slot < first.size(); ++slot) {
       first[slot] = arrays[slot] + items.begin * steps[slot];
@@ -146,7 +163,8 @@ void loop(char** arrays, const npy_intp* sizes, const npy_intp* steps, void* dat
   };
   const auto [count, m, k, n] = std::array<Index, 4>{sizes[0], sizes[1], sizes[2], sizes[3]};
   const Index bytes = element_bytes(S);
-  if (std::min({m, k, n}) < 2 || count * std::max({m * k, k * n, m * n}) < Gate::least_size ||
+  const Index item_size = std::max({m * k, k * n, m * n});
+  if (std::min({m, k, n}) < 2 || count * item_size < Gate::least_size ||
       std::any_of(steps, steps + 9, [&](npy_intp step) { return step % bytes != 0; })) {
     original({0, count});
     return;
@@ -159,7 +177,7 @@ void loop(char** arrays, const npy_intp* sizes, const npy_intp* steps, void* dat
             count,
             {matrix(0, m, k), matrix(1, k, n), matrix(2, m, n)},
             {steps[0] / bytes, steps[1] / bytes, steps[2] / bytes}},
-           original);
+           item_size >= Gate::least_size, original);
 }
 
 template <ScalarType S>

@@ -1,7 +1,10 @@
 // The names that the package's Python code sees. _native.pyi describes them.
 #include "python/native/gate.hpp"
+#include "python/native/inquiry.hpp"
 #include "python/native/matmul.hpp"
+#include "python/native/pool.hpp"
 #include "python/native/rebind.hpp"
+#include "python/native/without_gil.hpp"
 #include "routines/routines.hpp"
 
 #include <nanobind/stl/pair.h>
@@ -32,7 +35,7 @@ void attach(Call& call, Slot slot, nb::handle given) {
 void make_job(Job* job, Routine routine, nb::object finish, nb::handle a, nb::handle b,
               nb::handle c, nb::handle values, nb::handle pivots, Index k, bool lower,
               Transpose transpose, bool unit_diagonal, Vectors vectors, double cutoff,
-              nb::object prepare) {
+              nb::object prepare, Index item_order, Transpose transpose_others) {
   const auto matrix = nb::cast<Input>(a, false);
   Call call{.routine = routine,
             .scalar = scalar_of(matrix),
@@ -44,6 +47,11 @@ void make_job(Job* job, Routine routine, nb::object finish, nb::handle a, nb::ha
             .k = k,
             .vectors = {vectors, vectors},
             .fit = {cutoff}};
+  if (pipeline_of(call) == Pipeline::batch) {
+    call.batch = call.n;
+    call.m = call.n = item_order;
+    call.trans_b = transpose_others;
+  }
   call.inputs = pipeline_of(call) == Pipeline::decomposition ? Inputs::kept : Inputs::as_lapack;
   for (const auto& [slot, array] :
        {std::pair{Slot::a, a}, {Slot::b, b}, {Slot::c, c}, {Slot::values, values}}) {
@@ -73,14 +81,34 @@ nb::object call_unrouted(nb::handle function) {
   return result;
 }
 
-int exchange_mode(int mode) {
-  using dropin::Settings;
-  std::atomic<Settings>& settings = *takeover().settings;
-  Settings before = settings;
-  while (!settings.compare_exchange_weak(
-      before, {static_cast<Settings::Choice>(mode), before.counts_every_call})) {
+nb::object inquire(nb::handle function) {
+  Inquiry asked;
+  Inquiry* const outer = std::exchange(inquiry, &asked);
+  const nb::object result = nb::steal(PyObject_CallNoArgs(function.ptr()));
+  inquiry = outer;
+  if (!result.is_valid() && PyErr_ExceptionMatches(PyExc_GeneratorExit) == 0) {
+    throw nb::python_error();
   }
-  return static_cast<int>(before.choice);
+  PyErr_Clear();
+  const dropin::Forecast forecast = asked.forecast.value_or(dropin::Forecast{});
+  return nb::make_tuple(forecast.routine.data(), forecast.is_on_device, forecast.reason.data(),
+                        forecast.cpu_seconds, forecast.gpu_seconds, forecast.sentence.data());
+}
+
+nb::bytes page() {
+  std::vector<char> buffer;
+  for (;;) {
+    const auto length = static_cast<std::size_t>(std::max(takeover().page(buffer), 0));
+    if (length < buffer.size()) {
+      return nb::bytes(buffer.data(), length);
+    }
+    buffer.resize(length + 1);
+  }
+}
+
+int exchange_mode(int mode) {
+  return static_cast<int>(
+      exchange_choice(*takeover().settings, static_cast<dropin::Settings::Choice>(mode)));
 }
 
 void define_flags(nb::module_& module) {
@@ -104,7 +132,7 @@ void define_flags(nb::module_& module) {
 
 void define(nb::module_& module) {
   nb::set_leak_warnings(false);  // The gates live as long as the libraries that they are in.
-  module.attr("version") = BREAKEVEN_VERSION;
+  module.attr("__version__") = BREAKEVEN_VERSION;
   module.attr("cuda_major") = BREAKEVEN_CUDA_MAJOR;
   define_flags(module);
 
@@ -112,13 +140,19 @@ void define(nb::module_& module) {
       .def("__init__", make_job, "routine"_a, "finish"_a, "a"_a, "b"_a = nb::none(),
            "c"_a = nb::none(), "values"_a = nb::none(), "pivots"_a = nb::none(), "k"_a = 0,
            "lower"_a = true, "transpose"_a = Transpose::none, "unit_diagonal"_a = false,
-           "vectors"_a = Vectors::thin, "cutoff"_a = -1.0, "prepare"_a = nb::none())
+           "vectors"_a = Vectors::thin, "cutoff"_a = -1.0, "prepare"_a = nb::none(),
+           "item_order"_a = 0, "transpose_others"_a = Transpose::none)
       .def_rw("prepare", &Job::prepare);
-  nb::class_<Gate>(module, "Gate")
-      .def(nb::init<nb::object, nb::object, std::size_t, nb::object, void*>())
-      .def("__call__", &Gate::call);
+  // A slot spares a small call the copy of its arguments.
+  const std::array<PyType_Slot, 2> slots{{{Py_tp_call, reinterpret_cast<void*>(Gate::enter)}, {}}};
+  nb::class_<Gate>(module, "Gate", nb::type_slots(slots.data()))
+      .def(nb::init<nb::object, nb::object, std::pair<Py_ssize_t, nb::str>, nb::object, void*>());
+  module.def("run_on_device", run_on_device);
+  module.def("inquire", inquire);
   module.def("take_over_every_size",
              [](bool every) { Gate::least_size = every ? 1 : Gate::default_least_size; });
+  module.def("least_size", [] { return Gate::least_size.load(); });
+  module.def("close_pool", close_pool);
   module.def("take_over_matmul", take_over_matmul);
 
   module.def("is_matrix", [](nb::handle given) {
@@ -127,9 +161,10 @@ void define(nb::module_& module) {
   });
   module.def("copy", copy, "source"_a.noconvert(), "target"_a.noconvert(), "part"_a = Part::full);
   module.def("clear", clear, "array"_a.noconvert());
+  module.def("convert", convert, "source"_a.noconvert(), "target"_a.noconvert());
   module.def("norms", norms, "array"_a.noconvert());
+  module.def("item_norms", item_norms, "stack"_a.noconvert(), "norms"_a.noconvert());
 
-  module.def("set_library_folder", [](const nb::bytes& path) { set_library_folder(path.c_str()); });
   module.def("open_dropin", [] { return reinterpret_cast<std::uintptr_t>(open_dropin()); });
   module.def("interpose", [] {
     takeover();
@@ -138,6 +173,12 @@ void define(nb::module_& module) {
   module.def("library_behind", [](const nb::bytes& file, const char* routine) -> void* {
     return takeover().library_behind(file.c_str(), routine);
   });
+  module.def("start_device", [] {
+    const dropin::Takeover& engine = takeover();
+    const WithoutGil released;
+    engine.start_device();
+  });
+  module.def("page", page);
   module.def("call_unrouted", call_unrouted);
   module.def("exchange_mode", exchange_mode);
 }

@@ -1,8 +1,8 @@
 #include "api/admission.hpp"
 #include "api/context_access.hpp"
+#include "api/signs.hpp"
 #include "basics/formatted.hpp"
 #include "host/decompose.hpp"
-#include "host/signs.hpp"
 
 #include <breakeven/decompositions.hpp>
 
@@ -57,29 +57,6 @@ double cutoff_for(const Operand& a, const LeastSquaresOptions& options) {
         "least_squares: the cutoff is {}, but must be at least 0 and below 1", *options.cutoff));
   }
   return *options.cutoff;
-}
-
-host::VectorList columns_of(const Operand& x) {
-  const bool is_row_major = x.order == Order::row_major;
-  return {x.data, x.cols, x.rows, is_row_major ? x.step : x.ld, is_row_major ? x.ld : x.step};
-}
-
-/// Applies Options::signs to the columns of results. See host::make_signs_canonical().
-void settle_signs(Context& ctx, const Operand& leading, const Operand& following = {}) {
-  if (ctx.options().signs != Signs::canonical || (is_empty(leading) && is_empty(following))) {
-    return;
-  }
-  // Holds are taken in one order, and both may be parts of one resident matrix.
-  const bool leads = std::less{}(leading.residence, following.residence);
-  const HostAccess first(leads ? leading : following, true);
-  const HostAccess second(leading.residence == following.residence ? Operand{}
-                          : leads                                  ? following
-                                                                   : leading,
-                          true);
-  host::make_signs_canonical(columns_of(leading), columns_of(following), leading.scalar,
-                             threads_of(ctx));
-  first.commit();
-  second.commit();
 }
 
 /// aᵀ = (vh)ᵀ diag(values) uᵀ, and likewise for the conjugate, so any view of a is read in place.

@@ -1,13 +1,20 @@
 #pragma once
 
-#include "cuda/stream.hpp"
+#include "cuda/decompositions.hpp"
+
+#include <vector>
 
 namespace breakeven::cuda {
 
-std::size_t batch_workspace_bytes(const Call& call);
+/// The eigensolver came with CUDA 12.6 update 2.
+[[nodiscard]] bool has_batch(Routine routine);
 
-/// Launches gemm_batch or solve_batch on the handle's `stream`.
-void launch_batch(cublasHandle_t blas, Stream& stream, const Call& call,
-                  const device::Workspace& workspace);
+/// Otherwise the functions below need only `blas` and `stream` of a Solver.
+[[nodiscard]] bool batch_needs_cusolver(const Call& call);
+
+WorkspaceSize batch_workspace(const Solver& solver, const Call& call);
+
+void launch_batch(const Solver& solver, const Call& call, const device::Workspace& workspace,
+                  std::vector<std::byte>& host_workspace);
 
 }  // namespace breakeven::cuda

@@ -20,7 +20,8 @@ template <> struct Functions<float> {
   static constexpr auto gemm_batch = cublasSgemmStridedBatched_64;
   static constexpr auto getrf_batch = cublasSgetrfBatched;
   static constexpr auto getrs_batch = cublasSgetrsBatched;
-  static constexpr auto iamax = cublasIsamax_64, iamin = cublasIsamin_64;
+  static constexpr auto potrf_batch = cusolverDnSpotrfBatched;
+  static constexpr auto iamax = cublasIsamax_64;
   static constexpr auto symm = cublasSsymm_64, hemm = symm;
   static constexpr auto syrk = cublasSsyrk_64, herk = syrk;
   static constexpr auto syr2k = cublasSsyr2k_64, her2k = syr2k;
@@ -47,7 +48,8 @@ template <> struct Functions<double> {
   static constexpr auto gemm_batch = cublasDgemmStridedBatched_64;
   static constexpr auto getrf_batch = cublasDgetrfBatched;
   static constexpr auto getrs_batch = cublasDgetrsBatched;
-  static constexpr auto iamax = cublasIdamax_64, iamin = cublasIdamin_64;
+  static constexpr auto potrf_batch = cusolverDnDpotrfBatched;
+  static constexpr auto iamax = cublasIdamax_64;
   static constexpr auto symm = cublasDsymm_64, hemm = symm;
   static constexpr auto syrk = cublasDsyrk_64, herk = syrk;
   static constexpr auto syr2k = cublasDsyr2k_64, her2k = syr2k;
@@ -74,7 +76,8 @@ template <> struct Functions<std::complex<float>> {
   static constexpr auto gemm_batch = cublasCgemmStridedBatched_64;
   static constexpr auto getrf_batch = cublasCgetrfBatched;
   static constexpr auto getrs_batch = cublasCgetrsBatched;
-  static constexpr auto iamax = cublasIcamax_64, iamin = cublasIcamin_64;
+  static constexpr auto potrf_batch = cusolverDnCpotrfBatched;
+  static constexpr auto iamax = cublasIcamax_64;
   static constexpr auto symm = cublasCsymm_64, hemm = cublasChemm_64;
   static constexpr auto syrk = cublasCsyrk_64;
   static constexpr auto herk = cublasCherk_64;
@@ -103,7 +106,8 @@ template <> struct Functions<std::complex<double>> {
   static constexpr auto gemm_batch = cublasZgemmStridedBatched_64;
   static constexpr auto getrf_batch = cublasZgetrfBatched;
   static constexpr auto getrs_batch = cublasZgetrsBatched;
-  static constexpr auto iamax = cublasIzamax_64, iamin = cublasIzamin_64;
+  static constexpr auto potrf_batch = cusolverDnZpotrfBatched;
+  static constexpr auto iamax = cublasIzamax_64;
   static constexpr auto symm = cublasZsymm_64, hemm = cublasZhemm_64;
   static constexpr auto syrk = cublasZsyrk_64;
   static constexpr auto herk = cublasZherk_64;

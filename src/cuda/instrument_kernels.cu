@@ -1,4 +1,5 @@
 #include "cuda/instrument_kernels.hpp"
+#include "cuda/launch.hpp"
 
 namespace breakeven::cuda {
 namespace {
@@ -30,19 +31,6 @@ __global__ void chase(const char* table, std::uint64_t mask, volatile std::uint6
     at = *reinterpret_cast<const volatile std::uint64_t*>(table + (at & mask));
   }
   *offset = at;
-}
-
-template <class T>
-struct Exactly {
-  using Type = T;
-};
-
-/// Unlike a launch with chevrons, it returns its own status, and no earlier call's.
-template <class... Parameters>
-cudaError_t launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads,
-                   cudaStream_t stream, typename Exactly<Parameters>::Type... arguments) {
-  void* addresses[] = {&arguments...};
-  return cudaLaunchKernel(kernel, blocks, threads, addresses, 0, stream);
 }
 
 }  // namespace

@@ -32,6 +32,9 @@ Kernels::~Kernels() {
 bool Kernels::has(Routine routine) {
   constexpr std::array solvers{Routine::getrf, Routine::getrs, Routine::getri,
                                Routine::potrf, Routine::potrs, Routine::potri};
+  if (is_batch(routine)) {
+    return has_batch(routine);
+  }
   return !describe(routine).is_lapack() || std::ranges::count(solvers, routine) > 0 ||
          has_decomposition(routine);
 }
@@ -61,13 +64,19 @@ Solver Kernels::solver_with_params() {
   return {solver(), params_.get(), blas_.get(), stream_.get()};
 }
 
+Solver Kernels::solver_for_batch(const Call& call) {
+  return batch_needs_cusolver(call)
+             ? solver_with_params()
+             : Solver{nullptr, nullptr, blas_for(call.scalar), stream_.get()};
+}
+
 template <class T>
 WorkspaceSize Kernels::workspace_size(const Call& call) {
   if (pipeline_of(call) == Pipeline::decomposition) {
     return decomposition_workspace(solver_with_params(), call);
   }
   if (is_batch(call.routine)) {
-    return {batch_workspace_bytes(call)};
+    return batch_workspace(solver_for_batch(call), call);
   }
   using F = Functions<T>;
   constexpr const char* step = "sizing cuSOLVER's work space";
@@ -212,7 +221,7 @@ void Kernels::launch(const Call& call, const device::Workspace& workspace) {
     lock.lock();
   }
   if (is_batch(call.routine)) {
-    return launch_batch(blas_for(call.scalar), stream_, call, workspace);
+    return launch_batch(solver_for_batch(call), call, workspace, host_workspace_);
   }
   const RoutineSpec& routine = spec_of(call);
   with_scalar(call.scalar, [&]<class T>(T /*type*/) {
@@ -267,29 +276,16 @@ bool Kernels::all_finite(ScalarType scalar, const std::byte* data, Index count) 
   });
 }
 
-template <class T, class Find>
-double Kernels::magnitude_at(Find find, const std::byte* data, Index count, Index stride) {
-  const Current current(stream_.context());
-  const auto* values = reinterpret_cast<const typename Functions<T>::Value*>(data);
-  Index position = 1;
-  check(find(blas_.get(), count, values, stride, &position), "inspecting a matrix");
-  T value{};
-  stream_.download({reinterpret_cast<std::byte*>(&value), sizeof(T),
-                    data + (position - 1) * stride * sizeof(T), sizeof(T), sizeof(T)});
-  stream_.synchronize();
-  return std::abs(value);
-}
-
 double Kernels::largest_magnitude(ScalarType scalar, const std::byte* data, Index count) {
-  return with_scalar(scalar, [&]<class T>(T /*type*/) {
-    return magnitude_at<T>(Functions<T>::iamax, data, count, 1);
-  });
-}
-
-double Kernels::smallest_magnitude(ScalarType scalar, const std::byte* data, Index count,
-                                   Index stride) {
-  return with_scalar(scalar, [&]<class T>(T /*type*/) {
-    return magnitude_at<T>(Functions<T>::iamin, data, count, stride);
+  const Current current(stream_.context());
+  return with_scalar(scalar, [&]<class T>(T value) -> double {
+    const auto* values = reinterpret_cast<const typename Functions<T>::Value*>(data);
+    Index position = 1;
+    check(Functions<T>::iamax(blas_.get(), count, values, 1, &position), "inspecting a matrix");
+    stream_.download({reinterpret_cast<std::byte*>(&value), sizeof(T),
+                      data + (position - 1) * sizeof(T), sizeof(T), sizeof(T)});
+    stream_.synchronize();
+    return std::abs(value);
   });
 }
 

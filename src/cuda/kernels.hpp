@@ -28,16 +28,14 @@ class Kernels final : public device::Kernels {
                  Index count) override;
   bool all_finite(ScalarType scalar, const std::byte* data, Index count) override;
   double largest_magnitude(ScalarType scalar, const std::byte* data, Index count) override;
-  double smallest_magnitude(ScalarType scalar, const std::byte* data, Index count,
-                            Index stride) override;
 
  private:
-  template <class T, class Find>
-  double magnitude_at(Find find, const std::byte* data, Index count, Index stride);
   /// The handle, in the math mode for this type.
   cublasHandle_t blas_for(ScalarType scalar);
   cusolverDnHandle_t solver();
   Solver solver_with_params();
+  /// It starts cuSOLVER only for a batch that needs it.
+  Solver solver_for_batch(const Call& call);
   template <class T>
   WorkspaceSize workspace_size(const Call& call);
   template <class T>

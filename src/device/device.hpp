@@ -64,7 +64,7 @@ struct Workspace {
 /// Kernels on one stream, for one thread at a time. A Call's operands are in device memory and
 /// its pivots are 64-bit. Each is its routine, except that:
 ///
-/// - solve_batch leaves the factors in a and the solutions in b, and no `info`;
+/// - a batch of factorizations gives no `info`, but an ItemFindings for each item in tau;
 /// - gesvd and gesdd take only a square matrix;
 /// - gesdd is the fastest SVD that the device has. It may be inaccurate, and sets `info` where it
 ///   knows so.
@@ -83,11 +83,9 @@ class Kernels {
                          Index count) = 0;
   /// Waits for the stream. May also be false for values so large that their sum overflows.
   [[nodiscard]] virtual bool all_finite(ScalarType scalar, const std::byte* data, Index count) = 0;
-  /// Of finite elements `stride` apart, to within a factor of √2. These wait for the stream too.
+  /// Of finite elements, to within a factor of √2. It waits for the stream too.
   [[nodiscard]] virtual double largest_magnitude(ScalarType scalar, const std::byte* data,
                                                  Index count) = 0;
-  [[nodiscard]] virtual double smallest_magnitude(ScalarType scalar, const std::byte* data,
-                                                  Index count, Index stride) = 0;
 };
 
 struct Identity {

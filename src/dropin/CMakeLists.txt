@@ -2,10 +2,11 @@ breakeven_layer(dropin
   SOURCES bridge.cpp census_calibration.cpp routers.cpp shared_copies.cpp
   USES breakeven_report)
 target_sources(breakeven PRIVATE $<TARGET_OBJECTS:breakeven_dropin>)
+target_link_libraries(breakeven PRIVATE breakeven_page)
 
 # The same objects again, for programs that have not loaded libbreakeven themselves.
 breakeven_module(sealed_core breakeven_bridge $<TARGET_OBJECTS:breakeven_dropin>)
-target_link_libraries(breakeven_sealed_core PRIVATE breakeven_report)
+target_link_libraries(breakeven_sealed_core PRIVATE breakeven_page breakeven_report)
 target_link_options(breakeven_sealed_core PRIVATE LINKER:-z,nodelete)
 set_target_properties(breakeven_sealed_core PROPERTIES OUTPUT_NAME ${sealed_core_name})
 

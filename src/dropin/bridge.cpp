@@ -7,6 +7,7 @@
 #include "dropin/routers.hpp"
 #include "engine/shared_engine.hpp"
 #include "host/signs.hpp"
+#include "report/page/sections.hpp"
 #include "system/fork_fence.hpp"
 #include "system/guards.hpp"
 
@@ -72,21 +73,33 @@ void route_call(Settings settings, const LibraryId& library, const Call& call, O
   routed.bypass_flops = bypass_flops(*router, call, settings);
 }
 
+// The original's vectors are out of reach, but not those of the call that it makes.
+bool may_take_over(const Call& call) {
+  return !needs_canonical_signs(call) && routers().engine().routed[family_of(call).index()];
+}
+
 Answer take_offer(Settings settings, const LibraryId& library, const Offer& offer, double& bypass) {
   engine::Router* router = router_for(settings, library, offer.call, bypass);
-  // The original's vectors are out of reach, but not those of the call that it makes.
-  if (router == nullptr || needs_canonical_signs(offer.call) ||
-      !router->engine().routed[family_of(offer.call).index()]) {
+  if (router == nullptr || !may_take_over(offer.call)) {
     return Answer::declined;
   }
-  const engine::Result result = router->run(
-      offer.call,
-      {.mode = routers().mode(settings), .own_call = offer.original, .prepare = offer.prepare});
+  const engine::Result result = router->run(offer.call, {.mode = routers().mode(settings),
+                                                         .own_call = offer.original,
+                                                         .prepare = offer.prepare,
+                                                         .finish = offer.finish});
   bypass = bypass_flops(*router, offer.call, settings);
   if (result.ran_own_call) {
     return Answer::ran_original;
   }
   return result.info == 0 ? Answer::done : Answer::declined;
+}
+
+void start_device(Settings settings) try {
+  if (routers().mode(settings) != Mode::cpu) {
+    routers().engine().fleet.start_all();
+  }
+} catch (const std::exception&) {
+  // The report that follows meets the same trouble, and says so.
 }
 
 int threads() try { return routers().engine().threads; } catch (const std::exception&) {
@@ -107,8 +120,12 @@ void make_copy(Settings settings, const StridedCopy& copy, OwnCall own_call) {
   }
 }
 
-std::string report_on_libraries(Settings settings, FindLibraries loaded, bool as_json) {
+std::string report_on_libraries(Settings settings, FindLibraries loaded, ReportFormat format) {
   const std::vector<Report> reports = routers().reports(settings, loaded);
+  if (format == ReportFormat::page) {
+    return reports.empty() ? "" : report::page_of(reports.front(), {});
+  }
+  const bool as_json = format == ReportFormat::json;
   std::ostringstream out;
   for (const Report& report : reports) {
     if (&report != &reports.front()) {
@@ -135,6 +152,24 @@ int deliver(std::string_view text, std::span<char> buffer) {
   return static_cast<int>(text.size());
 }
 
+Forecast foresee(Settings settings, const LibraryId& library, const Call& call) try {
+  Forecast forecast;
+  if (may_take_over(call)) {
+    const Decision decision = routers().of(library).predict(call, routers().mode(settings));
+    const system::QuietFloatingPoint quiet;
+    forecast = {decision.side != Side::cpu, decision.predicted_cpu.value_or(Seconds(-1)).count(),
+                decision.predicted_gpu.value_or(Seconds(-1)).count()};
+    std::ostringstream sentence;
+    sentence << decision;
+    deliver(family_of(call).operation(), forecast.routine);
+    deliver(to_string(decision.reason), forecast.reason);
+    deliver(sentence.str(), forecast.sentence);
+  }
+  return forecast;
+} catch (const std::exception&) {
+  return {};
+}
+
 template <class Body>
 int answer(Problem& problem, const Body& body) {
   const system::QuietFloatingPoint quiet;
@@ -150,10 +185,10 @@ int get_mode(Settings settings, Problem& problem) {
   return answer(problem, [&] { return static_cast<int>(routers().mode(settings)); });
 }
 
-int get_report(Settings settings, FindLibraries loaded, bool as_json, std::span<char> buffer,
+int get_report(Settings settings, FindLibraries loaded, ReportFormat format, std::span<char> buffer,
                Problem& problem) {
   return answer(problem,
-                [&] { return deliver(report_on_libraries(settings, loaded, as_json), buffer); });
+                [&] { return deliver(report_on_libraries(settings, loaded, format), buffer); });
 }
 
 int get_totals(Settings settings, breakeven_statistics& totals, Problem& problem) {
@@ -180,6 +215,8 @@ constexpr Bridge bridge{
     .launch = launch,
     .route = route_call,
     .offer = take_offer,
+    .foresee = foresee,
+    .start_device = start_device,
     .threads = threads,
     .copy = make_copy,
     .mode = get_mode,

@@ -39,6 +39,7 @@ struct Offer {
   OwnCall original;
   /// As engine::Request's.
   OwnCall prepare{};
+  OwnCall finish{};
 };
 
 enum class Answer : std::uint8_t {
@@ -46,6 +47,20 @@ enum class Answer : std::uint8_t {
   ran_original,
   done,
 };
+
+/// What would become of an Offer. The texts end in a zero.
+struct Forecast {
+  bool is_on_device = false;
+  /// Negative if there is no prediction.
+  double cpu_seconds = -1;
+  double gpu_seconds = -1;
+  std::array<char, 32> routine{};
+  std::array<char, 32> reason{};
+  std::array<char, 256> sentence{};
+};
+
+/// The page is of the first library alone.
+enum class ReportFormat : std::uint8_t { text, json, page };
 
 /// Lists the BLAS libraries that are loaded in `room`, and returns the part that it filled.
 using FindLibraries = std::span<LibraryId> (*)(std::span<LibraryId> room);
@@ -65,6 +80,12 @@ struct Bridge {
   Answer (*offer)(Settings settings, const LibraryId& library, const Offer& offer,
                   double& bypass_flops);
 
+  /// Its routine is empty if the offer would be declined whatever its size.
+  Forecast (*foresee)(Settings settings, const LibraryId& library, const Call& call);
+
+  /// Unless the mode is `cpu`. Reports then show the device as it is, or why it failed.
+  void (*start_device)(Settings settings);
+
   /// How many the host's copies may use.
   int (*threads)();
 
@@ -74,8 +95,8 @@ struct Bridge {
   // These serve dropin.h. Each returns what its function there does, or fills in `problem` and
   // returns a negative number.
   int (*mode)(Settings settings, Problem& problem);
-  int (*report)(Settings settings, FindLibraries loaded, bool as_json, std::span<char> buffer,
-                Problem& problem);
+  int (*report)(Settings settings, FindLibraries loaded, ReportFormat format,
+                std::span<char> buffer, Problem& problem);
   int (*totals)(Settings settings, breakeven_statistics& totals, Problem& problem);
   int (*statistics_json)(Settings settings, std::span<char> buffer, Problem& problem);
   int (*reset_statistics)(Problem& problem);

@@ -54,23 +54,6 @@ int with_core(const char* function, const Body& body) {
   return result;
 }
 
-template <class Edit>
-void edit_settings(const Edit& edit) {
-  Settings before = current_settings;
-  Settings after;
-  do {
-    after = before;
-    edit(after);
-  } while (!current_settings.compare_exchange_weak(before, after));
-}
-
-std::span<LibraryId> find_blas_libraries(std::span<LibraryId> room) {
-  const std::vector<LibraryId> found = loaded_libraries({"dgemm"});
-  room = room.first(std::min(room.size(), found.size()));
-  std::copy_n(found.begin(), room.size(), room.begin());
-  return room;
-}
-
 }  // namespace
 }  // namespace breakeven::dropin
 
@@ -78,6 +61,7 @@ namespace dropin = breakeven::dropin;
 using dropin::Bridge;
 using dropin::current_settings;
 using dropin::Problem;
+using dropin::ReportFormat;
 
 int breakeven_set_mode(int mode) {
   if (mode < BREAKEVEN_MODE_AUTO || mode > BREAKEVEN_MODE_GPU) {
@@ -85,9 +69,7 @@ int breakeven_set_mode(int mode) {
         __func__, "the mode is " + std::to_string(mode) + ", not 0 (auto), 1 (cpu) or 2 (gpu)");
   }
   return dropin::with_core(__func__, [&](const Bridge& /*bridge*/, Problem& /*problem*/) {
-    dropin::edit_settings([&](dropin::Settings& settings) {
-      settings.choice = static_cast<dropin::Settings::Choice>(mode);
-    });
+    dropin::exchange_choice(current_settings, static_cast<dropin::Settings::Choice>(mode));
     return 0;
   });
 }
@@ -108,7 +90,8 @@ int breakeven_get_report(int format, char* buffer, size_t size) {
   }
   return dropin::with_core(__func__, [&](const Bridge& bridge, Problem& problem) {
     return bridge.report(current_settings, dropin::find_blas_libraries,
-                         format == BREAKEVEN_FORMAT_JSON, {buffer, size}, problem);
+                         format == BREAKEVEN_FORMAT_JSON ? ReportFormat::json : ReportFormat::text,
+                         {buffer, size}, problem);
   });
 }
 
@@ -148,7 +131,8 @@ int breakeven_reset_statistics() {
   return dropin::with_core(__func__, [](const Bridge& bridge, Problem& problem) {
     const int code = bridge.reset_statistics(problem);
     if (code == 0) {
-      dropin::edit_settings([](dropin::Settings& settings) { settings.counts_every_call = true; });
+      dropin::edit_settings(current_settings,
+                            [](dropin::Settings& settings) { settings.counts_every_call = true; });
     }
     return code;
   });

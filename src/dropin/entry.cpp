@@ -10,10 +10,6 @@
 namespace breakeven::dropin {
 namespace {
 
-bool is_bypassed(Library& library, const Call& call) {
-  return dropin::is_bypassed(library, family_of(call), flops(call));
-}
-
 bool has_enough_work_space(const Binding& binding, const CallerArguments& arguments,
                            const Call& call) {
   if (!spec_of(call).is_lapack()) {

@@ -5,6 +5,8 @@
 #include "dropin/libraries.hpp"
 #include "dropin/narrowing.hpp"
 
+#include <limits>
+
 namespace breakeven::dropin {
 
 /// A pointer or a by-value integer of either width: each takes one register or stack slot, and is
@@ -33,6 +35,18 @@ bool is_nested(const void* caller);
 inline bool is_bypassed(Library& library, Family family, double work) {
   const Settings settings = current_settings.load(std::memory_order_relaxed);
   return work <= library.bypass_flops(settings, family).load(std::memory_order_relaxed);
+}
+
+inline bool is_bypassed(Library& library, const Call& call) {
+  return is_bypassed(library, family_of(call), flops(call));
+}
+
+/// LAPACK calls other routines, which must stay on the host if it does. They need not be told so if
+/// it is far too small for any device, and was bypassed for its size: not because it is turned off.
+inline bool is_tiny(Library& library, Family family, double work) {
+  constexpr double most_flops = 1e4;
+  return work <= most_flops && is_bypassed(library, family, most_flops) &&
+         !is_bypassed(library, family, std::numeric_limits<double>::max());
 }
 
 /// Reads, routes and finishes a call. False, with nothing done, if it must go to the caller's
@@ -116,22 +130,18 @@ class Entrance {
     }
   }
 
-  /// Whether a BLAS call can pass unread but for its flops. They are inlined, so that no Call is
-  /// made: filling one would be most of what a small call pays for the drop-in. LAPACK calls other
-  /// routines, which must stay on the host if it does, so it never passes.
+  /// Whether a call can pass unread but for its flops. They are inlined, so that no Call is made:
+  /// filling one would be most of what a small call pays for the drop-in.
   template <class... Values>
-  [[gnu::flatten]] static bool is_small(Library& library, [[maybe_unused]] Values... values) {
-    if constexpr (spec.is_lapack()) {
-      return false;
-    } else {
-      Call call;
-      [&]<std::size_t... I>(std::index_sequence<I...>) {
-        (read_if_costly<I>(call, library.wide, values), ...);
-      }
-      (std::index_sequence_for<Values...>{});
-      constexpr auto real_flops = &spec.flops;
-      return is_bypassed(library, {R, S}, flops_in(S, real_flops(call)));
+  [[gnu::flatten]] static bool is_small(Library& library, Values... values) {
+    Call call;
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+      (read_if_costly<I>(call, library.wide, values), ...);
     }
+    (std::index_sequence_for<Values...>{});
+    constexpr auto real_flops = &spec.flops;
+    const double work = flops_in(S, real_flops(call));
+    return spec.is_lapack() ? is_tiny(library, {R, S}, work) : is_bypassed(library, {R, S}, work);
   }
 
   template <class... Values>

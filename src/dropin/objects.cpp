@@ -91,6 +91,13 @@ std::vector<LibraryId> loaded_libraries(std::initializer_list<const char*> routi
   return found;
 }
 
+std::span<LibraryId> find_blas_libraries(std::span<LibraryId> room) {
+  const std::vector<LibraryId> found = loaded_libraries({"dgemm"});
+  room = room.first(std::min(room.size(), found.size()));
+  std::copy_n(found.begin(), room.size(), room.begin());
+  return room;
+}
+
 const LoadedObject* object_at(const std::vector<LoadedObject>& objects, const void* address) {
   const auto found = std::ranges::find_if(
       objects, [&](const LoadedObject& object) { return object.code.contains(address); });

@@ -30,6 +30,9 @@ std::vector<LoadedObject> loaded_objects();
 /// The objects that themselves define one of these routines, under each naming. They are pinned.
 std::vector<LibraryId> loaded_libraries(std::initializer_list<const char*> routines);
 
+/// A FindLibraries, for those that have dgemm.
+std::span<LibraryId> find_blas_libraries(std::span<LibraryId> room);
+
 /// Null if no object holds the address.
 const LoadedObject* object_at(const std::vector<LoadedObject>& objects, const void* address);
 

@@ -27,6 +27,22 @@ struct alignas(2) Settings {
   }
 };
 
+/// Returns them as they were.
+template <class Edit>
+Settings edit_settings(std::atomic<Settings>& settings, const Edit& edit) {
+  Settings before = settings;
+  Settings after;
+  do {
+    after = before;
+    edit(after);
+  } while (!settings.compare_exchange_weak(before, after));
+  return before;
+}
+
+inline Settings::Choice exchange_choice(std::atomic<Settings>& settings, Settings::Choice choice) {
+  return edit_settings(settings, [&](Settings& edited) { edited.choice = choice; }).choice;
+}
+
 static_assert(std::atomic<Settings>::is_always_lock_free);
 static_assert(static_cast<Mode>(Settings::Choice::cpu) == Mode::cpu &&
               static_cast<Mode>(Settings::Choice::gpu) == Mode::gpu);

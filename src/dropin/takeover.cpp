@@ -1,14 +1,14 @@
 #include "dropin/takeover.hpp"
 
 #include "dropin/entry.hpp"
+#include "dropin/objects.hpp"
 #include "system/uncancellable.hpp"
 
 namespace breakeven::dropin {
 namespace {
 
-Answer make_offer(Library& library, const Offer& offer) {
-  const Family family = family_of(offer.call);
-  if (is_bypassed(library, family, flops(offer.call)) || is_nested(nullptr) ||
+Answer make_offer(Library& library, const Offer& offer, bool is_forced) {
+  if ((!is_forced && is_bypassed(library, offer.call)) || is_nested(nullptr) ||
       is_trivial(offer.call)) {
     return Answer::declined;
   }
@@ -22,17 +22,46 @@ Answer make_offer(Library& library, const Offer& offer) {
     const Raised busy(library.busy);
     return offer.original();
   };
-  const Settings settings = current_settings;
+  Settings settings = current_settings;
+  settings.choice = is_forced ? Settings::Choice::gpu : settings.choice;
   double bypass_flops = -1;
-  const Answer answer = bridge->offer(
-      settings, library.id, {offer.call, OwnCall::of(original), offer.prepare}, bypass_flops);
-  library.bypass_flops(settings, family).store(bypass_flops, std::memory_order_relaxed);
+  const Answer answer =
+      bridge->offer(settings, library.id,
+                    {offer.call, OwnCall::of(original), offer.prepare, offer.finish}, bypass_flops);
+  library.bypass_flops(settings, family_of(offer.call))
+      .store(bypass_flops, std::memory_order_relaxed);
   return answer;
+}
+
+Forecast foresee(Library& library, const Call& call) {
+  const system::Uncancellable uncancellable;
+  const Bridge* bridge = core();
+  if (bridge == nullptr || is_nested(nullptr)) {
+    return {};
+  }
+  const Raised nested(depth);
+  return bridge->foresee(current_settings, library.id, call);
+}
+
+int page(std::span<char> buffer) {
+  const system::Uncancellable uncancellable;
+  const Bridge* bridge = core();
+  Problem problem{};
+  return bridge == nullptr ? -1
+                           : bridge->report(current_settings, find_blas_libraries,
+                                            ReportFormat::page, buffer, problem);
 }
 
 void run_unrouted(OwnCall function) {
   const Raised nested(depth);
   function();
+}
+
+void start_device() {
+  const system::Uncancellable uncancellable;
+  if (const Bridge* bridge = core()) {
+    bridge->start_device(current_settings);
+  }
 }
 
 int threads() {
@@ -42,7 +71,10 @@ int threads() {
 
 constexpr Takeover takeover{.library_behind = library_behind,
                             .offer = make_offer,
+                            .foresee = foresee,
+                            .page = page,
                             .unrouted = run_unrouted,
+                            .start_device = start_device,
                             .threads = threads,
                             .settings = &current_settings};
 

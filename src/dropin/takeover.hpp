@@ -15,12 +15,19 @@ struct Takeover {
   Library* (*library_behind)(const char* module, const char* routine);
 
   /// The call must be valid. The original's own calls pass through while this runs it.
-  Answer (*offer)(Library& library, const Offer& offer);
+  /// With `is_forced` the mode is `gpu`.
+  Answer (*offer)(Library& library, const Offer& offer, bool is_forced);
+
+  Forecast (*foresee)(Library& library, const Call& call);
+
+  /// As breakeven_get_report(), for the HTML page.
+  int (*page)(std::span<char> buffer);
 
   /// Runs a function whose calls pass through.
   void (*unrouted)(OwnCall function);
 
-  /// As the Bridge's.
+  // As the Bridge's.
+  void (*start_device)();
   int (*threads)();
 
   std::atomic<Settings>* settings;

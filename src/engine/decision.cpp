@@ -1,5 +1,6 @@
 #include "basics/formatted.hpp"
 #include "basics/units.hpp"
+#include "engine/tally.hpp"
 
 #include <breakeven/decision.hpp>
 
@@ -40,6 +41,8 @@ constexpr std::array<std::string_view, 11> redos{"none",
                                                  "near_threshold",
                                                  "inaccurate_result",
                                                  "graded"};
+
+static_assert(reasons.size() == engine::reason_count);
 
 }  // namespace
 

@@ -174,14 +174,22 @@ void Preparation::rouse(std::unique_lock<std::mutex>& lock) {
   }
 }
 
-bool Preparation::start_and_wait() {
+bool Preparation::start_and_wait(double gain_seconds) {
   std::unique_lock lock(mutex_);
   if (!take_seat(Need::calls)) {
     return false;
   }
   began_ = is_stopped() ? std::chrono::steady_clock::now() : began_;
-  lock.unlock();
   const calibration::Stopwatch clock;
+  // What is left of a start is a guess, and one from a cold disk takes many times as long.
+  if (!progress_.wait_for(lock, Seconds(2 * (passed_up_.gain_seconds + gain_seconds)), [&] {
+        return engine_.fleet.state() != DeviceState::starting || !is_working_;
+      })) {
+    has_made_way_ = true;
+    engine_.summary.note_cost(start_up_cost, clock.seconds());
+    return false;
+  }
+  lock.unlock();
   start_lead();
   engine_.summary.note_cost(start_up_cost, clock.seconds());
   lock.lock();

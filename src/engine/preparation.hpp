@@ -60,8 +60,9 @@ class Preparation {
   [[nodiscard]] bool is_warm(Family family);
   [[nodiscard]] bool is_checked(std::size_t device, Family family);
 
-  /// Starts the lead device, and waits. False if too many processes have.
-  bool start_and_wait();
+  /// Starts the lead device, and waits. False if too many processes have, or if a start that is
+  /// under way outlasts twice the gain passed up, with the `gain_seconds` of the call that waits.
+  bool start_and_wait(double gain_seconds);
 
   /// Does at once all that a family with no curves needs of a device that has started. One whose
   /// result differs from `reference`'s is retired.

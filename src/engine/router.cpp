@@ -90,24 +90,49 @@ std::size_t Router::least_loaded(const Snapshot& now, const Call& call) {
   return best;
 }
 
-void Router::find_route(const Call& call, Mode mode, const residency::ResidentCall* residents,
-                        Route& route) {
+bool Router::find_fixed_route(const Snapshot& now, const Call& call, Mode mode, bool is_stranded,
+                              Route& route) {
   const Family family = family_of(call);
-  const Snapshot& now = snapshot();
-  const bool is_stranded = residents != nullptr && residents->has_stranded_input();
   const auto is_below_notice = [&] {
     return flops(call) <= now.host_only_flops[family.index()] ||
-           (engine_.estimates && awaits_calibration(now, family, mode) &&
-            flops(call) <= unheeded_flops(family));
+           (engine_.estimates && flops(call) <= unheeded_flops(family) &&
+            awaits_calibration(now, family, mode));
   };
-  const bool is_small =
-      is_trivial(call) || (mode != Mode::gpu && !is_stranded && is_below_notice());
-  if (const bool is_job_wide = engine_.job_routes.governs(family); is_small || is_job_wide) {
-    route.is_fixed = true;
+  const bool is_job_wide = engine_.job_routes.governs(family);
+  route.is_fixed =
+      is_job_wide || is_trivial(call) || (mode != Mode::gpu && !is_stranded && is_below_notice());
+  if (route.is_fixed) {
     route.device = engine_.fleet.lead();
     route.state = state_for(now, family, mode, route.device);
     route.plan = is_job_wide ? engine_.job_routes.plan(call, route.state)
                              : choose(now.model_of(route.device), call, route.state);
+  }
+  return route.is_fixed;
+}
+
+Decision Router::predict(const Call& call, Mode mode) {
+  const system::QuietFloatingPoint quiet;
+  const Snapshot& now = snapshot();
+  Route route;
+  if (!find_fixed_route(now, call, mode, false, route)) {
+    if (engine_.estimates && awaits_calibration(now, family_of(call), mode)) {
+      route.host_rate = host_rate_for(now, call, mode);
+    }
+    do {
+      route.device = engine_.fleet.lead();
+      route.state = state_for(now, family_of(call), mode, route.device);
+      plan_with_experience(now, call, route);
+    } while (engine_.starts_early && mode == Mode::automatic && sample_host(call, route));
+  }
+  return decision_for(route.plan);
+}
+
+void Router::find_route(const Call& call, Mode mode, const residency::ResidentCall* residents,
+                        Route& route) {
+  const Family family = family_of(call);
+  const Snapshot& now = snapshot();
+  if (find_fixed_route(now, call, mode, residents != nullptr && residents->has_stranded_input(),
+                       route)) {
     return;
   }
   const system::QuietFloatingPoint quiet;
@@ -267,6 +292,14 @@ double Router::run_whole(const Call& call, const Route& route, residency::Reside
                           route.booking && route.booking->was_shared());
     if (decision.reason == Reason::no_device) {
       fleet::wait_out_exit();
+    }
+    if (request.finish && decision.side != Side::cpu) {
+      const calibration::Stopwatch clock;
+      if (result.info != 0 || request.finish() != 0) {
+        decision.side = Side::cpu;
+        decision.redo = decision.redone() ? decision.redo : Redo::near_threshold;
+      }
+      seconds += clock.seconds();
     }
   } else {
     decision.side = Side::cpu;

@@ -30,6 +30,9 @@ struct Request {
   /// If it is set, it makes the operands ready for the device, and counts in that side's time.
   /// Unless it returns 0, they hold what only the host should see.
   OwnCall prepare{};
+  /// If it is set, it takes the device's result, and counts in that side's time too. Unless it
+  /// returns 0, the own call is made after all.
+  OwnCall finish{};
   const HostCopies* copies = nullptr;
 };
 
@@ -65,6 +68,9 @@ class Router {
 
   /// `call` must be valid.
   Result run(const Call& call, const Request& request = {});
+
+  /// What run() would decide now, as if no other call were running. It may time a small sample.
+  [[nodiscard]] Decision predict(const Call& call, Mode mode);
 
   /// Calls of up to this many flops can go straight to the host, unseen. Negative if none can.
   [[nodiscard]] double bypass_flops(Family family, std::optional<Mode> requested = {});
@@ -107,6 +113,9 @@ class Router {
   [[nodiscard]] bool awaits_calibration(const Snapshot& now, Family family, Mode mode) const;
   void calibrate_if_worthwhile(const Snapshot& now, const Call& call);
   double rough_seconds(const Snapshot& now, const Call& call);
+  /// Returns whether the call is small or decided for a whole job, and has been routed as such.
+  bool find_fixed_route(const Snapshot& now, const Call& call, Mode mode, bool is_stranded,
+                        Route& route);
   void find_route(const Call& call, Mode mode, const residency::ResidentCall* residents,
                   Route& route);
   std::size_t least_loaded(const Snapshot& now, const Call& call);

@@ -54,7 +54,9 @@ bool Router::await_device(const Call& call, Route& route) {
   }
   if (route.state.device != DeviceState::ready) {
     route.booking.reset();
-    route.is_barred = !preparation.start_and_wait() || engine_.fleet.state() != DeviceState::ready;
+    const double gain_seconds = *route.plan.cpu_seconds - *route.plan.gpu_seconds;
+    route.is_barred =
+        !preparation.start_and_wait(gain_seconds) || engine_.fleet.state() != DeviceState::ready;
     return true;
   }
   if (route.plan.estimates_gpu && !preparation.is_checked(route.device, family)) {
@@ -80,16 +82,20 @@ bool Router::look_ahead(const Call& call, const Route& route) {
   return engine_.estimates && preparation.make_way(family_of(call), start_up);
 }
 
-// A decomposition may run at a hundredth of gemm's rate, so its floor says little. The samples take
-// a few percent of the call's time.
+// A decomposition, or a loop over small matrices, may run at a hundredth of gemm's rate, so its
+// floor says little. The samples take a few percent of the call's time.
 bool Router::sample_host(const Call& call, const Route& route) try {
   constexpr double slowest_flops_per_second = 2e9;
   // Each divisor, with the most that it makes a routine less efficient on 16 cores.
   constexpr std::array<std::pair<Index, double>, 2> samples{{{8, 18}, {4, 4}}};
   const Plan& plan = route.plan;
-  double most = flops(call) / slowest_flops_per_second;
+  constexpr double slowest_item_seconds = 10e-6;
+  double most = flops(call) / slowest_flops_per_second +
+                static_cast<double>(call.batch) * slowest_item_seconds;
+  const bool may_be_slow =
+      pipeline_of(call) == Pipeline::decomposition || has(call, Trait::factors_items);
   if (plan.side != Side::cpu || !was_compared(plan) || !plan.estimates_cpu ||
-      route.state.correction.has_timed_cpu || pipeline_of(call) != Pipeline::decomposition ||
+      route.state.correction.has_timed_cpu || !may_be_slow ||
       most < Preparation::early_host_seconds) {
     return false;
   }
@@ -104,7 +110,11 @@ bool Router::sample_host(const Call& call, const Route& route) try {
       break;
     }
     const calibration::Stopwatch clock;
-    const double scaled = calibration::probe_host_in_small(executor, call, divisor);
+    double scaled = calibration::probe_host_in_small(executor, call, divisor);
+    // One that was held up must not send the call away.
+    if (would_lose(scaled / inefficiency)) {
+      scaled = std::min(scaled, calibration::probe_host_in_small(executor, call, divisor));
+    }
     engine_.summary.note_cost(calibration_cost, clock.seconds());
     const double least = scaled / inefficiency;
     if (would_lose(least)) {

@@ -14,6 +14,8 @@
 
 namespace breakeven::engine {
 
+inline constexpr std::size_t reason_count = static_cast<std::size_t>(Reason::estimated) + 1;
+
 /// What the routed calls of an engine have done since it was last reset. Thread-safe.
 class Tally {
  public:
@@ -33,7 +35,7 @@ class Tally {
   struct Counts {
     std::array<CallTotals, family_count> calls{};
     /// Of the calls that were never sent to a device.
-    std::array<double, static_cast<std::size_t>(Reason::estimated) + 1> cpu_seconds_by_reason{};
+    std::array<double, reason_count> cpu_seconds_by_reason{};
     Transfers at_reset{};
 
     [[nodiscard]] CallTotals total() const;

@@ -1,14 +1,31 @@
 #include "host/batch.hpp"
 
+#include "host/matrix.hpp"
 #include "routines/batch.hpp"
 #include "system/guards.hpp"
 
 #include <atomic>
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <vector>
 
 namespace breakeven::host {
+
+Index run_item(const Executor& executor, const Call& batch, Index index) {
+  Call item = item_of(batch, index);
+  if (has(item, Trait::eigenvalues)) {
+    item.inputs = Inputs::kept;
+  } else if (has(item, Trait::cholesky)) {
+    std::memset(item.c.data, 0, item.n * item.n * element_bytes(item.scalar));
+    copy(item.a, item.c, {item.n, item.n, item.scalar, part_of(item.triangle)}, 1);
+    item.a = item.c;
+  } else if (!accesses(batch).b.used()) {
+    set_identity(item.c, item.n, item.n, item.scalar);
+    item.b = item.c;
+  }
+  return executor.run(item);
+}
 
 Index run_batch(const Executor& executor, const Call& call, int threads) {
   // A thread takes some tens of microseconds to start.
@@ -24,7 +41,7 @@ Index run_batch(const Executor& executor, const Call& call, int threads) {
     try {
       for (Index begin = next.fetch_add(grain); begin < call.batch; begin = next.fetch_add(grain)) {
         for (Index item = begin; item < std::min(begin + grain, call.batch); ++item) {
-          if (const Index info = executor.run(item_of(call, item)); info != 0) {
+          if (const Index info = run_item(executor, call, item); info != 0) {
             const std::lock_guard lock(mutex);
             infos[item] = info;
           }
@@ -39,7 +56,7 @@ Index run_batch(const Executor& executor, const Call& call, int threads) {
   if (failure) {
     std::rethrow_exception(failure);
   }
-  return infos.empty() ? 0 : infos.begin()->first * call.n + infos.begin()->second;
+  return infos.empty() ? 0 : FailedItem{infos.begin()->first, infos.begin()->second}.packed();
 }
 
 }  // namespace breakeven::host

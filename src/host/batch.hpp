@@ -4,8 +4,11 @@
 
 namespace breakeven::host {
 
-/// Runs a batch's items on `threads` threads, each with `executor`. The `info` of a solve is that
-/// of its first singular item, plus n for each item before it.
+/// Returns the item's `info`.
+Index run_item(const Executor& executor, const Call& batch, Index index);
+
+/// Runs a batch's items on `threads` threads, each with `executor`. Returns 0, or a packed
+/// FailedItem.
 Index run_batch(const Executor& executor, const Call& call, int threads);
 
 }  // namespace breakeven::host

@@ -28,15 +28,6 @@ bool is_finite(Storage matrix, const Access& access, ScalarType scalar, int thre
   return finite;
 }
 
-void set_identity(Storage matrix, const Access& access, ScalarType scalar) {
-  with_scalar(scalar, [&]<class T>(T zero) {
-    for (Index j = 0; j < access.cols; ++j) {
-      std::fill_n(matrix.as<T>() + j * matrix.ld, access.rows, zero);
-      matrix.as<T>()[j + j * matrix.ld] = 1;
-    }
-  });
-}
-
 }  // namespace
 
 Index decompose_preserving(const Executor& executor, const Call& call) {
@@ -55,8 +46,8 @@ Index decompose_preserving(const Executor& executor, const Call& call) {
   }
   if (a.elements() == 0) {
     if (has(call, Trait::singular_values) && has(call, Trait::spectral)) {
-      set_identity(call.b, b, call.scalar);
-      set_identity(call.c, c, call.scalar);
+      set_identity(call.b, b.rows, b.cols, call.scalar);
+      set_identity(call.c, c.rows, c.cols, call.scalar);
     }
     return 0;
   }

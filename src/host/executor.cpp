@@ -3,6 +3,7 @@
 #include "basics/formatted.hpp"
 #include "host/batch.hpp"
 #include "host/decompose.hpp"
+#include "host/exponential.hpp"
 #include "host/gram.hpp"
 #include "host/matrix.hpp"
 #include "host/plain_copies.hpp"
@@ -58,6 +59,12 @@ bool Executor::supports(const Call& call) const {
           {.routine = step, .scalar = call.scalar, .m = call.m, .n = call.n, .a = call.b});
     });
   }
+  if (has(call, Trait::exponential)) {
+    // It adds up squares as long columns.
+    return supports({.routine = Routine::gemv, .scalar = call.scalar, .m = call.n * call.n}) &&
+           supports({.scalar = call.scalar}) &&
+           supports({.routine = Routine::solve_lu, .scalar = call.scalar});
+  }
   if (is_composite(call)) {
     return supports(factor_stage(call)) && supports(solve_stage(call));
   }
@@ -93,6 +100,9 @@ Index Executor::run(const Call& call) const {
   if (has(call, Trait::explicit_factors)) {
     explicit_qr(*this, call);
     return 0;
+  }
+  if (has(call, Trait::exponential)) {
+    return exponential(*this, call);
   }
   return has(call, Trait::preserves_inputs) ? solve_preserving(call) : factor_and_solve(call);
 }

@@ -113,6 +113,15 @@ void copy(Storage from, Storage to, CopyShape shape, int threads) {
   });
 }
 
+void set_identity(Storage matrix, Index rows, Index cols, ScalarType scalar) {
+  with_scalar(scalar, [&]<class T>(T zero) {
+    for (Index j = 0; j < cols; ++j) {
+      std::fill_n(matrix.as<T>() + j * matrix.ld, rows, zero);
+      matrix.as<T>()[j + j * matrix.ld] = 1;
+    }
+  });
+}
+
 void transpose_in_place(Storage matrix, Index n, ScalarType scalar, int threads) {
   with_scalar(scalar, [&]<class T>(T /*type*/) {
     parallel_for(n, bytes_of(n, n, scalar), threads,

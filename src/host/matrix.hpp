@@ -40,6 +40,9 @@ struct CopyShape {
 /// are large.
 void copy(Storage from, Storage to, CopyShape shape, int threads);
 
+/// It must have no more columns than rows.
+void set_identity(Storage matrix, Index rows, Index cols, ScalarType scalar);
+
 /// Transposes a square matrix where it lies.
 void transpose_in_place(Storage matrix, Index n, ScalarType scalar, int threads);
 

@@ -1,9 +1,9 @@
 breakeven_layer(offload
   SOURCES active_device.cpp attempt.cpp batch_schedule.cpp blocked.cpp direct_run.cpp halves.cpp
-          offload.cpp pivot_checks.cpp regions.cpp resume.cpp schedule.cpp solver_run.cpp
-          tiled_run.cpp turning_run.cpp
-          methods/bench_run.cpp methods/eigen.cpp methods/grading.cpp methods/least_squares.cpp
-          methods/qr.cpp methods/reduced_svd.cpp methods/steps.cpp methods/steps_of_methods.cpp
-          methods/svd.cpp methods/triangular_inverse.cpp methods/verification.cpp
-          methods/workbench.cpp
+          item_checks.cpp offload.cpp pivot_checks.cpp regions.cpp resume.cpp schedule.cpp
+          solver_run.cpp tiled_run.cpp turning_run.cpp
+          methods/bench_run.cpp methods/eigen.cpp methods/exponential.cpp methods/grading.cpp
+          methods/least_squares.cpp methods/qr.cpp methods/reduced_svd.cpp methods/steps.cpp
+          methods/steps_of_methods.cpp methods/svd.cpp methods/triangular_inverse.cpp
+          methods/verification.cpp methods/workbench.cpp
   USES breakeven_transfer)

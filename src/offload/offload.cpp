@@ -107,7 +107,8 @@ std::optional<Outcome> run_whole(ActiveDevice& device, const Call& call, Limits 
       outcome->side = Side::split;
       outcome->info = run->finish_on_host(host);
     }
-    if (outcome->side != Side::cpu || outcome->redo != Redo::out_of_memory || outcome->wrote_twin) {
+    if (outcome->side != Side::cpu || outcome->redo != Redo::out_of_memory || outcome->wrote_twin ||
+        run->has_spoiled_input()) {
       break;
     }
     limits.device_bytes = static_cast<std::size_t>(tiling.device_bytes / 3);

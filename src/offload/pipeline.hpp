@@ -18,6 +18,10 @@ class Run {
   /// After a failure and Attempt::abort(): whether any result has reached the caller's memory.
   [[nodiscard]] virtual bool has_committed() const = 0;
 
+  /// Likewise: whether it has written over an input, though it has committed nothing. Only a
+  /// caller that has an own call may let that happen.
+  [[nodiscard]] virtual bool has_spoiled_input() const { return false; }
+
   /// Computes what is missing, and nothing twice. Returns LAPACK's `info`.
   virtual Index finish_on_host(const host::Executor& host) = 0;
 };

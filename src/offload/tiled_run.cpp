@@ -1,5 +1,5 @@
+#include "offload/item_checks.hpp"
 #include "offload/pipeline.hpp"
-#include "offload/pivot_checks.hpp"
 #include "offload/schedule.hpp"
 #include "routines/batch.hpp"
 
@@ -26,8 +26,13 @@ class TiledRun final : public Run {
         call_, attempt.tiling(),
         [&](Index rows, Index cols) { return attempt.carve(rows, cols, call_.scalar); });
     progress_.resize(steps_.size());
-    // No later step is deeper than the first.
-    attempt.reserve_workspace(steps_.front().kernels);
+    // No later step is deeper than the first. A vendor may have another kernel for a short last
+    // one.
+    std::vector<Call> kernels = steps_.front().kernels;
+    if (has(call_, Trait::factors_items)) {
+      kernels.push_back(steps_.back().kernels.front());
+    }
+    attempt.reserve_workspace(kernels);
     start_uploads(attempt);
     const transfer::JobPtr pages = attempt.prepare_pages(call_.c, accesses(call_).c, call_.scalar);
     for (transfer::Backoff backoff; ended_ < steps_.size();) {
@@ -42,9 +47,10 @@ class TiledRun final : public Run {
   }
 
   [[nodiscard]] bool has_committed() const override {
-    // What has reached a twin is not on the host, and a batch of solves has its inputs still.
+    // What has reached a twin is not on the host, and a batch of factorizations has its inputs
+    // still.
     const Storage& output = accesses(call_).b.written ? call_.b : call_.c;
-    if (output.twin != nullptr || has(call_, Trait::solves_items)) {
+    if (output.twin != nullptr || has(call_, Trait::factors_items)) {
       return false;
     }
     return std::ranges::any_of(progress_, [](const Progress& step) {
@@ -52,6 +58,11 @@ class TiledRun final : public Run {
                return job->confirmed > 0;
              });
     });
+  }
+
+  [[nodiscard]] bool has_spoiled_input() const override {
+    return computed_ > 0 && (call_.c.data == call_.a.data || call_.c.data == call_.b.data) &&
+           call_.c.data != nullptr;
   }
 
   Index finish_on_host(const host::Executor& host) override {
@@ -87,7 +98,7 @@ class TiledRun final : public Run {
 
   void start_uploads(Attempt& attempt) {
     // Blocked triangular kernels spread an infinity or NaN differently from the host's.
-    const bool inspect = accesses(call_).b.written || has(call_, Trait::solves_items);
+    const bool inspect = accesses(call_).b.written || has(call_, Trait::factors_items);
     for (; started_ < steps_.size() && steps_[started_].after <= ended_; ++started_) {
       for (const transfer::Block& block : steps_[started_].uploads) {
         const bool is_inspected = overwrites_twin_of_b() && block.part == Part::full;
@@ -113,17 +124,15 @@ class TiledRun final : public Run {
     }
   }
 
-  static void check_solutions(Attempt& attempt, const Call& group, const transfer::Job& systems) {
-    device::Kernels& kernels = *attempt.lane().kernels;
-    const Index pivots = group.n * group.batch;
-    const double least =
-        kernels.smallest_magnitude(group.scalar, group.a.data, pivots, group.n + 1);
-    if (is_negligible(least, systems.largest_magnitude, group.n, group.scalar)) {
-      throw Unusual{Redo::negligible_pivot};
-    }
-    if (!kernels.all_finite(group.scalar, group.b.data, pivots * group.k)) {
-      throw Unusual{Redo::non_finite_result};
-    }
+  void check_items(Attempt& attempt, const Call& group) {
+    findings_.resize(group.batch);
+    constexpr Index numbers = sizeof(ItemFindings) / sizeof(double);
+    attempt.runtime().wait(*attempt.download({storage_of(findings_.data(), numbers),
+                                              {group.tau.data, numbers},
+                                              numbers,
+                                              group.batch,
+                                              ScalarType::d}));
+    require_usual(group, findings_);
   }
 
   void start_downloads(Attempt& attempt) {
@@ -133,8 +142,8 @@ class TiledRun final : public Run {
     for (; computed_ < launched_ && progress_[computed_].computed->done(); ++computed_) {
       Progress& step = progress_[computed_];
       step.computed.reset();
-      if (has(call_, Trait::solves_items)) {
-        check_solutions(attempt, steps_[computed_].kernels.front(), *step.uploads.front());
+      if (has(call_, Trait::factors_items)) {
+        check_items(attempt, steps_[computed_].kernels.front());
       }
       step.downloads.reserve(steps_[computed_].outputs.size());
       for (const Output& output : steps_[computed_].outputs) {
@@ -169,6 +178,7 @@ class TiledRun final : public Run {
   Call call_;
   Schedule steps_;
   std::vector<Progress> progress_;
+  std::vector<ItemFindings> findings_;
   // The steps that have reached each stage are the first so many.
   std::size_t started_ = 0;
   std::size_t launched_ = 0;

@@ -23,7 +23,7 @@ bool matches(std::string_view word, Family family) {
   const std::string name = family.name();
   const std::string operation = family.operation();
   // Without a type's letter, the real name stands for the complex routine too.
-  const bool is_lapack = spec.is_lapack() || spec.has(Trait::solves_items);
+  const bool is_lapack = spec.is_lapack() || spec.has(Trait::factors_items);
   return word == "all" || word == (is_lapack ? "lapack" : "blas") || word == name ||
          word == operation || word == name.substr(1) || word == operation.substr(1) ||
          word == family.untyped_name() || word == Family{family.routine}.operation().substr(1);

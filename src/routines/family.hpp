@@ -79,7 +79,7 @@ bool selects_copies(std::string_view list, ScalarType scalar);
 /// number.
 constexpr bool usually_has_one_column(const RoutineSpec& spec) {
   return spec.has(Trait::factors) || spec.has(Trait::least_squares) ||
-         spec.has(Trait::solves_items);
+         spec.has(Trait::factors_items);
 }
 
 /// The call that stands for a family at size `n`: square, and with one right-hand side if it

@@ -91,6 +91,7 @@ inline constexpr std::array<MethodSpec, method_count> methods{{
    .spare_squares = squares<10>,
    .falls_back = false,
    .rival = std::optional(Rival{{}, 10})},
+  sole(Method::pade,         "pade",         {R::gemm, R::gemv, R::getrf, R::getrs},  squares<6>),
 }};
 // clang-format on
 

@@ -44,9 +44,13 @@ enum class Routine : std::uint8_t {
   sygvd,
   gesdd,
   gesvd,
+  invert_batch,  ///< c = a⁻¹ for each item.
+  potrf_batch,   ///< c = a's Cholesky factor, with zeros in its other triangle, for each item.
+  syevd_batch,   ///< Many of syevd, with a unchanged.
+  expm,          ///< c = the exponential of a, which is unchanged.
 };
 
-inline constexpr std::size_t routine_count = static_cast<std::size_t>(Routine::gesvd) + 1;
+inline constexpr std::size_t routine_count = static_cast<std::size_t>(Routine::expm) + 1;
 
 /// A way to run a routine on a device. Each has a MethodSpec, at the same place in methods.hpp's
 /// table.
@@ -69,6 +73,7 @@ enum class Method : std::uint8_t {
   divide_and_conquer,
   polar,
   gesvd,
+  pade,
   any,  ///< The routine's first.
 };
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "routines/specs/batches.hpp"
 #include "routines/specs/cholesky.hpp"
 #include "routines/specs/eigen.hpp"
+#include "routines/specs/exponential.hpp"
 #include "routines/specs/lu.hpp"
 #include "routines/specs/rank_updates.hpp"
 #include "routines/specs/svd.hpp"
@@ -18,6 +20,7 @@ inline constexpr std::array<RoutineSpec, routine_count> table{
     solve_lu, solve_cholesky,
     geqrf, orgqr, ormqr, qr, gels, gelsd,
     syev, syevd, syevr, sygvd, gesdd, gesvd,
+    invert_batch, potrf_batch, syevd_batch, expm,
 };
 // clang-format on
 

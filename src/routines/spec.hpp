@@ -42,11 +42,11 @@ enum class Pipeline : std::uint8_t {
 
 /// What the other layers may ask about a routine, in place of which one it is.
 enum class Trait : std::uint8_t {
-  sided,         ///< Its square matrix may stand on the left or on the right.
-  hermitian,     ///< Its triangle mirrors by the adjoint. It has only complex types.
-  weighted,      ///< b is a column of weights for the terms.
-  substitutes,   ///< A chain of small kernels, each of which waits for the last.
-  solves_items,  ///< A batch of systems.
+  sided,          ///< Its square matrix may stand on the left or on the right.
+  hermitian,      ///< Its triangle mirrors by the adjoint. It has only complex types.
+  weighted,       ///< b is a column of weights for the terms.
+  substitutes,    ///< A chain of small kernels, each of which waits for the last.
+  factors_items,  ///< A batch that is not of products. It leaves its inputs unchanged.
 
   lu,
   cholesky,
@@ -66,6 +66,7 @@ enum class Trait : std::uint8_t {
   vectors_replace_input,  ///< A library's routine leaves them in a.
   selects_values,         ///< It may find a part of the spectrum, of at most k values.
   divides_and_conquers,   ///< On the host, by the device's own algorithm.
+  exponential,            ///< Either side makes it from products and a solve.
 };
 
 class Traits {

@@ -38,6 +38,7 @@ enum class Fill : std::uint8_t {
   /// Each column is a well-conditioned matrix that still interchanges rows at every step. Among a
   /// batch's thousand random ones, some are too ill-conditioned for two right solutions to agree.
   pivoting_items,
+  dominant_items,  ///< Each column is a dominant matrix.
 };
 
 /// What two right results agree on. Eigenvectors, singular vectors and the basis of a residual are

@@ -6,4 +6,6 @@ target_compile_definitions(test_calibration PRIVATE
 # Unoptimized, the batches that it measures take minutes.
 if(NOT BREAKEVEN_SANITIZE)
   breakeven_test(probes GPU SOURCES probes_test.cpp USES breakeven_api)
+  # A batch is thousands of tiny calls, and on busy cores a BLAS's threads wait a time slice each.
+  set_property(TEST probes APPEND PROPERTY ENVIRONMENT OPENBLAS_NUM_THREADS=1)
 endif()

@@ -37,8 +37,8 @@ TEST(Probes, AcceptEigenForEveryFamilyThatItHas) {
       EXPECT_TRUE(curve.empty());
     }
   }
-  // gemm, both factorizations and their solves, and the six routines that are made of those.
-  EXPECT_EQ(measured, 4 * (5 + 6));
+  // gemm, both factorizations and their solves, and the eight routines that are made of those.
+  EXPECT_EQ(measured, 4 * (5 + 8));
 }
 
 TEST(Probes, CanKeepAMatrixFarFromSingular) {

@@ -84,15 +84,17 @@ breakeven_script_test(dropin_first_run test_first_run.py CLASS OnAnyDevice GPU
                       NEEDS BREAKEVEN_REFERENCE_BLAS)
 breakeven_script_test(dropin_history test_first_run.py CLASS OnTheSimulatedDevice
                       NEEDS BREAKEVEN_REFERENCE_BLAS)
+if(TEST dropin_history)
+  # What is learned depends on how long calls take, and another test would double that.
+  set_tests_properties(dropin_history PROPERTIES RUN_SERIAL ON)
+endif()
 breakeven_script_test(dropin_wheels test_wheels.py GPU NEEDS BREAKEVEN_TEST_PYTHON)
 breakeven_script_test(dropin_decompositions test_decompositions.py GPU NEEDS BREAKEVEN_TEST_PYTHON)
 breakeven_script_test(dropin_accuracy test_accuracy.py GPU NEEDS BREAKEVEN_TEST_PYTHON)
-breakeven_script_test(dropin_numpy_suite test_suites.py CLASS Numpy GPU NEEDS BREAKEVEN_TEST_PYTHON)
-breakeven_script_test(dropin_scipy_suite test_suites.py CLASS Scipy GPU NEEDS BREAKEVEN_TEST_PYTHON)
-if(BREAKEVEN_TEST_PYTHON AND BREAKEVEN_HAS_CUDA)
-  set_tests_properties(dropin_numpy_suite_on_cuda dropin_scipy_suite_on_cuda
-                       PROPERTIES RUN_SERIAL ON TIMEOUT 1800)
-endif()
+breakeven_script_test(dropin_numpy_suite test_suites.py CLASS Numpy GPU SUITE
+                      NEEDS BREAKEVEN_TEST_PYTHON)
+breakeven_script_test(dropin_scipy_suite test_suites.py CLASS Scipy GPU SUITE
+                      NEEDS BREAKEVEN_TEST_PYTHON)
 breakeven_script_test(dropin_eigen test_programs.py CLASS Eigen)
 breakeven_script_test(dropin_lapacke test_programs.py CLASS Lapacke
                       NEEDS BREAKEVEN_LAPACKE_HEADERS BREAKEVEN_LAPACKE)

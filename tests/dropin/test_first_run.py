@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import case
 from case import AUTOMATIC, BUILD, LATE, PROGRAMS, SCRIPTS
@@ -84,13 +85,20 @@ class OnTheSimulatedDevice(Runs):
         self.assertEqual((call["side"], call["reason"]), ("cpu", "estimated"))
         self.assertTrue(0.6 < call["predicted_cpu"] < call["seconds"], call)
 
-    def test_a_loop_stands_aside_for_the_start_but_only_once_and_not_for_all_of_a_slow_one(self):
+    def reasons_after_waits(self, step, settings):
         summary = self.write("summary", "")
-        settings = {"BREAKEVEN_SIMULATED_START_MS": "3000", "BREAKEVEN_INTERNAL_SUMMARY": summary}
-        self.program("450x60", settings=settings)
-        lines = [json.loads(line) for line in summary.read_text().splitlines()]
-        (wait,) = (place for place, line in enumerate(lines) if line.get("cost") == "start_up")
-        self.assertEqual(lines[wait + 1]["reason"], "start_up")
+        self.program(step, settings={**settings, "BREAKEVEN_INTERNAL_SUMMARY": summary})
+        lines = map(json.loads, summary.read_text().splitlines())
+        waits = (pair for pair in pairwise([*lines, {}]) if pair[0].get("cost") == "start_up")
+        return [following.get("reason") for _, following in waits]
+
+    def test_a_loop_stands_aside_for_the_start_but_only_once_and_not_for_all_of_a_slow_one(self):
+        settings = {"BREAKEVEN_SIMULATED_START_MS": "3000"}
+        self.assertEqual(self.reasons_after_waits("450x60", settings), ["start_up"])
+
+    def test_a_call_that_joins_a_start_does_not_wait_for_all_of_a_slow_one(self):
+        settings = {"BREAKEVEN_SIMULATED_START_MS": "8000", "BREAKEVEN_START": "now"}
+        self.assertEqual(self.reasons_after_waits("750x3", settings)[0], "start_up")
 
     def test_a_device_that_was_busy_in_one_run_gets_the_calls_back(self):
         self.program("choose", GAINFUL)
@@ -154,10 +162,11 @@ class OnTheSimulatedDevice(Runs):
 
     def test_that_there_is_no_device_is_saved_and_then_nothing_is_tried(self):
         none = {"BREAKEVEN_SIMULATED_DEVICES": "0"}
-        self.assertEqual(self.program("500x20", settings=none).trace[-1]["reason"], "no_device")
+        # Together these stay well under the two seconds after which it would be tried again.
+        self.assertEqual(self.program("400x15", settings=none).trace[-1]["reason"], "no_device")
         (device,) = json.loads(self.cached_profile.read_text())["devices"]
         self.assertIn("no device", device["failure"])
-        self.assertEqual(self.program("500x5", "look", settings=none).out, "stopped\n")
+        self.assertEqual(self.program("400x5", "look", settings=none).out, "stopped\n")
 
 
 if __name__ == "__main__":

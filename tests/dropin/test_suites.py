@@ -2,6 +2,7 @@
 
 CUDA runs them all. The simulated device runs the quicker ones, of the routines that we route.
 Given the folder of the Python package, they run under that in place of the preloaded drop-in.
+So do scikit-learn's tests of the models that rest on linear algebra.
 """
 
 import json
@@ -39,7 +40,7 @@ class Suite(case.Case):
         """Whether each test that ran passed."""
         command = [*PYTEST, f"-n{WORKERS}", "--junit-xml=results.xml", "--pyargs", *arguments]
         command += [] if IS_WHOLE else ["-m", "not slow"]
-        settings = {"OPENBLAS_NUM_THREADS": 1, **settings}
+        settings = {"OPENBLAS_NUM_THREADS": 1, "OMP_NUM_THREADS": 1, **settings}
         outcome = harness.run(command, self.folder, settings, timeout=TIMEOUT_SECONDS)
         self.assertIn(outcome.code, (0, 1), outcome.out[-2000:] + outcome.err)
         tests = xml.etree.ElementTree.parse(self.folder / "results.xml").iter("testcase")
@@ -93,10 +94,14 @@ class Scipy(Suite):
         routines = [name for t in "dz" for name in harness.in_type(t, names)]
         # It expects a routine to spoil an input whose contents LAPACK leaves unspecified.
         excused = ["test_overwrite"]
-        if TURNED_ON is not AUTOMATIC:
-            # They expect a stack, which is not taken over, to round as its items do.
-            excused += ["test_matmat", "test_pinv"]
         self.check(["scipy.linalg"] if IS_WHOLE else part, routines, excused)
+
+
+class Sklearn(Suite):
+    def test_models(self):
+        parts = ("linear_model", "gaussian_process", "decomposition")
+        routines = "dgemm dsyrk dpotrf dtrtrs dgesdd dgelsd".split()
+        self.check([f"sklearn.{part}" for part in parts], routines)
 
 
 if __name__ == "__main__":

@@ -10,11 +10,15 @@ template <Scalar T>
 class TestBatch {
  public:
   TestBatch(Index rows, Index cols, std::uint64_t seed, Layout layout, bool padded)
-      : rows_(rows),
-        cols_(cols),
+      : TestBatch(layout, padded, [=](Index item) {
+          return random_matrix<T>(rows, cols, seed * item_count + item);
+        }) {}
+
+  TestBatch(Layout layout, bool padded, const std::function<Dense(Index)>& item)
+      : rows_(item(0).rows()),
+        cols_(item(0).cols()),
         by_rows_(layout.order == Order::row_major),
-        before_(random_matrix<T>(by_rows_ ? rows * item_count : rows,
-                                 by_rows_ ? cols : cols * item_count, seed)),
+        before_(joined(item)),
         matrix_(before_, {layout.order, layout.conjugated, layout.home, layout.context,
                           padded ? layout.padding : 0}) {}
 
@@ -31,12 +35,36 @@ class TestBatch {
   }
 
  private:
+  [[nodiscard]] Dense joined(const std::function<Dense(Index)>& item) const {
+    Dense all(by_rows_ ? rows_ * item_count : rows_, by_rows_ ? cols_ : cols_ * item_count);
+    for (Index index = 0; index < item_count; ++index) {
+      const Dense one = item(index);
+      for (Index j = 0; j < cols_; ++j) {
+        for (Index i = 0; i < rows_; ++i) {
+          (by_rows_ ? all(index * rows_ + i, j) : all(i, index * cols_ + j)) = one(i, j);
+        }
+      }
+    }
+    return all;
+  }
+
   Index rows_;
   Index cols_;
   bool by_rows_;
   Dense before_;
   TestMatrix<T> matrix_;
 };
+
+/// Positive definite in the case's triangle, and with other numbers in the rest.
+template <Scalar T>
+TestBatch<T> definite_batch(const Case& given) {
+  return {given.a, given.padded, [&](Index item) {
+            const Dense a = positive_definite_matrix<T>(given.n, item);
+            return Dense::generate(given.n, given.n, [&](Index i, Index j) {
+              return is_inside(given.triangle, i, j) ? a(i, j) : 77;
+            });
+          }};
+}
 
 }  // namespace
 
@@ -71,6 +99,66 @@ Decision check_solve_batched(Context& ctx, const Case& given) {
     }
     EXPECT_TRUE(a.matrix().unchanged() && b.matrix().unchanged() && x.matrix().canaries_intact());
     return decision;
+  });
+}
+
+Decision check_invert_batched(Context& ctx, const Case& given) {
+  return with_type(given.type, [&]<class T>(T /*type*/) {
+    TestBatch<T> a(given.n, given.n, 1, given.a, given.padded);
+    TestBatch<T> x(given.n, given.n, 3, given.c, given.padded);
+    Decision decision = invert_batched(ctx, a.view(), x.view(), {given.mode});
+    const Dense results = x.matrix().values();
+    for (Index i = 0; i < item_count; ++i) {
+      EXPECT_TRUE(solves<T>(a.before(i), x.item_in(results, i), identity(given.n))) << "item " << i;
+    }
+    EXPECT_TRUE(a.matrix().unchanged() && x.matrix().canaries_intact());
+    return decision;
+  });
+}
+
+Decision check_cholesky_batched(Context& ctx, const Case& given) {
+  return with_type(given.type, [&]<class T>(T /*type*/) {
+    TestBatch<T> a = definite_batch<T>(given);
+    TestBatch<T> factors(given.n, given.n, 3, given.c, given.padded);
+    Decision decision =
+        cholesky_batched(ctx, a.view(), factors.view(), {given.triangle, given.mode});
+    const Dense results = factors.matrix().values();
+    for (Index i = 0; i < item_count; ++i) {
+      const Dense factor = factors.item_in(results, i);
+      const Dense whole = positive_definite_matrix<T>(given.n, i);
+      EXPECT_TRUE(is_close<T>(cholesky_product(factor, given.triangle), whole, norm(whole)) &&
+                  is_close<T>(factor, triangular(factor, given.triangle), 0))
+          << "item " << i;
+    }
+    EXPECT_TRUE(a.matrix().unchanged() && factors.matrix().canaries_intact());
+    return decision;
+  });
+}
+
+Decision check_eigh_batched(Context& ctx, const Case& given) {
+  return with_type(given.type, [&]<class T>(T /*type*/) {
+    const Index n = given.n;
+    TestBatch<T> a = definite_batch<T>(given);
+    TestBatch<T> vectors(n, n, 3, given.c, given.padded);
+    std::vector<Real<T>> values(n * item_count);
+    std::vector<Real<T>> alone(n * item_count);
+    const HermitianOptions options{given.triangle, given.mode};
+    Decision decision = eigh_batched(ctx, a.view(), values, vectors.view(), options);
+    const Decision second = eigenvalues_batched(ctx, a.view(), alone, options);
+    const Dense results = vectors.matrix().values();
+    for (Index i = 0; i < item_count; ++i) {
+      const Dense v = vectors.item_in(results, i);
+      const Dense whole = positive_definite_matrix<T>(n, i);
+      for (const std::span found :
+           {std::span(values).subspan(i * n, n), std::span(alone).subspan(i * n, n)}) {
+        const Dense diagonal = Dense::generate(
+            n, n, [&](Index row, Index col) { return row == col ? found[row] : 0; });
+        EXPECT_TRUE(is_close<T>(v * diagonal * adjoint(v), whole, norm(whole))) << "item " << i;
+        EXPECT_TRUE(std::ranges::is_sorted(found));
+      }
+    }
+    EXPECT_TRUE(a.matrix().unchanged() && vectors.matrix().canaries_intact());
+    return second.redone() ? second : decision;
   });
 }
 

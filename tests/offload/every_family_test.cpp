@@ -91,5 +91,14 @@ INSTANTIATE_TEST_SUITE_P(, EveryComplexFamily, families_in({ScalarType::z}),
 
 TEST_P(EveryComplexFamily, IsRightWheneverTheDeviceIsLost) { sweep(true); }
 
+using FlawedEigensolver = SimulatorTest;
+
+TEST_F(FlawedEigensolver, LeavesABatchToTheHost) {
+  Context ctx(forced_options());
+  const Problem problem(square_call({Routine::syevd_batch}, 3), 1);
+  dials().eigensolver_flaw = Flaw::inaccurate;
+  EXPECT_EQ(run_on(Mode::gpu, ctx, problem).decision.redo, Redo::inaccurate_result);
+}
+
 }  // namespace
 }  // namespace breakeven::testing

@@ -80,12 +80,15 @@ using Property = SimulatorTest;
 
 TEST_F(Property, EveryResultIsRightAndNoBudgetIsExceeded) {
   const std::initializer_list<Check> checks{
-      check_gemm,  check_gemv,  check_symm,           check_hemm,          check_syrk,
-      check_herk,  check_syr2k, check_her2k,          check_trmm,          check_trsm,
-      check_gram,  check_solve, check_solve_in_place, check_gesv,          check_getrf,
-      check_getrs, check_getri, check_posv,           check_potrf,         check_potrs,
-      check_potri, check_trtrs, check_gram_triangle,  check_least_squares, check_minimum_norm,
-      check_qr,    check_eigh,  check_gemm_batched,   check_solve_batched, check_svd};
+      check_gemm,           check_gemv,  check_symm,           check_hemm,
+      check_syrk,           check_herk,  check_syr2k,          check_her2k,
+      check_trmm,           check_trsm,  check_gram,           check_solve,
+      check_solve_in_place, check_gesv,  check_getrf,          check_getrs,
+      check_getri,          check_posv,  check_potrf,          check_potrs,
+      check_potri,          check_trtrs, check_gram_triangle,  check_least_squares,
+      check_minimum_norm,   check_qr,    check_eigh,           check_gemm_batched,
+      check_solve_batched,  check_svd,   check_invert_batched, check_cholesky_batched,
+      check_eigh_batched};
   std::map<Side, int> sides;
   for (std::uint64_t seed = 0; seed < seed_count() && !HasFailure(); ++seed) {
     Dice dice(seed);

@@ -19,6 +19,8 @@ endif()
 set(BREAKEVEN_TEST_SITE ${PROJECT_BINARY_DIR}/site-packages)
 foreach(library Numpy Scipy)
   string(TOLOWER ${library} name)
-  breakeven_script_test(python_${name}_suite ../dropin/test_suites.py CLASS ${library} GPU
+  breakeven_script_test(python_${name}_suite ../dropin/test_suites.py CLASS ${library} GPU SUITE
                         NEEDS BREAKEVEN_TEST_PYTHON BREAKEVEN_TEST_SITE)
 endforeach()
+breakeven_script_test(python_sklearn_suite ../dropin/test_suites.py CLASS Sklearn GPU_ONLY SUITE
+                      NEEDS BREAKEVEN_TEST_PYTHON BREAKEVEN_TEST_SITE)

@@ -7,24 +7,22 @@ import breakeven
 import numpy as np
 import pytest
 import scipy.linalg as sl
-from breakeven import _jobs, _native, _scipy
+from comparing import (
+    assert_close,
+    assert_same_outcome,
+    form,
+    gpu_calls,
+    laid_out,
+    on_device,
+    random,
+    rebuilt_eigh,
+    rebuilt_qr,
+    rebuilt_svd,
+    spoiled,  # noqa: F401 (the calls in strings use it)
+)
 
 nl = np.linalg
 N = 37
-
-
-def random(dtype, *shape):
-    parts = np.random.default_rng(shape).standard_normal((2, *shape))
-    return (parts[0] + 1j * parts[1] if np.dtype(dtype).kind == "c" else parts[0]).astype(dtype)
-
-
-def laid_out(array, layout):
-    if layout in "CF":
-        return np.array(array, order=layout)
-    room = np.full([2 * size + 1 for size in array.shape], np.nan, array.dtype)
-    view = room[(slice(1, None, 2),) * array.ndim]
-    view[...] = array
-    return view
 
 
 class Problem:
@@ -56,24 +54,6 @@ class Problem:
         return all(np.array_equal(getattr(self, name), x) for name, x in self.arrays.items())
 
 
-def rebuilt_eigh(result):
-    return result[0], result[1] * result[0] @ result[1].conj().T
-
-
-def rebuilt_svd(result):
-    u, s, vh = result
-    return s, u[:, : len(s)] * s @ vh[: len(s)], u.conj().T @ u, vh @ vh.conj().T
-
-
-def rebuilt_qr(result):
-    return result[0] @ result[1], result[0].conj().T @ result[0], np.abs(result[1])
-
-
-def numpy_qr(p, matrix, mode):
-    """In single precision it is left to NumPy's own code."""
-    return nl.qr(getattr(p, matrix).astype(np.result_type(p.a, float), copy=False), mode)
-
-
 # Each call, and for some what is unique about its result.
 CALLS = {
     "nl.solve(p.a, p.b)": None,
@@ -93,9 +73,9 @@ CALLS = {
     "nl.lstsq(p.tall, p.y)": None,
     "nl.lstsq(p.wide, p.v)": None,
     "nl.lstsq(p.flat, p.w, rcond=1e-4)": None,
-    "numpy_qr(p, 'tall', 'reduced')": rebuilt_qr,
-    "numpy_qr(p, 'tall', 'complete')": rebuilt_qr,
-    "numpy_qr(p, 'wide', 'r')": np.abs,
+    "nl.qr(p.tall, 'reduced')": rebuilt_qr,
+    "nl.qr(p.tall, 'complete')": rebuilt_qr,
+    "nl.qr(p.wide, 'r')": np.abs,
     "sl.solve(p.a, p.b)": None,
     "sl.solve(p.a, p.v, assume_a='gen')": None,
     "sl.solve(p.a.real, p.b.real, transposed=True)": None,
@@ -125,59 +105,10 @@ CALLS = {
     "sl.lstsq(p.tall, p.w)": None,
     "sl.lstsq(p.wide, p.b)": None,
     "sl.lstsq(p.flat, p.w, cond=1e-4)": None,
+    "sl.solve(b=p.b, a=p.a)": None,
+    "sl.expm(p.a / 50)": None,
+    "sl.expm(A=p.a * 5)": None,
 }
-
-
-@pytest.fixture(autouse=True)
-def turned_off():
-    yield
-    breakeven.uninstall()
-
-
-@pytest.fixture
-def finished(monkeypatch):
-    """The results of the jobs that the device has run."""
-    results = []
-
-    def job(routine, finish, *operands, **named):
-        def note(rank):
-            results.append(finish(rank))
-            return results[-1]
-
-        return _native.Job(routine, note, *operands, **named)
-
-    for module in (_jobs, _scipy):
-        monkeypatch.setattr(module, "Job", job)
-    return results
-
-
-def on_device(call):
-    breakeven.install()
-    try:
-        with breakeven.mode("gpu"):
-            return call()
-    finally:
-        breakeven.uninstall()
-
-
-def parts(result):
-    return result if isinstance(result, tuple) else (result,)
-
-
-def form(result, with_order):
-    def is_row_major(x):
-        return with_order and np.ndim(x) == 2 and x.strides[0] > x.strides[1]
-
-    return type(result), [
-        (type(x), np.shape(x), np.asarray(x).dtype, is_row_major(x)) for x in parts(result)
-    ]
-
-
-def assert_close(ours, theirs, dtype):
-    for x, y in zip(parts(ours), parts(theirs), strict=True):
-        x, y = np.asarray(x, complex), np.asarray(y, complex)
-        scale = np.abs(np.nan_to_num(y)).max(initial=0)
-        np.testing.assert_allclose(x, y, rtol=0, atol=500 * np.finfo(dtype).eps * scale)
 
 
 @pytest.mark.parametrize("layout", ["C", "F", "strided"])
@@ -192,13 +123,6 @@ def test_a_result_is_like_the_originals(call, dtype, layout, finished):
     unique = CALLS[call] or (lambda result: result)
     assert_close(unique(ours), unique(theirs), dtype)
     assert p.is_intact()
-
-
-def gpu_calls(call):
-    before = breakeven.summary()
-    result = on_device(call)
-    routines = (breakeven.summary() - before).routines
-    return result, {name[1:]: x["gpu_calls"] for name, x in routines.items()}
 
 
 @pytest.mark.parametrize("layout", ["C", "F", "strided"])
@@ -225,22 +149,6 @@ def test_a_stack_of_products_is_one_call(dtype):
         ours, calls = gpu_calls(call)
         assert calls == {"gemm_batched": 1}
         assert_close(ours, call(), dtype)
-
-
-def outcome(call):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        try:
-            result = call()
-        except Exception as error:
-            result = type(error), str(error)
-    return result, [(w.category, str(w.message), w.filename, w.lineno) for w in caught]
-
-
-def spoiled(array, place, value):
-    array = array.copy()
-    array[place] = value
-    return array
 
 
 @pytest.mark.parametrize(
@@ -274,19 +182,13 @@ def spoiled(array, place, value):
         "sl.eigh(spoiled(p.h, (3, 4), np.nan))",
         "sl.qr(spoiled(p.a, (3, 4), np.nan))",
         "sl.svd(spoiled(p.a, (3, 4), np.inf))",
+        "sl.expm(p.tall)",
+        "sl.expm(spoiled(p.a, (3, 4), np.nan))",
         "sl.lstsq(p.tall, spoiled(p.y, 3, np.nan))",
     ],
 )
 def test_bad_input_ends_as_it_does_without_us(call):
-    code, names = compile(call, "program", "eval"), {"p": Problem("d", "C")}
-    theirs, their_warnings = outcome(lambda: eval(code, globals(), names))
-    ours, our_warnings = on_device(lambda: outcome(lambda: eval(code, globals(), names)))
-    assert our_warnings == their_warnings
-    if isinstance(theirs, np.ndarray):
-        # The drop-in may have run the original's own calls on the device.
-        assert_close(ours, theirs, "d")
-    else:
-        np.testing.assert_equal(ours, theirs)
+    assert_same_outcome(call, {**globals(), "p": Problem("d", "C")})
 
 
 def test_a_scipy_call_that_may_overwrite_still_works_in_place():
@@ -326,3 +228,38 @@ def test_a_function_keeps_its_name_and_help_and_can_be_pickled():
     assert pickle.loads(pickle.dumps(sl.solve)) is sl.solve
     breakeven.uninstall()
     assert sl.solve is original
+
+
+@pytest.mark.parametrize("dtype", "fdFD")
+def test_the_exponential_of_a_rotations_generator_is_that_rotation(dtype, finished):
+    angle = 100
+    ours = on_device(lambda: sl.expm(np.array([[0, -angle], [angle, 0]], dtype)))
+    assert len(finished) == 1
+    cosine, sine = np.cos(angle), np.sin(angle)
+    assert_close(ours, np.array([[cosine, -sine], [sine, cosine]]), dtype)
+
+
+def test_an_exponential_that_scaling_would_spoil_is_left_to_scipy(finished):
+    a = np.array([[1, 1e8], [1e-8, -1]])
+    np.testing.assert_allclose(on_device(lambda: sl.expm(a)), sl.expm(a), rtol=1e-13)
+    assert finished == []
+
+
+def test_a_solve_for_one_column_is_offered_if_its_factor_is_very_large():
+    breakeven.install()
+    for order, routine in ((400, None), (1500, "dpotrs")):
+        factor = np.empty((order, order))
+        assert breakeven.explain(sl.cho_solve, (factor, True), factor[0]).routine == routine
+
+
+def test_an_ill_conditioned_system_warns_at_any_scale():
+    a = (np.eye(N) - np.triu(np.ones((N, N)), 1) * 0.6).astype("f") * np.float32(1e25)
+    with pytest.warns(sl.LinAlgWarning):
+        on_device(lambda: sl.solve(a, np.ones(N, "f"), assume_a="gen"))
+
+
+def test_a_result_that_is_turned_down_counts_as_the_cpus():
+    a = Problem("d", "C").a * np.logspace(0, 15, N)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        assert gpu_calls(lambda: sl.inv(a))[1] == {"gesv": 0}

@@ -66,6 +66,11 @@ def test_importing_alone_changes_nothing(python):
     assert python.on_device() == []
 
 
+def test_every_public_name_is_found_and_no_other():
+    assert all(callable(getattr(breakeven, name)) for name in breakeven.__all__)
+    assert breakeven.__version__[0].isdigit() and not hasattr(breakeven, "os")
+
+
 def test_uninstall_gives_the_original_bits_back_until_the_next_install(python):
     program = """
         import breakeven
@@ -186,6 +191,17 @@ def test_the_report_is_of_numpys_blas_and_the_summary_says_why(python):
     """
     text = python(python.script(program), BREAKEVEN_DEVICES="none").stdout
     assert "OpenBLAS" in text and "On the CPU: no_device" in text
+
+
+def test_a_missing_cuda_library_means_the_cpu_and_the_report_says_what_to_install(python):
+    link = ["cc", "-shared", "-xc", "/dev/null", "-xnone", "-Wl,--no-as-needed", "-o"]
+    subprocess.run([*link, "gone.so", "-Wl,-soname,libcublas.so.0"], cwd=python.folder, check=True)
+    subprocess.run([*link, "back_end.so", "gone.so"], cwd=python.folder, check=True)
+    back_end = str(python.folder / "back_end.so")
+    program = "import breakeven\nbreakeven.install()\nprint(breakeven.report())\nwork()"
+    text = python(python.script(program), BREAKEVEN_BACKEND=back_end).stdout
+    assert "libcublas.so.0" in text and "pip install 'breakeven[cu1" in text
+    assert python.on_device() == []
 
 
 def test_an_unknown_mode_is_refused():

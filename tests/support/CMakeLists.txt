@@ -1,5 +1,5 @@
 add_library(breakeven_simulated_code OBJECT
-  simulated_backend.cpp simulated_instruments.cpp simulated_stream.cpp)
+  simulated_backend.cpp simulated_batches.cpp simulated_instruments.cpp simulated_stream.cpp)
 breakeven_internal(breakeven_simulated_code)
 target_link_libraries(breakeven_simulated_code PUBLIC breakeven_host)
 

@@ -3,14 +3,16 @@
 #include "host/blas.hpp"
 #include "host/executor.hpp"
 #include "host/matrix.hpp"
-#include "routines/batch.hpp"
+#include "routines/routines.hpp"
 #include "system/machine.hpp"
+#include "tests/support/simulated_batches.hpp"
 #include "tests/support/simulated_instruments.hpp"
 #include "tests/support/simulated_stream.hpp"
 #include "tests/support/simulation.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <thread>
 
 namespace breakeven::testing {
@@ -30,17 +32,13 @@ Index spoil(const Call& call) {
   return flaw == Flaw::reports_failure ? 1 : 0;
 }
 
-/// As Executor::run(), but a batch of solves is done in place, as the device's interface has it.
 Index run_kernel(const host::Executor& executor, const Call& kernel) {
-  if (kernel.routine != Routine::solve_batch) {
-    return executor.run(kernel);
+  if (!has(kernel, Trait::factors_items)) {
+    const Index info = executor.run(kernel);
+    return info + spoil(kernel);
   }
-  std::vector<Index> pivots(kernel.n);
-  for (Index i = 0; i < kernel.batch; ++i) {
-    Call item = item_of(kernel, i);
-    item.pivots = {pivots.data()};
-    executor.factor_and_solve(item);
-  }
+  const Flaw flaw = breakeven_simulation()->eigensolver_flaw;
+  factor_items(executor, kernel, flaw == Flaw::none ? 0 : flaw == Flaw::inaccurate ? 0.01 : NAN);
   return 0;
 }
 
@@ -86,7 +84,7 @@ class SimulatedKernels final : public device::Kernels {
     stream_.enqueue([=, executor = executor_, device = card_.index()] {
       take_time(device, flops(kernel));
       std::fill_n(workspace.data, std::min<std::size_t>(workspace.bytes, 10000), std::byte{0xff});
-      const Index info = run_kernel(executor, kernel) + spoil(kernel);
+      const Index info = run_kernel(executor, kernel);
       if (workspace.info != nullptr) {
         *workspace.info = static_cast<std::int32_t>(info);
       }
@@ -141,27 +139,17 @@ class SimulatedKernels final : public device::Kernels {
   }
 
   double largest_magnitude(ScalarType scalar, const std::byte* data, Index count) override {
-    return std::ranges::max(magnitudes(scalar, data, count, 1));
-  }
-
-  double smallest_magnitude(ScalarType scalar, const std::byte* data, Index count,
-                            Index stride) override {
-    return std::ranges::min(magnitudes(scalar, data, count, stride));
+    stream_.synchronize();
+    return with_scalar(scalar, [&]<class T>(T /*type*/) {
+      double largest = 0;
+      for (const T value : std::span(reinterpret_cast<const T*>(data), count)) {
+        largest = std::max<double>(largest, std::abs(value));
+      }
+      return largest;
+    });
   }
 
  private:
-  std::vector<double> magnitudes(ScalarType scalar, const std::byte* data, Index count,
-                                 Index stride) {
-    stream_.synchronize();
-    std::vector<double> result(count);
-    with_scalar(scalar, [&]<class T>(T /*type*/) {
-      for (Index i = 0; i < count; ++i) {
-        result[i] = std::abs(reinterpret_cast<const T*>(data)[i * stride]);
-      }
-    });
-    return result;
-  }
-
   Card& card_;
   SimulatedStream& stream_;
   host::Executor executor_;

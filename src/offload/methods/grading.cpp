@@ -23,14 +23,21 @@ bool divides_and_conquers(const Call& call) {
          call.n > largest_undivided;
 }
 
+/// It matters once a value has less than a third of its digits.
+bool is_doubtful(const Call& call, double value, double norm) {
+  return std::abs(value) < norm * epsilon(call.scalar) / std::cbrt(epsilon(call.scalar));
+}
+
 }  // namespace
+
+bool host_may_keep_more_digits(const Call& call, double spread, double least, double norm) {
+  return spread > least_gain && !divides_and_conquers(call) && is_doubtful(call, least, norm);
+}
 
 bool host_keeps_more_digits(const Call& call, std::span<const std::complex<double>> diagonal,
                             std::span<const double> values, double norm) {
-  // It matters once a value has less than a third of its digits.
-  const double doubtful = norm * epsilon(call.scalar) / std::cbrt(epsilon(call.scalar));
   if (divides_and_conquers(call) ||
-      std::ranges::none_of(values, [&](double value) { return std::abs(value) < doubtful; })) {
+      std::ranges::none_of(values, [&](double value) { return is_doubtful(call, value, norm); })) {
     return false;
   }
   std::vector<double> sizes;

@@ -15,4 +15,7 @@ namespace breakeven::offload {
 bool host_keeps_more_digits(const Call& call, std::span<const std::complex<double>> diagonal,
                             std::span<const double> values, double norm);
 
+/// The same, erring towards yes, from only the diagonal's `spread` and the `least` of the values.
+bool host_may_keep_more_digits(const Call& call, double spread, double least, double norm);
+
 }  // namespace breakeven::offload

@@ -21,5 +21,6 @@ void compute_least_squares(Workbench& bench, const Call& call);
 void compute_minimum_norm(Workbench& bench, const Call& call);
 void compute_eigenvalues(Workbench& bench, const Call& call);
 void compute_svd(Workbench& bench, const Call& call);
+void compute_exponential(Workbench& bench, const Call& call);
 
 }  // namespace breakeven::offload

@@ -28,6 +28,7 @@ std::unique_ptr<Run> run_of_method(const Call& call, int threads) {
     case Method::polar:
     case Method::gesvd:
       return on_bench(has(call, Trait::least_squares) ? compute_minimum_norm : compute_svd);
+    case Method::pade: return on_bench(compute_exponential);
     case Method::any: break;
   }
   // clang-format on

@@ -107,25 +107,4 @@ inline constexpr RoutineSpec solve_lu{
     .methods = {Method::lu},
 };
 
-constexpr Accesses solve_batch_accesses(const Call& call) {
-  const Access sides = input(call.n * call.k, call.batch);
-  return {input(call.n * call.n, call.batch), sides, overwritten(sides, false)};
-}
-
-inline constexpr RoutineSpec solve_batch{
-    .routine = Routine::solve_batch,
-    .names = {"solve_batched"},
-    .arguments = ArgumentList::none(),
-    .exports = Exports::none,
-    .sizes = std::string_view("nk"),
-    .pipeline = Pipeline::batch,
-    .traits = {Trait::solves_items},
-    .objection = no_objection,
-    .flops = batch_flops<square_flops<2, 2>>,
-    .accesses = solve_batch_accesses,
-    .work_space = no_work_space,
-    .trials = by_proportions(Shapes::none(), Fill::pivoting_items),
-    .methods = {Method::batched},
-};
-
 }  // namespace breakeven::specs

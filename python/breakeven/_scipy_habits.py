@@ -1,0 +1,46 @@
+"""What SciPy's functions do that a stand-in must match."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from breakeven import _native
+from breakeven._gates import Function
+from breakeven._jobs import Array, Order, order_of
+
+
+def tiny_square(order: Order) -> Array:
+    """Every function takes it, and finds no structure in it."""
+    return np.array([[4, 1, 2], [0.5, 5, 1], [1, 0.25, 6]], order=order)
+
+
+@functools.cache
+def example_of(
+    original: Function, orders: tuple[Order, ...], beside: object, **options: Any
+) -> Any:
+    """The original's result for a tiny problem. Its memory order differs between releases."""
+    a = tiny_square(orders[0])
+    sides = [np.ones((3, 2), order=order) for order in orders[1:]]
+    first = a if beside is None else (a, beside)
+    return _native.call_unrouted(lambda: original(first, *sides, **options))
+
+
+def orders_of(
+    original: Function, *arrays: Array, beside: object = None, **options: Any
+) -> list[Order]:
+    """Those of the matrices that the original returns."""
+    result = example_of(original, tuple(map(order_of, arrays)), beside, **options)
+    parts = result if isinstance(result, tuple) else (result,)
+    return [order_of(part) for part in parts if np.ndim(part) == 2]
+
+
+def may_be_banded(a: Array) -> bool:
+    """SciPy looks for triangles and bands, whose zeros it keeps exact."""
+    return not (a[..., -1, 0].all() and a[..., 0, -1].all())
+
+
+def may_be_symmetric(a: Array) -> bool:
+    """SciPy makes the inverse of a symmetric matrix exactly symmetric."""
+    below, above = a[..., -1, 0], a[..., 0, -1]
+    return bool(np.any((below == above) | (below == above.conjugate())))

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "host/executor.hpp"
+
+#include <vector>
+
+// The matrix exponential, written once for both sides.
+namespace breakeven::host {
+
+/// A side's memory and kernels, in one scalar type. Every matrix is contiguous.
+class Arithmetic {
+ public:
+  using Numbers = std::vector<std::complex<double>>;
+
+  [[nodiscard]] virtual Storage matrix(Index rows, Index cols) = 0;
+  [[nodiscard]] virtual Storage column_of(const Numbers& numbers) = 0;
+  /// Room for `count` squares side by side, the first of which is the identity.
+  [[nodiscard]] virtual Storage identity_and_more(Index order, Index count) = 0;
+  [[nodiscard]] virtual Pivots pivots(Index count) = 0;
+  virtual void run(Call call) = 0;
+  [[nodiscard]] virtual Numbers read(Storage column, Index count) = 0;
+
+ protected:
+  ~Arithmetic() = default;
+};
+
+/// Scales a square matrix down, takes the Padé approximant of degree 13, and squares that back up
+/// (Higham, SIAM J. Matrix Anal. Appl. 26, 2005).
+class Exponential {
+ public:
+  /// It works in the memory of `a`, which must be finite and of moderate size.
+  Exponential(Arithmetic& side, Storage a, Index order, ScalarType scalar);
+
+  /// Whether the squarings would cost nearly all digits, or any needlessly because a's norm far
+  /// exceeds the growth of its powers.
+  [[nodiscard]] bool is_overscaled();
+
+  [[nodiscard]] Storage finish();
+
+ private:
+  [[nodiscard]] Storage square(Index place) const;
+  [[nodiscard]] double norm_of(Storage matrix);
+  void multiply(double alpha, Storage a, Storage b, double beta, Storage c);
+  void add_powers(const Arithmetic::Numbers& weights, Index first, Storage sum);
+  void sum_every_other_term(Index first, Storage sum);
+
+  Arithmetic& side_;
+  Storage a_;
+  Index order_;
+  ScalarType scalar_;
+  int squarings_ = 0;
+  /// The powers 0, 2, 4 and 6 of the scaled matrix, and then three spare squares.
+  Storage squares_;
+};
+
+/// Runs expm on the host. Returns 0.
+Index exponential(const Executor& executor, const Call& call);
+
+}  // namespace breakeven::host

@@ -1,0 +1,54 @@
+#include "host/exponential.hpp"
+
+#include "offload/methods/methods.hpp"
+#include "offload/methods/steps.hpp"
+
+namespace breakeven::offload {
+namespace {
+
+class DeviceArithmetic final : public host::Arithmetic {
+ public:
+  explicit DeviceArithmetic(Workbench& bench) : bench_(bench) {}
+
+  Storage matrix(Index rows, Index cols) override { return bench_.matrix(rows, cols).storage; }
+
+  Storage column_of(const Numbers& numbers) override {
+    const DeviceMatrix column = bench_.matrix(std::ssize(numbers), 1);
+    bench_.write(numbers, column);
+    return column.storage;
+  }
+
+  Storage identity_and_more(Index order, Index count) override {
+    return bench_.identity(order, count * order).storage;
+  }
+
+  // The narrowest type has half the size of a pivot.
+  Pivots pivots(Index count) override { return {matrix(2 * count, 1).data}; }
+
+  void run(Call call) override { bench_.launch(call); }
+
+  Numbers read(Storage column, Index count) override {
+    return bench_.read({column, count, 1, bench_.scalar()});
+  }
+
+ private:
+  Workbench& bench_;
+};
+
+}  // namespace
+
+void compute_exponential(Workbench& bench, const Call& call) {
+  const auto outlet = bench.outlet(call.c, call.n, call.n, false);
+  const DeviceMatrix a = bench.matrix(call.n, call.n);
+  require_moderate(bench.load(call.a, a), call.scalar);
+  DeviceArithmetic side(bench);
+  host::Exponential exponential(side, a.storage, call.n, call.scalar);
+  if (exponential.is_overscaled()) {
+    throw Unusual{Redo::graded};
+  }
+  const DeviceMatrix result{exponential.finish(), call.n, call.n, call.scalar};
+  bench.require_success(result);
+  bench.deliver(result, outlet);
+}
+
+}  // namespace breakeven::offload
