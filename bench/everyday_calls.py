@@ -1,7 +1,10 @@
 """Times NumPy's and SciPy's everyday calls, warm, beside CuPy from host array to host array."""
 
 import argparse
+import os
 import statistics
+import subprocess
+import sys
 import timeit
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +15,17 @@ import numpy as np
 import scipy.linalg
 
 Function = Callable[..., Any]
+
+# A process of its own, because some of the originals keep the GIL. It ends with its input.
+WATCHER = """
+import pathlib, select, sys
+pages = lambda: int(pathlib.Path(f"/proc/{sys.argv[1]}/statm").read_text().split()[1])
+first = most = pages()
+print(flush=True)
+while not select.select([sys.stdin], [], [], 2e-4)[0]:
+    most = max(most, pages())
+print(max(most, pages()) - first)
+"""
 
 
 def least_seconds(function: Function, arrays: list[Any], runs: int) -> float:
@@ -48,6 +62,37 @@ def problems(scale: float) -> dict[str, tuple[str | Function, list[Any]]]:
     }
 
 
+def forms_of(function: str | Function) -> dict[str, Function]:
+    if isinstance(function, str):
+        return {"NumPy": getattr(np.linalg, function), "SciPy": getattr(scipy.linalg, function)}
+    return {"NumPy": function}
+
+
+def peak_megabytes(function: Function, arrays: list[Any]) -> float:
+    """How far resident memory rises during a call."""
+    command = [sys.executable, "-c", WATCHER, str(os.getpid())]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as watcher:
+        assert watcher.stdout
+        watcher.stdout.readline()
+        result = function(*arrays)
+        pages = int(watcher.communicate()[0])
+    del result
+    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def print_memory(scale: float) -> None:
+    print("| Call, MB | Without | With |\n|---|--:|--:|")
+    for name, (function, arrays) in problems(scale).items():
+        for library in forms_of(function):
+            breakeven.uninstall()
+            theirs = peak_megabytes(forms_of(function)[library], arrays)
+            breakeven.install()
+            with breakeven.mode("gpu"):
+                forms_of(function)[library](*arrays)  # It loads kernels, and pins the slots.
+                ours = peak_megabytes(forms_of(function)[library], arrays)
+            print(f"| {name}, {library} | {theirs:.0f} | {ours:.0f} |", flush=True)
+
+
 def print_overhead() -> None:
     a = np.eye(3) + 1
     print("\n| Too small to take over, µs | Without | With |\n|---|--:|--:|")
@@ -64,24 +109,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="of the large matrices' orders")
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--memory", action="store_true", help="measure peak host memory instead")
     arguments = parser.parse_args()
+    if arguments.memory:
+        print_memory(arguments.scale)
+        return
     breakeven.install()
     leads = []
     print("| Call, ms | NumPy | SciPy | CuPy |\n|---|--:|--:|--:|")
     for name, (function, arrays) in problems(arguments.scale).items():
-        forms = [function]
-        theirs = function
-        if isinstance(function, str):
-            libraries = (np.linalg, scipy.linalg) if arrays[0].ndim == 2 else (np.linalg,)
-            forms = [getattr(library, function) for library in libraries]
-            theirs = getattr(cupy.linalg, function)
-        assert not isinstance(theirs, str)
+        theirs = getattr(cupy.linalg, function) if isinstance(function, str) else function
         peer = least_seconds(round_trip(theirs), arrays, arguments.runs)
-        with breakeven.mode("gpu" if arrays[0].ndim == 2 else "auto"):
-            ours = [least_seconds(form, arrays, arguments.runs) for form in forms if callable(form)]
+        with breakeven.mode("gpu"):
+            ours = [least_seconds(x, arrays, arguments.runs) for x in forms_of(function).values()]
         leads += [peer / seconds for seconds in ours]
-        cells = [f"{1e3 * seconds:.0f}" for seconds in ours] + [""] * (2 - len(ours))
-        print(f"| {name} | {' | '.join(cells)} | {1e3 * peer:.0f} |", flush=True)
+        cells = [f"{1e3 * seconds:.1f}" for seconds in ours] + [""] * (2 - len(ours))
+        print(f"| {name} | {' | '.join(cells)} | {1e3 * peer:.1f} |", flush=True)
     print(
         f"\nLead over CuPy: geometric mean {statistics.geometric_mean(leads):.2f}, least {min(leads):.2f}"
     )

@@ -61,6 +61,10 @@ class Run:
 Rounds = list[list[Run]]
 
 
+def script_of(job: str) -> Path:
+    return Path(__file__).with_name("jobs") / f"{job}.py"
+
+
 class Yardstick:
     def __init__(self, build: Path, scratch: Path, traces: Path | None, package: bool) -> None:
         self.programs = build / "bin"
@@ -73,8 +77,7 @@ class Yardstick:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
     def command(self, job: str) -> list[str]:
-        script = Path(__file__).with_name("jobs") / f"{job}.py"
-        if script.exists():
+        if (script := script_of(job)).exists():
             return [sys.executable, str(script)]
         return [str(self.programs / f"job_{job}")]
 
@@ -161,18 +164,19 @@ def main() -> None:
     parser.add_argument("--profile", type=Path, help="this machine's, to save calibrating")
     parser.add_argument("--no-ideal", action="store_true", help="for a machine with no GPU")
     parser.add_argument("--traces", type=Path, help="a folder for a trace of each job and case")
-    parser.add_argument("--package", action="store_true", help="use the installed Python package")
+    parser.add_argument("--package", action="store_true", help="only Python, under the installed package")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         build = arguments.build.resolve()
         yardstick = Yardstick(build, Path(scratch), arguments.traces, arguments.package)
         profile = None if arguments.no_ideal else arguments.profile or yardstick.calibrate()
-        results: dict[str, Rounds] = {job: [] for job in arguments.jobs or HELPED + NOT_HELPED}
+        jobs = [x for x in HELPED + NOT_HELPED if script_of(x).exists() or not arguments.package]
+        results: dict[str, Rounds] = {job: [] for job in arguments.jobs or jobs}
         for _ in range(arguments.runs):
             for job, rounds in results.items():
                 rounds.append(yardstick.round(job, profile))
         print_medians(results)
-        if not arguments.jobs:
+        if not arguments.jobs and not arguments.package:
             print("| On an empty cache | Until the GPU's first call has ended, s |\n|---|--:|")
             for name, script in (("One Cholesky", ONE_CHOLESKY), ("A loop of gemms", GEMM_LOOP)):
                 tries = [yardstick.seconds_until_gpu(script) for _ in range(arguments.runs)]
