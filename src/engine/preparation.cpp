@@ -94,14 +94,12 @@ void Preparation::pass_up(const PassedUp& call, double start_up_seconds) {
 bool Preparation::make_way(Family family, double start_up_seconds) {
   const double left_seconds = remaining_seconds(start_up_seconds) + kernel_load_seconds;
   std::unique_lock lock(mutex_);
-  const double lost_seconds = passed_up_.gain_seconds;
-  if (engine_.fleet.state() != DeviceState::starting || lost_seconds < left_seconds ||
+  if (!is_starting() || passed_up_.gain_seconds < left_seconds ||
       std::exchange(has_made_way_, true)) {
     return false;
   }
   const calibration::Stopwatch clock;
-  progress_.wait_for(lock, Seconds(2 * lost_seconds),
-                     [&] { return warm_[family.index()] || !is_working_; });
+  await_worker(lock, 0, [&] { return warm_[family.index()]; });
   engine_.summary.note_cost(start_up_cost, clock.seconds());
   return true;
 }
@@ -141,6 +139,8 @@ bool Preparation::is_checked(std::size_t device, Family family) {
 
 bool Preparation::is_stopped() { return engine_.fleet.state() == DeviceState::stopped; }
 
+bool Preparation::is_starting() { return engine_.fleet.state() == DeviceState::starting; }
+
 bool Preparation::take_seat(Need need) {
   if (!seat_ && is_stopped()) {
     engine_.history.refresh();
@@ -168,10 +168,20 @@ void Preparation::rouse(std::unique_lock<std::mutex>& lock) {
   }
   is_working_ = true;
   lock.unlock();
-  if (!worker_.run([this] { work(); }, fleet::BackgroundTask::Loads::kernels)) {
-    lock.lock();
+  const bool is_running = worker_.run([this] { work(); }, fleet::BackgroundTask::Loads::kernels);
+  lock.lock();
+  if (!is_running) {
     is_working_ = false;
   }
+}
+
+bool Preparation::await_worker(std::unique_lock<std::mutex>& lock, double gain_seconds,
+                               const std::function<bool()>& is_done) {
+  // It follows a start that another thread began, too.
+  rouse(lock);
+  // What is left of a start is a guess, and one from a cold disk takes many times as long.
+  return progress_.wait_for(lock, Seconds(2 * (passed_up_.gain_seconds + gain_seconds)),
+                            [&] { return is_done() || !is_working_; });
 }
 
 bool Preparation::start_and_wait(double gain_seconds) {
@@ -181,10 +191,7 @@ bool Preparation::start_and_wait(double gain_seconds) {
   }
   began_ = is_stopped() ? std::chrono::steady_clock::now() : began_;
   const calibration::Stopwatch clock;
-  // What is left of a start is a guess, and one from a cold disk takes many times as long.
-  if (!progress_.wait_for(lock, Seconds(2 * (passed_up_.gain_seconds + gain_seconds)), [&] {
-        return engine_.fleet.state() != DeviceState::starting || !is_working_;
-      })) {
+  if (is_starting() && !await_worker(lock, gain_seconds, [&] { return !is_starting(); })) {
     has_made_way_ = true;
     engine_.summary.note_cost(start_up_cost, clock.seconds());
     return false;

@@ -8,6 +8,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <functional>
 #include <set>
 
 namespace breakeven::engine {
@@ -83,13 +84,19 @@ class Preparation {
   };
 
   [[nodiscard]] bool is_stopped();
+  [[nodiscard]] bool is_starting();
 
   // These need the mutex.
   bool take_seat(Need need);
   void start(Need need = Need::calls);
   [[nodiscard]] bool is_enough(const PassedUp& calls, double start_up_seconds);
 
+  // These let go of it for a while.
   void rouse(std::unique_lock<std::mutex>& lock);
+  /// False if twice the gain passed up, with `gain_seconds`, went by before `is_done`.
+  bool await_worker(std::unique_lock<std::mutex>& lock, double gain_seconds,
+                    const std::function<bool()>& is_done);
+
   void work();
   std::optional<Wish> next_wish();
   void fulfil(const Wish& wish);

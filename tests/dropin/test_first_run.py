@@ -85,20 +85,25 @@ class OnTheSimulatedDevice(Runs):
         self.assertEqual((call["side"], call["reason"]), ("cpu", "estimated"))
         self.assertTrue(0.6 < call["predicted_cpu"] < call["seconds"], call)
 
-    def reasons_after_waits(self, step, settings):
+    def reasons_after_waits(self, *steps, settings):
         summary = self.write("summary", "")
-        self.program(step, settings={**settings, "BREAKEVEN_INTERNAL_SUMMARY": summary})
+        self.program(*steps, settings={**settings, "BREAKEVEN_INTERNAL_SUMMARY": summary})
         lines = map(json.loads, summary.read_text().splitlines())
         waits = (pair for pair in pairwise([*lines, {}]) if pair[0].get("cost") == "start_up")
         return [following.get("reason") for _, following in waits]
 
     def test_a_loop_stands_aside_for_the_start_but_only_once_and_not_for_all_of_a_slow_one(self):
         settings = {"BREAKEVEN_SIMULATED_START_MS": "3000"}
-        self.assertEqual(self.reasons_after_waits("450x60", settings), ["start_up"])
+        self.assertEqual(self.reasons_after_waits("450x60", settings=settings), ["start_up"])
 
     def test_a_call_that_joins_a_start_does_not_wait_for_all_of_a_slow_one(self):
         settings = {"BREAKEVEN_SIMULATED_START_MS": "8000", "BREAKEVEN_START": "now"}
-        self.assertEqual(self.reasons_after_waits("750x3", settings)[0], "start_up")
+        self.assertEqual(self.reasons_after_waits("750x3", settings=settings)[0], "start_up")
+
+    def test_a_call_does_not_wait_for_all_of_a_slow_start_that_another_thread_began(self):
+        settings = {"BREAKEVEN_SIMULATED_START_MS": "8000"}
+        reasons = self.reasons_after_waits("thread", "1000x1", settings=settings)
+        self.assertEqual(reasons[0], "start_up")
 
     def test_a_device_that_was_busy_in_one_run_gets_the_calls_back(self):
         self.program("choose", GAINFUL)

@@ -1,13 +1,14 @@
 """Multiplies with the reference BLAS, which even the simulated device beats many times over.
 
 Usage: slow_host.py [STEP ...]. A step is ORDERxCALLS, `eigh`ORDER, `look`, `wait`, `choose`,
-`cpu`, `mode`NUMBER, or `fork`WORKERS, after which the rest are the workers' steps.
+`cpu`, `mode`NUMBER, `thread`, or `fork`WORKERS, after which the rest are the workers' steps.
 Any other word is passed over.
 """
 
 import ctypes
 import os
 import sys
+import threading
 import time
 from array import array
 from pathlib import Path
@@ -43,6 +44,15 @@ def multiply(n, calls):
         assert c[0] == c[-1] == n and sum(c) == n**3
 
 
+def start_from_a_thread():
+    """Returns once a forced call of another thread has begun the start."""
+    follow(["mode2"])
+    threading.Thread(target=multiply, args=(40, 1)).start()
+    while not has_back_end() and threading.active_count() > 1:
+        time.sleep(0.01)
+    follow(["mode0"])
+
+
 def fork(count, steps):
     """The workers stay until all have finished, so that they hold the device together."""
     finished, say_finished = os.pipe()
@@ -72,6 +82,8 @@ def follow(steps):
             os.environ["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID"
         elif step == "cpu":
             os.environ["BREAKEVEN_MODE"] = "cpu"
+        elif step == "thread":
+            start_from_a_thread()
         elif step.startswith("mode"):
             assert ctypes.CDLL(None).breakeven_set_mode(int(step[4:])) >= 0
         elif step.startswith("eigh"):
