@@ -211,8 +211,8 @@ double probe_device_stream(offload::ActiveDevice& device, const host::Executor& 
 
 Call checked_call(Family family) {
   Call shape = square_call(family, checked_size);
-  // A tall matrix is well-conditioned, and its last reflector is not a matter of taste.
   shape.batch = std::min(shape.batch, checked_items);
+  // A tall matrix is well-conditioned, and its last reflector is not a matter of taste.
   shape.m *= describe(family.routine).pipeline == Pipeline::decomposition ? 2 : 1;
   return shape;
 }

@@ -12,7 +12,7 @@ import numpy as np
 
 from breakeven import _conditioning, _native, _stacks
 from breakeven._gates import Function
-from breakeven._jobs import Array, order_of
+from breakeven._jobs import Array, as_columns, order_of
 from breakeven._native import Job
 from breakeven._scipy_habits import may_be_banded, may_be_symmetric, tiny_square
 
@@ -20,7 +20,7 @@ from breakeven._scipy_habits import may_be_banded, may_be_symmetric, tiny_square
 def _solve(
     example: Any, a: Array, b: Array, assume_a: str | None = None, check_finite: bool = True
 ) -> Job | None:
-    given = b[:, None] if b.ndim == 1 else b
+    given = as_columns(b)
     if (
         not _stacks.is_batch(a, given)
         # The probes would be most of the work.
