@@ -23,6 +23,20 @@ def _become_command(arguments: list[str]) -> None:
     os.execv(command, [command, *arguments])
 
 
+def _warn_if_on_python_path() -> None:
+    folder = os.path.dirname(os.path.dirname(__file__))
+    listed = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    if folder in map(os.path.abspath, listed):
+        import site
+
+        if folder not in (*site.getsitepackages(), site.getusersitepackages()):
+            print(
+                f"breakeven: Python reads no .pth file in {folder}, so only BLAS and LAPACK calls "
+                "are routed; call breakeven.install() in the program for the rest",
+                file=sys.stderr,
+            )
+
+
 def main() -> None:
     _become_command(sys.argv[1:])
 
@@ -43,5 +57,6 @@ def run_program() -> None:
     *flags, last = sys.orig_argv[1 : -len(words)]
     joined = flags.pop() if last == __package__ else last.removesuffix(__package__)
     flags += [joined[:-1]] if joined != "-m" else []
+    _warn_if_on_python_path()
     os.environ[WORKERS_VARIABLE] = "1"
     _become_command(["run", *options, "--", sys.executable, *flags, *program])

@@ -61,6 +61,15 @@ def test_install_may_come_before_or_after_the_imports(python, before):
     assert python.on_device() == WORKS_ROUTINES
 
 
+def test_the_command_says_so_if_its_folder_is_only_on_the_path(python):
+    program = python.script("work()")
+    assert python("-m", "breakeven", program).stderr == ""
+    (python.folder / "lib").mkdir()
+    (python.folder / "lib/breakeven").symlink_to(os.path.dirname(breakeven.__file__))
+    outcome = python("-m", "breakeven", program, PYTHONPATH=str(python.folder / "lib"))
+    assert "call breakeven.install()" in outcome.stderr and python.on_device()
+
+
 def test_importing_alone_changes_nothing(python):
     python(python.script("import breakeven, sys\nassert 'numpy' not in sys.modules\nwork()"))
     assert python.on_device() == []
