@@ -44,21 +44,22 @@ Sample time_runs(Problem& problem, int repetitions, double allowed_seconds, int&
   });
 }
 
-/// Returns the kernels' time if `timed`.
-double run_on_device(offload::ActiveDevice& device, const Call& call, const Limits& limits,
-                     const host::Executor& host, bool timed = false) {
-  const offload::Outcome outcome = offload::run(device, call, limits, host, timed);
+/// Its outcome has the kernels' time if `timed`.
+offload::Outcome run_on_device(offload::ActiveDevice& device, const Call& call,
+                               const Limits& limits, const host::Executor& host,
+                               bool timed = false) {
+  offload::Outcome outcome = offload::run(device, call, limits, host, timed);
   if (outcome.redo == Redo::out_of_memory) {
     throw OutOfMemory(outcome.message);
   }
   // Now and then a random matrix is nearly singular in single precision.
   constexpr std::array harmless{Redo::none, Redo::negligible_pivot, Redo::near_threshold,
-                                Redo::inaccurate_result};
+                                Redo::inaccurate_result, Redo::defective};
   if (std::ranges::count(harmless, outcome.redo) == 0) {
     throw DeviceError(outcome.message.empty() ? "it failed on a well-conditioned matrix"
                                               : outcome.message);
   }
-  return outcome.kernel_seconds;
+  return outcome;
 }
 
 /// For a call whose result nobody needs: if the device fails midway, this one throws Error.
@@ -155,7 +156,7 @@ DeviceCurves probe_device(offload::ActiveDevice& device, const host::Executor& r
     // The first runs at a size allocate memory and load kernels.
     const auto kernel = [&] {
       problem.reset();
-      return run_on_device(device, problem.call(), untiled(limits), reference, true);
+      return run_on_device(device, problem.call(), untiled(limits), reference, true).kernel_seconds;
     };
     const double cold = kernel();
     const double warm = kernel();
@@ -203,7 +204,7 @@ double probe_device_stream(offload::ActiveDevice& device, const host::Executor& 
                            const Limits& limits) {
   const Problem problem(thin_product, limits.threads);
   const auto kernel = [&] {
-    return run_on_device(device, problem.call(), untiled(limits), reference, true);
+    return run_on_device(device, problem.call(), untiled(limits), reference, true).kernel_seconds;
   };
   kernel();
   return rate(repeat(operand_bytes(thin_product), 2, 0.02, kernel));
@@ -219,7 +220,12 @@ Call checked_call(Family family) {
 
 void check_device(offload::ActiveDevice& device, const host::Executor& reference, Family family,
                   const Limits& limits) {
-  const auto run = [&](const Call& call) { run_on_device(device, call, limits, reference); };
+  const auto run = [&](const Call& call) {
+    // Whether a matrix is too near a defective one is a matter of rounding.
+    if (run_on_device(device, call, limits, reference).redo == Redo::defective) {
+      reference.run(call);
+    }
+  };
   if (!is_right(run, reference, family)) {
     throw WrongResult(formatted("its {} differs from the host's", family.name()));
   }
@@ -242,8 +248,9 @@ Gauge gauge_device(offload::ActiveDevice& device, ScalarType scalar, Limits limi
   constexpr double longest_stall_seconds = 0.02;
   double seconds = INFINITY;
   for (int run = 0; run < (seconds < longest_stall_seconds ? 3 : 2); ++run) {
-    seconds =
-        std::min(seconds, run_on_device(device, problem.call(), untiled(limits), no_host(), true));
+    seconds = std::min(
+        seconds,
+        run_on_device(device, problem.call(), untiled(limits), no_host(), true).kernel_seconds);
   }
   gauge.flops_per_second.at(static_cast<std::size_t>(scalar)) =
       seconds > 0 ? flops(problem.call()) / seconds : 0;

@@ -28,6 +28,34 @@ bool agree(Storage mine, Storage theirs, Index rows, Index cols, ScalarType scal
   });
 }
 
+/// The real parts of a general matrix's eigenvalues in order, and then the imaginary parts.
+std::vector<double> sorted_parts(const Call& call) {
+  std::vector<double> parts(static_cast<std::size_t>(2 * call.n));
+  with_scalar(call.scalar, [&]<class T>(T /*type*/) {
+    for (Index i = 0; i < call.n; ++i) {
+      const T value = call.values.as<T>()[i];
+      parts[i] = std::real(value);
+      parts[call.n + i] =
+          is_complex(call.scalar) ? std::imag(value) : std::real(call.extra.as<T>()[i]);
+    }
+  });
+  std::sort(parts.begin(), parts.begin() + call.n);
+  std::sort(parts.begin() + call.n, parts.end());
+  return parts;
+}
+
+bool have_same_spectrum(const Call& mine, const Call& theirs) {
+  const std::vector<double> found = sorted_parts(mine);
+  const std::vector<double> expected = sorted_parts(theirs);
+  double difference = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    difference += std::norm(found[i] - expected[i]);
+    size += std::norm(expected[i]);
+  }
+  return difference <= size * epsilon(mine.scalar);
+}
+
 /// See Fill::pivoting_items.
 template <class T>
 void dominate_below_diagonal(T* matrix, Index n) {
@@ -53,6 +81,8 @@ Problem::Problem(const Call& shape, int threads, Conditioning conditioning)
       threads_(threads),
       shift_(conditioning == Conditioning::good ? shift_from_singular(shape) : 0),
       pivots_(static_cast<std::size_t>(pivot_count(shape))) {
+  call_.inputs = Inputs::as_lapack;
+  call_.block = 0;
   const Accesses access = accesses(call_);
   for (const Slot slot : operands) {
     if (slot == Slot::c && has(call_, Trait::vectors_replace_input)) {
@@ -67,13 +97,21 @@ Problem::Problem(const Call& shape, int threads, Conditioning conditioning)
       fill(slot);
     }
   }
-  std::iota(pivots_.begin(), pivots_.end(), 1);
+  fill_pivots();
   call_.pivots = {pivots_.data()};
   call_.count = nullptr;
-  call_.inputs = Inputs::as_lapack;
+  call_.norm = nullptr;
   const bool takes_some = has(call_, Trait::selects_values) && access.c.used() && call_.k < call_.n;
   call_.eigen.spectrum = takes_some ? Spectrum{Spectrum::Kind::indices, 0, call_.k} : Spectrum{};
   fill_tau();
+}
+
+// No row is interchanged, and no column is fixed in its place.
+void Problem::fill_pivots() {
+  std::iota(pivots_.begin(), pivots_.end(), 1);
+  if (has(call_, Trait::pivots_columns)) {
+    std::ranges::fill(pivots_, 0);
+  }
 }
 
 // Any vector makes a reflector, given the scalar that suits its length.
@@ -132,6 +170,7 @@ void Problem::reset() {
       fill(slot);
     }
   }
+  fill_pivots();
 }
 
 bool Problem::agrees_with(const Problem& other) const {
@@ -144,6 +183,8 @@ bool Problem::agrees_with(const Problem& other) const {
   switch (comparison) {
     case Comparison::values:
       return agrees_on(Slot::values, access.values.rows);
+    case Comparison::unordered_values:
+      return have_same_spectrum(call_, other.call_);
     case Comparison::solution:
       return agrees_on(Slot::b, call_.n);
     case Comparison::outputs:

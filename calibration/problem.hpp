@@ -27,6 +27,7 @@ class Problem {
 
  private:
   void fill(Slot slot);
+  void fill_pivots();
   void fill_tau();
 
   Call call_;

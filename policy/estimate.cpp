@@ -22,6 +22,21 @@ Kind kind_of(const Call& call) {
     // Without vectors, half of a host's flops are bound by memory.
     return {is_values_only(call) ? 0.15 : 0.33, 0.2, has(call, Trait::eigenvalues) ? 14e-6 : 25e-6};
   }
+  if (has(call, Trait::nonsymmetric)) {
+    // The device finds the vectors in any case.
+    return {0.33, is_values_only(call) ? 0.016 : 0.04, 200e-6};
+  }
+  if (has(call, Trait::discards_factors)) {
+    return {0.6, 0.25, 4e-6};
+  }
+  if (has(call, Trait::indefinite)) {
+    // Only the factorization has level-3 code, on either side.
+    return has(call, Trait::factors) ? Kind{0.6, 0.3, 60e-6} : Kind{0.15, 0.01, 25e-6};
+  }
+  if (has(call, Trait::pivots_columns)) {
+    // At least half of a host's flops are bound by memory.
+    return {0.15, 0.25, 10e-6};
+  }
   switch (pipeline_of(call)) {
     case Pipeline::decomposition:
       return {0.6, 0.5, 5e-6};
@@ -32,6 +47,18 @@ Kind kind_of(const Call& call) {
     default:
       return {1, 0.8, has(call, Trait::substitutes) ? 0.5e-6 : 0};
   }
+}
+
+/// To find the pivots of a QR, the host factors a triangle of the shorter size. Only a tall matrix
+/// can gain, so this errs towards a slow host.
+double host_step_seconds(const Call& call) {
+  constexpr double flops_per_second = 5e9;
+  if (method_of(call) != Method::two_pass_qr) {
+    return 0;
+  }
+  const Call step{
+      .routine = Routine::geqp3, .scalar = call.scalar, .m = std::min(call.m, call.n), .n = call.n};
+  return flops(step) / flops_per_second;
 }
 
 }  // namespace
@@ -92,7 +119,8 @@ double estimate_kernel_seconds(const Call& call, const Gauge& gauge) {
 double estimate_device_seconds(const Call& call, const Tiling& tiling, const Gauge& gauge) {
   constexpr double call_seconds = 150e-6;
   const double bytes = tiling.upload_bytes + tiling.download_bytes + tiling.host_copy_bytes;
-  return call_seconds + bytes / gauge.link_bytes_per_second + estimate_kernel_seconds(call, gauge);
+  return call_seconds + bytes / gauge.link_bytes_per_second + estimate_kernel_seconds(call, gauge) +
+         host_step_seconds(call);
 }
 
 }  // namespace breakeven

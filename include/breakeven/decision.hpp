@@ -48,6 +48,7 @@ enum class Redo : std::uint8_t {
   near_threshold,     ///< Rounding could put a value on either side of the caller's bound.
   inaccurate_result,  ///< The device's result failed its check.
   graded,             ///< The host may find far more digits, as of small eigenvalues.
+  defective,          ///< The eigenvectors are nearly dependent.
 };
 
 /// What happened to one call.

@@ -3,7 +3,9 @@
 #include <breakeven/breakeven.hpp>
 #include <breakeven/eigen/async.hpp>
 #include <breakeven/eigen/decompositions.hpp>
+#include <breakeven/eigen/pivoted_qr.hpp>
 #include <breakeven/eigen/routines.hpp>
+#include <breakeven/eigen/spectra.hpp>
 
 // Products and solves that return Eigen matrices. A Matrix, Map, Ref, block, transpose or adjoint
 // is read in place; any other expression is evaluated once. The `_into` forms write to a matrix
@@ -46,16 +48,18 @@ Decision solve_into(Context& ctx, const A& a, const B& b, X&& x, const SolveOpti
 }
 
 /// Tries Cholesky on the view's triangle. An indefinite matrix is then filled out and solved by
-/// LU, unless `options` say that it is positive definite.
+/// LU. If `options` name another structure than the general one, only that is tried.
 template <class A, unsigned Part, detail::EigenMatrix B, detail::EigenMatrix X>
 Decision solve_into(Context& ctx, const Eigen::SelfAdjointView<A, Part>& a, const B& b, X&& x,
                     const SolveOptions& options = {}) {
   const detail::Borrowed given(b);
+  const bool is_unknown = options.structure == Structure::general;
   try {
     return solve(ctx, detail::Borrowed(a.nestedExpression()).view(), given.view(), view(x),
-                 {Structure::positive_definite, detail::triangle_of<Part>, options.mode});
+                 {is_unknown ? Structure::positive_definite : options.structure,
+                  detail::triangle_of<Part>, options.mode});
   } catch (const NotPositiveDefinite&) {
-    if (options.structure == Structure::positive_definite) {
+    if (!is_unknown) {
       throw;
     }
   }

@@ -87,6 +87,13 @@ class BREAKEVEN_API NoConvergence : public Error {
   using Error::Error;
 };
 
+/// The eigenvector at index() is a combination of those before it, to within what rounding can
+/// tell.
+class BREAKEVEN_API DefectiveMatrix : public FactorizationError {
+ public:
+  using FactorizationError::FactorizationError;
+};
+
 /// A profile cannot be read or saved.
 class BREAKEVEN_API ProfileError : public Error {
  public:

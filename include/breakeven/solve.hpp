@@ -12,11 +12,13 @@ namespace breakeven {
 enum class Structure : std::uint8_t {
   general,            ///< LU with partial pivoting.
   positive_definite,  ///< Cholesky, from one triangle of a symmetric or Hermitian matrix.
+  symmetric,  ///< From one triangle of a matrix that equals its transpose, and may be indefinite.
+  hermitian,  ///< Likewise for one that equals its adjoint.
 };
 
 struct SolveOptions {
   Structure structure = Structure::general;
-  Triangle triangle = Triangle::lower;  ///< The one that Cholesky reads.
+  Triangle triangle = Triangle::lower;  ///< The one that is read, unless a is general.
   std::optional<Mode> mode{};           ///< Overrides the Context's for one call.
 };
 
@@ -28,7 +30,8 @@ BREAKEVEN_API Decision solve_in_place(Context& ctx, Operand a, Operand b,
 }  // namespace detail
 
 /// Solves a x = b for any number of right-hand sides; a and b stay unchanged.
-/// SingularMatrix and NotPositiveDefinite leave x alone.
+/// SingularMatrix and NotPositiveDefinite leave x alone. So does NonFiniteInput, which only the
+/// symmetric and Hermitian structures throw.
 template <Scalar T>
 Decision solve(Context& ctx, InputView<T> a, InputView<T> b, MatrixView<T> x,
                const SolveOptions& options = {}) {

@@ -39,11 +39,16 @@ def _is_low(a: Array, bounds: Any) -> bool:
     return all(np.linalg.cond(x, 1).max() < limit for x in (items, items.mT))
 
 
+def norm_bound(a: Array, is_triangle: bool) -> float:
+    """The sum of both norms bounds that of a matrix of which only one triangle is stored."""
+    return sum(_native.norms(a)) if is_triangle else max(_native.norms(a))
+
+
 @np.errstate(all="ignore")
-def is_clear_by_inverse(a: Array, inverse: Array) -> bool:
+def is_clear_by_inverse(a: Array, inverse: Array, is_triangle: bool = False) -> bool:
     if a.ndim > 2:
         return _is_low(a, _stacks.norms(a) * _stacks.norms(inverse))
-    return _is_low(a, max(_native.norms(a)) * max(_native.norms(inverse)))
+    return _is_low(a, norm_bound(a, is_triangle) * max(_native.norms(inverse)))
 
 
 @np.errstate(all="ignore")

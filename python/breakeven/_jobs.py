@@ -68,7 +68,9 @@ def solve(a: Array, b: Array, order: Order, finish: Finish) -> Job:
     return Job(Routine.solve_lu, lambda _: finish(x), a, b, x, k=b.shape[1])
 
 
-def invert(a: Array, order: Order, finish: Finish) -> Job:
+def invert(
+    a: Array, order: Order, finish: Finish, routine: Routine = Routine.solve_lu, lower: bool = True
+) -> Job:
     x = np.empty(a.shape, a.dtype, order)
 
     def prepare() -> bool:
@@ -76,7 +78,7 @@ def invert(a: Array, order: Order, finish: Finish) -> Job:
         np.fill_diagonal(x, 1)
         return True
 
-    return Job(Routine.solve_lu, lambda _: finish(x), a, x, x, k=len(a), prepare=prepare)
+    return Job(routine, lambda _: finish(x), a, x, x, k=len(a), lower=lower, prepare=prepare)
 
 
 def cholesky(a: Array, lower: bool, order: Order, finish: Finish, check: Check = None) -> Job:
@@ -105,29 +107,69 @@ def lu(a: Array, order: Order, finish: Finish) -> Job:
     )
 
 
-def qr(a: Array, vectors: Vectors, orders: list[Order], finish: Finish) -> Job:
-    """`orders` are those of q and r. Without vectors, q is None."""
+def qr(
+    a: Array, vectors: Vectors, orders: list[Order], finish: Finish, pivots: Array | None = None
+) -> Job:
+    """`orders` are those of q and r. Without vectors, q is None. Any pivots count from one."""
     m, n = a.shape
     inner = m if vectors is Vectors.full else min(m, n)
     q = None if vectors is Vectors.none else np.empty((m, inner), a.dtype, orders[0])
     r = np.empty((inner, n), a.dtype, orders[-1])
-    return Job(Routine.qr, lambda _: finish(q, r), a, q, r, vectors=vectors)
+    routine = Routine.qr if pivots is None else Routine.pivoted_qr
+    return Job(routine, lambda _: finish(q, r), a, q, r, pivots=pivots, vectors=vectors)
 
 
-def eigh(a: Array, lower: bool, order: Order | None, finish: Finish, check: Check = None) -> Job:
+def eigh(
+    a: Array,
+    lower: bool,
+    order: Order | None,
+    finish: Finish,
+    check: Check = None,
+    metric: Array | None = None,
+    form: int = 1,
+    subset: range | None = None,
+) -> Job:
     """With no `order` for the vectors, there are none."""
-    values = _values_for(a)
-    vectors = None if order is None else np.empty(a.shape, a.dtype, order)
+    count, room = len(a if subset is None else subset), _values_for(a)
+    values = room[:count]
+    vectors = None if order is None else np.empty((len(a), count), a.dtype, order)
+    whole, part = (Routine.syevd, Routine.syevr) if metric is None else (Routine.sygvd, Routine.sygvx)
     return Job(
-        Routine.syevd,
+        whole if subset is None else part,
         lambda _: finish(values if vectors is None else (values, vectors)),
         a,
-        c=vectors,
-        values=values[:, None],
+        metric,
+        vectors,
+        room[:, None],
+        k=count,
         lower=lower,
         vectors=Vectors.none if vectors is None else Vectors.thin,
         prepare=check,
+        first=0 if subset is None else subset.start,
+        form=form,
     )
+
+
+def eig(a: Array, order: Order | None, may_stay_real: bool = False) -> Job:
+    """Complex values, and vectors in this `order`. Those may stay real if all the values are."""
+    parts = np.empty((len(a), 2), a.dtype, "F")
+    is_real = a.dtype.kind == "f"
+    found = None if order is None else np.empty(a.shape, a.dtype, "F" if is_real else order)
+
+    def finish(_: int) -> object:
+        values = parts[:, 0].astype(np.result_type(a, np.complex64))
+        if is_real:
+            values.imag = parts[:, 1]
+        if found is None:
+            return values
+        if not is_real or (may_stay_real and not values.imag.any()):
+            return values, np.asarray(found, order=order)
+        vectors = np.empty(a.shape, values.dtype, order)
+        _native.unpack_vectors(found, parts[:, 1:], vectors)
+        return values, vectors
+
+    wanted = Vectors.none if found is None else Vectors.thin
+    return Job(Routine.geev, finish, a, None, found, parts[:, :1], vectors=wanted, extra=parts[:, 1:])
 
 
 def svd(a: Array, vectors: Vectors, order: Order, finish: Finish) -> Job:

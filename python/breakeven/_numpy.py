@@ -117,6 +117,10 @@ def _eigh(lower: bool, order: _jobs.Order | None, a: Array) -> Job | None:
     return _jobs.eigh(a, lower, order, same) if _jobs.is_square(a) else None
 
 
+def _eig(order: _jobs.Order | None, a: Array) -> Job | None:
+    return _jobs.eig(a, order) if _jobs.is_square(a) else None
+
+
 def _svd(vectors: Vectors, a: Array) -> Job | None:
     return _jobs.svd(a, vectors, "C", same) if _jobs.are_matrices(a) else None
 
@@ -185,6 +189,8 @@ _UFUNC_PLANS: dict[str, tuple[_JobPlan, _JobPlan | None]] = {
     "eigh_up": _both(_eigh, _eigh_batch, False, "C"),
     "eigvalsh_lo": _both(_eigh, _eigh_batch, True, None),
     "eigvalsh_up": _both(_eigh, _eigh_batch, False, None),
+    "eig": (functools.partial(_eig, "C"), None),
+    "eigvals": (functools.partial(_eig, None), None),
     "svd": (functools.partial(_svd, Vectors.none), None),
     "svd_s": (functools.partial(_svd, Vectors.thin), None),
     "svd_f": (functools.partial(_svd, Vectors.full), None),

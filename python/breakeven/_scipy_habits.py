@@ -7,7 +7,7 @@ import numpy as np
 
 from breakeven import _native
 from breakeven._gates import Function
-from breakeven._jobs import Array, Order, order_of
+from breakeven._jobs import Array, Check, Order, are_finite, order_of
 
 
 def tiny_square(order: Order) -> Array:
@@ -44,3 +44,15 @@ def may_be_symmetric(a: Array) -> bool:
     """SciPy makes the inverse of a symmetric matrix exactly symmetric."""
     below, above = a[..., -1, 0], a[..., 0, -1]
     return bool(np.any((below == above) | (below == above.conjugate())))
+
+
+def finiteness_check(is_wanted: bool, *arrays: Array) -> Check:
+    return functools.partial(are_finite, *arrays) if is_wanted else None
+
+
+def is_in_place(overwrite: bool, array: Array) -> bool:
+    return bool(overwrite) and array.flags.f_contiguous
+
+
+def shaped_like(b: Array, x: Array) -> Array:
+    return x[:, 0].copy() if b.ndim == 1 else x

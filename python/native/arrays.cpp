@@ -1,5 +1,6 @@
 #include "python/native/arrays.hpp"
 
+#include "host/conjugate_pairs.hpp"
 #include "host/matrix.hpp"
 #include "python/native/dropin.hpp"
 #include "python/native/without_gil.hpp"
@@ -128,6 +129,17 @@ void convert(const Input& from, const Output& to) {
       });
     });
   });
+}
+
+void unpack_vectors(const Input& packed, const Input& imaginary, const Output& to) {
+  const Call geev{.scalar = scalar_of(packed),
+                  .n = static_cast<Index>(packed.shape(0)),
+                  .c = storage_of(packed),
+                  .extra = storage_of(imaginary)};
+  const Storage target = storage_of(Input(to));
+  const int threads = takeover().threads();
+  const WithoutGil released;
+  host::unpack_vectors(geev, target, threads);
 }
 
 void clear(const Output& array) {

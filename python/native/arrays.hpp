@@ -26,6 +26,10 @@ void copy(const Input& from, const Output& to, Part part);
 /// To the other precision, or from real to complex. They must have one shape and memory order.
 void convert(const Input& from, const Output& to);
 
+/// A real geev's eigenvectors, and the column of its eigenvalues' imaginary parts, to complex
+/// vectors.
+void unpack_vectors(const Input& packed, const Input& imaginary, const Output& to);
+
 /// It must have no step.
 void clear(const Output& array);
 

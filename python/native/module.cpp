@@ -2,6 +2,7 @@
 #include "python/native/gate.hpp"
 #include "python/native/inquiry.hpp"
 #include "python/native/matmul.hpp"
+#include "python/native/mirrors.hpp"
 #include "python/native/pool.hpp"
 #include "python/native/rebind.hpp"
 #include "python/native/without_gil.hpp"
@@ -35,26 +36,38 @@ void attach(Call& call, Slot slot, nb::handle given) {
 void make_job(Job* job, Routine routine, nb::object finish, nb::handle a, nb::handle b,
               nb::handle c, nb::handle values, nb::handle pivots, Index k, bool lower,
               Transpose transpose, bool unit_diagonal, Vectors vectors, double cutoff,
-              nb::object prepare, Index item_order, Transpose transpose_others) {
+              nb::object prepare, Index item_order, Transpose transpose_others, nb::handle extra,
+              Index first, Index form) {
   const auto matrix = nb::cast<Input>(a, false);
-  Call call{.routine = routine,
-            .scalar = scalar_of(matrix),
-            .triangle = lower ? Triangle::lower : Triangle::upper,
-            .trans_a = transpose,
-            .diagonal = unit_diagonal ? Diagonal::unit : Diagonal::stored,
-            .m = static_cast<Index>(matrix.shape(0)),
-            .n = static_cast<Index>(matrix.shape(1)),
-            .k = k,
-            .vectors = {vectors, vectors},
-            .fit = {cutoff}};
+  Call call{
+      .routine = routine,
+      .scalar = scalar_of(matrix),
+      .triangle = lower ? Triangle::lower : Triangle::upper,
+      .trans_a = transpose,
+      .diagonal = unit_diagonal ? Diagonal::unit : Diagonal::stored,
+      .m = static_cast<Index>(matrix.shape(0)),
+      .n = static_cast<Index>(matrix.shape(1)),
+      .k = k,
+      .vectors = {describe(routine).has(Trait::nonsymmetric) ? Vectors::none : vectors, vectors},
+      .eigen = {{Spectrum::Kind::indices, first, first + k}, form},
+      .fit = {cutoff}};
+  if (!has(call, Trait::selects_values)) {
+    call.eigen.spectrum = {};
+  }
+  if (const std::string_view objection = spec_of(call).objection(call); !objection.empty()) {
+    throw std::invalid_argument(objection.data());
+  }
   if (pipeline_of(call) == Pipeline::batch) {
     call.batch = call.n;
     call.m = call.n = item_order;
     call.trans_b = transpose_others;
   }
   call.inputs = pipeline_of(call) == Pipeline::decomposition ? Inputs::kept : Inputs::as_lapack;
-  for (const auto& [slot, array] :
-       {std::pair{Slot::a, a}, {Slot::b, b}, {Slot::c, c}, {Slot::values, values}}) {
+  for (const auto& [slot, array] : {std::pair{Slot::a, a},
+                                    {Slot::b, b},
+                                    {Slot::c, c},
+                                    {Slot::values, values},
+                                    {Slot::extra, extra}}) {
     attach(call, slot, array);
   }
   if (!pivots.is_none()) {
@@ -64,8 +77,8 @@ void make_job(Job* job, Routine routine, nb::object finish, nb::handle a, nb::ha
     }
     call.pivots = {list.data()};
   }
-  new (job)
-      Job{call, std::move(prepare), std::move(finish), nb::make_tuple(a, b, c, values, pivots)};
+  new (job) Job{call, std::move(prepare), std::move(finish),
+                nb::make_tuple(a, b, c, values, extra, pivots)};
 }
 
 nb::object call_unrouted(nb::handle function) {
@@ -141,7 +154,8 @@ void define(nb::module_& module) {
            "c"_a = nb::none(), "values"_a = nb::none(), "pivots"_a = nb::none(), "k"_a = 0,
            "lower"_a = true, "transpose"_a = Transpose::none, "unit_diagonal"_a = false,
            "vectors"_a = Vectors::thin, "cutoff"_a = -1.0, "prepare"_a = nb::none(),
-           "item_order"_a = 0, "transpose_others"_a = Transpose::none)
+           "item_order"_a = 0, "transpose_others"_a = Transpose::none, "extra"_a = nb::none(),
+           "first"_a = 0, "form"_a = 1)
       .def_rw("prepare", &Job::prepare);
   // A slot spares a small call the copy of its arguments.
   const std::array<PyType_Slot, 2> slots{{{Py_tp_call, reinterpret_cast<void*>(Gate::enter)}, {}}};
@@ -163,6 +177,10 @@ void define(nb::module_& module) {
   module.def("clear", clear, "array"_a.noconvert());
   module.def("convert", convert, "source"_a.noconvert(), "target"_a.noconvert());
   module.def("norms", norms, "array"_a.noconvert());
+  module.def("unpack_vectors", unpack_vectors, "packed"_a.noconvert(), "imaginary"_a.noconvert(),
+             "target"_a.noconvert());
+  module.def("equals_mirror", equals_mirror, "array"_a.noconvert(), "conjugated"_a);
+  module.def("average_with_mirror", average_with_mirror, "array"_a.noconvert(), "conjugated"_a);
   module.def("item_norms", item_norms, "stack"_a.noconvert(), "norms"_a.noconvert());
 
   module.def("open_dropin", [] { return reinterpret_cast<std::uintptr_t>(open_dropin()); });

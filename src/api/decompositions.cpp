@@ -1,48 +1,21 @@
 #include "api/admission.hpp"
 #include "api/context_access.hpp"
+#include "api/decompose.hpp"
 #include "api/signs.hpp"
 #include "basics/formatted.hpp"
-#include "host/decompose.hpp"
 
 #include <breakeven/decompositions.hpp>
 
 #include <algorithm>
+#include <vector>
 
 namespace breakeven::detail {
 namespace {
 
 using namespace api;
 
-Decision decompose(Context& ctx, std::string_view name, Call call, const engine::Request& request) {
-  call.inputs = Inputs::kept;
-  engine::Result result = ContextAccess::router(ctx).run(call, request);
-  if (result.info == host::non_finite_a || result.info == host::non_finite_b) {
-    throw NonFiniteInput(formatted("{}: {} holds a NaN or an infinity", name,
-                                   result.info == host::non_finite_a ? "a" : "b"));
-  }
-  if (result.info > 0 && has(call, Trait::needs_full_rank)) {
-    throw RankDeficient(
-        formatted("{}: a is rank-deficient: the {} at index {} is a combination of those before "
-                  "it; `minimum_norm` fits such a matrix",
-                  name, call.m < call.n ? "row" : "column", result.info - 1),
-        result.info - 1);
-  }
-  if (result.info > 0) {
-    throw NoConvergence(
-        formatted("{}: the iteration did not converge (LAPACK's info is {})", name, result.info));
-  }
-  return decision_or_throw(name, call, std::move(result));
-}
-
 bool has_shape(const Operand& operand, Index rows, Index cols) {
   return operand.rows == rows && operand.cols == cols;
-}
-
-void check_value_count(std::string_view name, const Operand& a, const Operand& values) {
-  if (const Index count = std::min(a.rows, a.cols); values.rows != count) {
-    throw InvalidArgument(formatted("{}: a is {} and has {} values, but there is room for {}", name,
-                                    shape(a), count, values.rows));
-  }
 }
 
 double cutoff_for(const Operand& a, const LeastSquaresOptions& options) {
@@ -74,32 +47,52 @@ Decision run_svd(Context& ctx, std::string_view name, Call call, Operand a, Oper
   return decompose(ctx, name, call, {.mode = mode});
 }
 
-}  // namespace
-
-Decision qr(Context& ctx, Operand a, std::optional<Operand> q, Operand r,
-            const DecompositionOptions& options) {
+Decision run_qr(Context& ctx, Operand a, std::optional<Operand> q, Operand r,
+                std::optional<std::span<Index>> pivots, std::optional<Mode> mode) {
+  const Routine routine = pivots ? Routine::pivoted_qr : Routine::qr;
+  const std::string_view name = describe(routine).name();
   Operand wanted = q.value_or(Operand{});
-  const Admission admission(ctx, "qr", {{"a", a}, output("q", wanted), output("r", r)});
+  const Admission admission(ctx, name, {{"a", a}, output("q", wanted), output("r", r)});
   const Index count = std::min(a.rows, a.cols);
   const bool is_full = q && q->cols != count;
   const Index inner = is_full ? a.rows : count;
   if (q) {
-    check_shapes(has_shape(*q, a.rows, inner), "qr", {"a", a}, {"q", *q});
+    check_shapes(has_shape(*q, a.rows, inner), name, {"a", a}, {"q", *q});
   }
-  check_shapes(has_shape(r, inner, a.cols), "qr", q ? NamedOperand{"q", *q} : NamedOperand{"a", a},
+  check_shapes(has_shape(r, inner, a.cols), name, q ? NamedOperand{"q", *q} : NamedOperand{"a", a},
                {"r", r});
-  return decompose(ctx, "qr",
-                   {.routine = Routine::qr,
+  if (pivots && std::ssize(*pivots) != a.cols) {
+    throw InvalidArgument(formatted("{}: a is {}, but there is room for the order of {} columns",
+                                    name, shape(a), pivots->size()));
+  }
+  return decompose(ctx, name,
+                   {.routine = routine,
                     .scalar = a.scalar,
                     .m = a.rows,
                     .n = a.cols,
                     .a = matrix_of(a),
                     .b = matrix_of(wanted),
                     .c = matrix_of(r),
+                    .pivots = {pivots ? pivots->data() : nullptr},
                     .vectors = {is_full ? Vectors::full
                                 : q     ? Vectors::thin
                                         : Vectors::none}},
-                   {.mode = options.mode});
+                   {.mode = mode});
+}
+
+}  // namespace
+
+Decision qr(Context& ctx, Operand a, std::optional<Operand> q, Operand r,
+            const DecompositionOptions& options) {
+  return run_qr(ctx, a, q, r, std::nullopt, options.mode);
+}
+
+Decision pivoted_qr(Context& ctx, Operand a, std::optional<Operand> q, Operand r,
+                    std::span<Index> order, const DecompositionOptions& options) {
+  std::vector<Index> pivots(order.size());
+  Decision decision = run_qr(ctx, a, q, r, pivots, options.mode);
+  std::ranges::transform(pivots, order.begin(), [](Index pivot) { return pivot - 1; });
+  return decision;
 }
 
 Fit least_squares(Context& ctx, Operand a, Operand b, Operand x,
@@ -139,31 +132,6 @@ Fit least_squares(Context& ctx, Operand a, Operand b, Operand x,
                             .fit = {cutoff}},
                            {.mode = options.mode, .copies = &copies});
   return fit;
-}
-
-Decision eigh(Context& ctx, Operand a, Operand values, std::optional<Operand> vectors,
-              const HermitianOptions& options) {
-  const std::string_view name = vectors ? "eigh" : "eigenvalues";
-  Operand wanted = vectors.value_or(Operand{});
-  const Admission admission(ctx, name,
-                            {{"a", a}, output("values", values), output("vectors", wanted)});
-  check_square(name, {"a", a});
-  check_value_count(name, a, values);
-  check_same_shape(name, {"a", a}, {"vectors", vectors.value_or(a)});
-  Triangle triangle = options.triangle;
-  const bool conjugate = read_in_place(a, triangle, true);
-  Decision decision = decompose(ctx, name,
-                                {.routine = Routine::syevd,
-                                 .scalar = a.scalar,
-                                 .triangle = triangle,
-                                 .n = a.rows,
-                                 .a = storage_of(a),
-                                 .c = matrix_of(conjugate ? conjugated(wanted) : wanted),
-                                 .values = storage_of(values),
-                                 .vectors = vectors ? WantedVectors{} : no_vectors},
-                                {.mode = options.mode});
-  settle_signs(ctx, wanted);
-  return decision;
 }
 
 Decision svd(Context& ctx, Operand a, Operand u, Operand values, Operand vh,

@@ -1,5 +1,6 @@
 #include "api/admission.hpp"
 #include "api/context_access.hpp"
+#include "api/decompose.hpp"
 #include "basics/formatted.hpp"
 
 #include <breakeven/factorizations.hpp>
@@ -22,13 +23,29 @@ void check_system(std::string_view name, const Operand& a, const Operand& b) {
   check_shapes(a.rows == b.rows, name, {"a", a}, {"b", b});
 }
 
+Routine solver_for(Structure structure, ScalarType scalar) {
+  switch (structure) {
+    case Structure::general:
+      return Routine::solve_lu;
+    case Structure::positive_definite:
+      return Routine::solve_cholesky;
+    default:
+      return structure == Structure::hermitian && is_complex(scalar) ? Routine::solve_hermitian
+                                                                     : Routine::solve_symmetric;
+  }
+}
+
 /// Without `x`, it solves in place.
 Decision solve_system(Context& ctx, std::string_view name, Operand a, const Operand& b,
                       const std::optional<Operand>& x, const SolveOptions& options) {
-  const bool cholesky = options.structure == Structure::positive_definite;
+  const Structure structure = options.structure;
   Triangle triangle = options.triangle;
-  const bool conjugate = read_in_place(a, triangle, cholesky);
-  const Call call{.routine = cholesky ? Routine::solve_cholesky : Routine::solve_lu,
+  if (structure == Structure::symmetric && a.order == Order::row_major) {
+    a = transposed(a);
+    triangle = flipped(triangle);
+  }
+  const bool conjugate = read_in_place(a, triangle, structure != Structure::general);
+  const Call call{.routine = solver_for(structure, a.scalar),
                   .scalar = a.scalar,
                   .triangle = triangle,
                   .n = a.rows,
@@ -37,6 +54,9 @@ Decision solve_system(Context& ctx, std::string_view name, Operand a, const Oper
                   .b = matrix_of(as_columns(b, conjugate)),
                   .c = matrix_of(as_columns(x.value_or(b), conjugate)),
                   .inputs = x ? Inputs::as_lapack : Inputs::expendable};
+  if (has(call, Trait::indefinite)) {
+    return decompose(ctx, name, call, {.mode = options.mode});
+  }
   return decision_or_throw(name, call,
                            ContextAccess::router(ctx).run(call, {.mode = options.mode}));
 }

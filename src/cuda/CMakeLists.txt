@@ -3,8 +3,8 @@ if(NOT BREAKEVEN_HAS_CUDA)
 endif()
 
 add_library(breakeven_cuda_code OBJECT
-  backend.cpp batches.cpp current.cpp decompositions.cpp instruments.cpp kernels.cpp precision.cpp
-  stream.cpp)
+  backend.cpp batches.cpp current.cpp decompositions.cpp indefinite.cpp instruments.cpp kernels.cpp
+  precision.cpp stream.cpp)
 breakeven_internal(breakeven_cuda_code)
 target_link_libraries(breakeven_cuda_code PUBLIC CUDA::cudart_static CUDA::cublas CUDA::cusolver)
 

@@ -31,7 +31,7 @@ constexpr double reflection(Index order, Index k, Index width) {
 
 constexpr bool applies_q(const Call& call) {
   return call.routine == Routine::ormqr || has(call, Trait::least_squares) ||
-         has(call, Trait::singular_values);
+         has(call, Trait::singular_values) || has(call, Trait::linpack);
 }
 
 constexpr bool can_decompose(const Call& call) {

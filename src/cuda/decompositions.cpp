@@ -3,6 +3,22 @@
 #include "cuda/copy.hpp"
 #include "cuda/counts.hpp"
 
+// Weak, so that the back end still builds and loads with a cuSOLVER that lacks them.
+// NOLINTBEGIN(readability-*)
+extern "C" {
+[[gnu::weak]] cusolverStatus_t cusolverDnXgeev_bufferSize(
+    cusolverDnHandle_t, cusolverDnParams_t, cusolverEigMode_t, cusolverEigMode_t, int64_t,
+    cudaDataType, const void*, int64_t, cudaDataType, const void*, cudaDataType, const void*,
+    int64_t, cudaDataType, const void*, int64_t, cudaDataType, size_t*, size_t*);
+[[gnu::weak]] cusolverStatus_t cusolverDnXgeev(cusolverDnHandle_t, cusolverDnParams_t,
+                                               cusolverEigMode_t, cusolverEigMode_t, int64_t,
+                                               cudaDataType, void*, int64_t, cudaDataType, void*,
+                                               cudaDataType, void*, int64_t, cudaDataType, void*,
+                                               int64_t, cudaDataType, void*, size_t, void*, size_t,
+                                               int*);
+}
+// NOLINTEND(readability-*)
+
 namespace breakeven::cuda {
 namespace {
 
@@ -39,6 +55,11 @@ class Decomposer {
                                            c.n, type, &size.device_bytes, &size.host_bytes);
       case Routine::gesdd:
         return query_polar(size);
+      case Routine::geev:
+        return cusolverDnXgeev_bufferSize(handle, params, CUSOLVER_EIG_MODE_NOVECTOR, mode(), c.n,
+                                          type, x_.a, c.a.ld, type, c.values.data, type, nullptr,
+                                          c.n, type, x_.c, c.c.ld, type, &size.device_bytes,
+                                          &size.host_bytes);
       default:
         return CUSOLVER_STATUS_NOT_SUPPORTED;
     }
@@ -74,6 +95,11 @@ class Decomposer {
                                 size.device_bytes, host, size.host_bytes, work.info);
       case Routine::gesdd:
         return run_polar(work, size, host);
+      case Routine::geev:
+        return cusolverDnXgeev(handle, params, CUSOLVER_EIG_MODE_NOVECTOR, mode(), c.n, type, x_.a,
+                               c.a.ld, type, c.values.data, type, nullptr, c.n, type, x_.c, c.c.ld,
+                               type, work.data, size.device_bytes, host, size.host_bytes,
+                               work.info);
       default:
         return CUSOLVER_STATUS_NOT_SUPPORTED;
     }
@@ -195,7 +221,8 @@ cusolverStatus_t reflect_adjoint(const Solver& solver, const Call& kernel,
 bool has_decomposition(Routine routine) {
   constexpr std::array kernels{Routine::trtri, Routine::geqrf, Routine::orgqr, Routine::ormqr,
                                Routine::syevd, Routine::gesvd, Routine::gesdd};
-  return std::ranges::count(kernels, routine) > 0;
+  return routine == Routine::geev ? cusolverDnXgeev != nullptr
+                                  : std::ranges::count(kernels, routine) > 0;
 }
 
 WorkspaceSize decomposition_workspace(const Solver& solver, const Call& kernel) {

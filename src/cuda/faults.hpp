@@ -83,7 +83,7 @@ constexpr bool shares_a_factor(const Call& call) {
 
 /// Any of them, since the last panel may be of one row.
 constexpr bool has_right_ztrmm(const Call& call) {
-  const bool reduces_by_it = call.routine == Routine::sygvd && call.eigen.form != 1 && call.n == 1;
+  const bool reduces_by_it = call.eigen.form != 1 && call.n == 1;
   return call.scalar == ScalarType::z &&
          (reduces_by_it || (call.routine == Routine::trmm && call.from == From::right));
 }
@@ -92,10 +92,12 @@ constexpr bool is_single_gram(const Call& call) {
   return call.routine == Routine::gram && call.scalar == ScalarType::s;
 }
 
-constexpr bool any_call(const Call& /*call*/) { return true; }
+constexpr bool is_blas(const Call& call) { return !spec_of(call).is_lapack(); }
+
+constexpr bool is_geev(const Call& call) { return call.routine == Routine::geev; }
 
 // clang-format off
-inline constexpr std::array<Fault, 7> table{{
+inline constexpr std::array<Fault, 8> table{{
   // Xgetrf's pivoting overflows past 2³¹ elements. Mended in CUDA 13.4 update 1.
   {cusolver, always,     {12, 3, 4}, any_card,      is_huge_lu,              Remedy::in_parts},
   // Wrong results, from CUDA 13.3 update 1. A patch mends it, but no toolkit's notes say so.
@@ -109,7 +111,9 @@ inline constexpr std::array<Fault, 7> table{{
   // Ssyrkx is wrong when beta is 0. Mended in CUDA 13.0 update 1.
   {cublas,   always,     {13, 0, 2}, blackwell,     is_single_gram,          Remedy::host},
   // symm and hemm race with another thread's gemm. Mended in CUDA 12.5 update 1.
-  {cublas,   always,     {12, 5, 3}, hopper,        any_call,                Remedy::one_at_a_time},
+  {cublas,   always,     {12, 5, 3}, hopper,        is_blas,                 Remedy::one_at_a_time},
+  // Xgeev races between host threads. Mended in CUDA 13.0 update 1.
+  {cusolver, always,     {12, 0, 4}, any_card,      is_geev,                 Remedy::one_at_a_time},
 }};
 // clang-format on
 
@@ -119,7 +123,6 @@ inline constexpr std::array<Fault, 7> table{{
 //   Xgetrf drops NaN                                      cuSOLVER 12.3.2  Inputs are screened
 //   gesvdp is inaccurate if ill-conditioned               cuSOLVER 12.2.6  Its residual is checked
 //   Xsyevd and gesvdp stop at order 32768                 cuSOLVER 12.0.3  See counts.hpp
-//   Xgeev races between host threads                      cuSOLVER 12.0.4  It is not routed
 //   Emulated complex FP64 overflows                       cuBLAS 13.3.0    Emulation is kept off
 //   Emulated Zgemv is wrong with an adjoint and a stride  cuBLAS 13.7.0    Likewise
 //   Emulated FP64 is corrupted beside tensor memory       Not listed       Likewise

@@ -38,6 +38,10 @@ template <> struct Functions<float> {
   static constexpr auto orgqr_size = cusolverDnSorgqr_bufferSize;
   static constexpr auto ormqr = cusolverDnSormqr;
   static constexpr auto ormqr_size = cusolverDnSormqr_bufferSize;
+  static constexpr auto sytrf = cusolverDnSsytrf;
+  static constexpr auto sytrf_size = cusolverDnSsytrf_bufferSize;
+  static constexpr auto sytri = cusolverDnSsytri;
+  static constexpr auto sytri_size = cusolverDnSsytri_bufferSize;
 };
 
 template <> struct Functions<double> {
@@ -66,6 +70,10 @@ template <> struct Functions<double> {
   static constexpr auto orgqr_size = cusolverDnDorgqr_bufferSize;
   static constexpr auto ormqr = cusolverDnDormqr;
   static constexpr auto ormqr_size = cusolverDnDormqr_bufferSize;
+  static constexpr auto sytrf = cusolverDnDsytrf;
+  static constexpr auto sytrf_size = cusolverDnDsytrf_bufferSize;
+  static constexpr auto sytri = cusolverDnDsytri;
+  static constexpr auto sytri_size = cusolverDnDsytri_bufferSize;
 };
 
 template <> struct Functions<std::complex<float>> {
@@ -96,6 +104,10 @@ template <> struct Functions<std::complex<float>> {
   static constexpr auto orgqr_size = cusolverDnCungqr_bufferSize;
   static constexpr auto ormqr = cusolverDnCunmqr;
   static constexpr auto ormqr_size = cusolverDnCunmqr_bufferSize;
+  static constexpr auto sytrf = cusolverDnCsytrf;
+  static constexpr auto sytrf_size = cusolverDnCsytrf_bufferSize;
+  static constexpr auto sytri = cusolverDnCsytri;
+  static constexpr auto sytri_size = cusolverDnCsytri_bufferSize;
 };
 
 template <> struct Functions<std::complex<double>> {
@@ -126,6 +138,10 @@ template <> struct Functions<std::complex<double>> {
   static constexpr auto orgqr_size = cusolverDnZungqr_bufferSize;
   static constexpr auto ormqr = cusolverDnZunmqr;
   static constexpr auto ormqr_size = cusolverDnZunmqr_bufferSize;
+  static constexpr auto sytrf = cusolverDnZsytrf;
+  static constexpr auto sytrf_size = cusolverDnZsytrf_bufferSize;
+  static constexpr auto sytri = cusolverDnZsytri;
+  static constexpr auto sytri_size = cusolverDnZsytri_bufferSize;
 };
 // clang-format on
 

@@ -3,6 +3,7 @@
 #include "cuda/arguments.hpp"
 #include "cuda/batches.hpp"
 #include "cuda/copy.hpp"
+#include "cuda/indefinite.hpp"
 #include "cuda/precision.hpp"
 #include "routines/batch.hpp"
 
@@ -34,6 +35,9 @@ bool Kernels::has(Routine routine) {
                                Routine::potrf, Routine::potrs, Routine::potri};
   if (is_batch(routine)) {
     return has_batch(routine);
+  }
+  if (describe(routine).has(Trait::indefinite)) {
+    return has_indefinite(routine);
   }
   return !describe(routine).is_lapack() || std::ranges::count(solvers, routine) > 0 ||
          has_decomposition(routine);
@@ -72,6 +76,9 @@ Solver Kernels::solver_for_batch(const Call& call) {
 
 template <class T>
 WorkspaceSize Kernels::workspace_size(const Call& call) {
+  if (breakeven::has(call, Trait::indefinite)) {
+    return indefinite_workspace(solver_with_params(), call);
+  }
   if (pipeline_of(call) == Pipeline::decomposition) {
     return decomposition_workspace(solver_with_params(), call);
   }
@@ -203,7 +210,8 @@ cusolverStatus_t Kernels::launch_solver(const Call& call, const device::Workspac
                                  reinterpret_cast<decltype(x.a)>(workspace.data),
                                  static_cast<int>(size.device_bytes / sizeof(T)), workspace.info);
     default:
-      return decompose(solver_with_params(), call, workspace, size, host_workspace_.data());
+      return (breakeven::has(call, Trait::indefinite) ? run_indefinite : decompose)(
+          solver_with_params(), call, workspace, size, host_workspace_.data());
   }
 }
 
@@ -217,7 +225,7 @@ void Kernels::launch(const Call& call, const device::Workspace& workspace) {
   const Current current(stream_.context());
   static constinit std::mutex turn;
   std::unique_lock lock(turn, std::defer_lock);
-  if (!spec_of(call).is_lapack() && needs(Remedy::one_at_a_time, installation_, call)) {
+  if (needs(Remedy::one_at_a_time, installation_, call)) {
     lock.lock();
   }
   if (is_batch(call.routine)) {
@@ -240,13 +248,14 @@ void Kernels::copy(ScalarType scalar, Index rows, Index cols, Storage from, Stor
               [&]<class T>(T /*type*/) { copy_matrix<T>(blas_.get(), rows, cols, from, to, op); });
 }
 
-void Kernels::hermitian_mean(ScalarType scalar, Index order, Storage from, Storage to) {
+void Kernels::add_mirror(ScalarType scalar, Index order, Storage from, Storage to, Transpose op,
+                         double weight) {
   const Current current(stream_.context());
   with_scalar(scalar, [&]<class T>(T /*type*/) {
-    const Arguments<T> x({.trans_a = Transpose::adjoint, .alpha = 0.5, .a = from, .c = to});
+    const Arguments<T> x({.trans_a = op, .alpha = weight, .a = from, .c = to});
     check(Functions<T>::geam(blas_.get(), CUBLAS_OP_N, x.op_a, order, order, &x.alpha, x.a, from.ld,
                              &x.alpha, x.a, from.ld, x.c, to.ld),
-          "averaging");
+          "mirroring");
   });
 }
 

@@ -23,7 +23,8 @@ class Kernels final : public device::Kernels {
   void launch(const Call& call, const device::Workspace& workspace) override;
   void copy(ScalarType scalar, Index rows, Index cols, Storage from, Storage to,
             Transpose op) override;
-  void hermitian_mean(ScalarType scalar, Index order, Storage from, Storage to) override;
+  void add_mirror(ScalarType scalar, Index order, Storage from, Storage to, Transpose op,
+                  double weight) override;
   void swap_rows(ScalarType scalar, Storage matrix, Index cols, Pivots pivots,
                  Index count) override;
   bool all_finite(ScalarType scalar, const std::byte* data, Index count) override;

@@ -65,6 +65,7 @@ struct Workspace {
 /// its pivots are 64-bit. Each is its routine, except that:
 ///
 /// - a batch of factorizations gives no `info`, but an ItemFindings for each item in tau;
+/// - geev finds the right vectors and no left ones, and its `extra` must follow its `values`;
 /// - gesvd and gesdd take only a square matrix;
 /// - gesdd is the fastest SVD that the device has. It may be inaccurate, and sets `info` where it
 ///   knows so.
@@ -76,8 +77,9 @@ class Kernels {
   /// to = op(from), where `to` is rows x cols.
   virtual void copy(ScalarType scalar, Index rows, Index cols, Storage from, Storage to,
                     Transpose op) = 0;
-  /// to = (from + fromᴴ) / 2, where both are of this order.
-  virtual void hermitian_mean(ScalarType scalar, Index order, Storage from, Storage to) = 0;
+  /// to = weight (from + op(from)), where both are of this order.
+  virtual void add_mirror(ScalarType scalar, Index order, Storage from, Storage to, Transpose op,
+                          double weight) = 0;
   /// Applies the first `count` of some row interchanges, in order.
   virtual void swap_rows(ScalarType scalar, Storage matrix, Index cols, Pivots pivots,
                          Index count) = 0;

@@ -17,7 +17,7 @@ namespace breakeven::dropin {
 namespace {
 
 bool needs_canonical_signs(const Call& call) {
-  return has(call, Trait::spectral) && !is_values_only(call) &&
+  return has(call, Trait::spectral) && !has(call, Trait::nonsymmetric) && !is_values_only(call) &&
          routers().engine().options.signs == Signs::canonical;
 }
 

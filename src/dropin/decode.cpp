@@ -55,6 +55,9 @@ class Decoder {
       return std::nullopt;
     }
     place_vectors();
+    if (has(call_, Trait::linpack)) {
+      imply_pitches();
+    }
     if (is_row_major) {
       transpose_equation(call_);
     }
@@ -89,6 +92,11 @@ class Decoder {
         op == Transpose::adjoint && !complex ? Transpose::transpose : op;
   }
 
+  void read_job(Slot side, char job) {
+    left_job_ = side == Slot::second ? left_job_ : job;
+    right_job_ = side == Slot::first ? right_job_ : job;
+  }
+
   /// A bound that does not apply need not even be readable.
   void read_bound(Argument argument, const void* address) {
     Spectrum& spectrum = call_.eigen.spectrum;
@@ -117,11 +125,19 @@ class Decoder {
         read_transpose(argument, address);
         break;
       case Role::eigen_job:
-        left_job_ = right_job_ = flag(address, {"NV"});
+        read_job(slot, flag(address, {"NV"}));
         break;
       case Role::svd_job:
-        left_job_ = slot == Slot::second ? left_job_ : flag(address, {"NASO"});
-        right_job_ = slot == Slot::first ? right_job_ : flag(address, {"NASO"});
+        read_job(slot, flag(address, {"NASO"}));
+        break;
+      case Role::balance:
+        flag(address, {"NPSB"});
+        break;
+      case Role::sense:
+        flag(address, {"N"});
+        break;
+      case Role::block:
+        call_.block = integer_from(address, 1);
         break;
       case Role::range:
         call_.eigen.spectrum.kind = static_cast<Spectrum::Kind>(flag(address, {"AIV"}));
@@ -163,6 +179,11 @@ class Decoder {
       case Role::count:
       case Role::tolerance:
       case Role::supports:
+      case Role::failures:
+      case Role::balanced_bound:
+      case Role::scales:
+      case Role::norm:
+      case Role::conditions:
       case Role::work:
       case Role::work_length:
       case Role::info:
@@ -186,6 +207,14 @@ class Decoder {
     if (has(call_, Trait::selects_values) && !is_values_only(call_)) {
       const Spectrum& spectrum = call_.eigen.spectrum;
       call_.k = spectrum.kind == Spectrum::Kind::indices ? spectrum.end - spectrum.first : call_.n;
+    }
+  }
+
+  /// A matrix that comes with no leading dimension has no padding.
+  void imply_pitches() {
+    const Accesses access = accesses(call_);
+    for (const Slot slot : operands) {
+      call_[slot].ld = arguments_.has(specs::ld(slot)) ? call_[slot].ld : access[slot].rows;
     }
   }
 

@@ -22,6 +22,16 @@ bool has_enough_work_space(const Binding& binding, const CallerArguments& argume
          covers(arguments, query_work_space(arguments, binding.function));
 }
 
+/// The device takes only a matrix that needs no balancing.
+void fill_in_balancing(const CallerArguments& arguments, const Call& call) {
+  store_integer(arguments.address(specs::ilo), arguments.wide, 1);
+  store_integer(arguments.address(specs::ihi), arguments.wide, call.n);
+  with_scalar(call.scalar, [&]<class T>(T /*type*/) {
+    std::fill_n(static_cast<Real<T>*>(arguments.address(specs::scales)), call.n, Real<T>{1});
+    *static_cast<Real<T>*>(arguments.address(specs::abnrm)) = static_cast<Real<T>>(*call.norm);
+  });
+}
+
 /// After the device has run a call: the outputs that a Call has no place for.
 void fill_in(const Binding& binding, const CallerArguments& arguments, const Call& call,
              Index info) {
@@ -33,6 +43,12 @@ void fill_in(const Binding& binding, const CallerArguments& arguments, const Cal
     if (void* address = arguments.address(argument)) {
       store_integer(address, arguments.wide, value);
     }
+  }
+  for (Index i = 0; gives_failures(call) && i < *call.count; ++i) {
+    Pivots{arguments.address(specs::ifail), arguments.wide}.set(i, 0);
+  }
+  if (call.norm != nullptr) {
+    fill_in_balancing(arguments, call);
   }
   if (gives_supports(call, *call.count)) {
     const Pivots supports{arguments.address(specs::isuppz), arguments.wide};
@@ -71,6 +87,8 @@ bool try_route(const Binding& binding, const CallerArguments& arguments, OwnCall
   }
   Index count = 0;
   call->count = &count;
+  double norm = 0;
+  call->norm = arguments.has(specs::abnrm) ? &norm : nullptr;
   const auto counted_call = [&] {
     const Raised busy(library.busy);
     const Index info = own_call();

@@ -153,7 +153,7 @@ class Entrance {
     const CallerArguments arguments = locate(binding.library->wide, values...);
     const auto own_call = [&]() -> Index {
       forward(binding.function, flags, values...);
-      return spec.is_lapack() ? arguments.integer(specs::info) : 0;
+      return spec.arguments.contains(specs::info) ? arguments.integer(specs::info) : 0;
     };
     return try_route(binding, arguments, OwnCall::of(own_call));
   }

@@ -24,7 +24,8 @@ std::array<Index, most_arguments> lengths_of(const CallerArguments& arguments) {
   std::ranges::transform(
       describe(arguments.family.routine).arguments, lengths.begin(), [&](Argument argument) {
         const Role role = argument.role;
-        const bool is_length = role == Role::size || role == Role::ld || role == Role::work_length;
+        const bool is_length = role == Role::size || role == Role::block || role == Role::ld ||
+                               role == Role::work_length;
         return is_length && arguments.has(argument) ? arguments.integer(argument) : 0;
       });
   return lengths;
@@ -47,16 +48,17 @@ void require_narrow(const Symbol& symbol, const CallerArguments& arguments) {
 void call_and_widen(void* function, const CallerArguments& arguments) {
   const bool is_query = std::ranges::min(lengths_of(arguments)) < 0;
   const Call call = decode(arguments).value_or(Call{});
-  const bool factors = describe(arguments.family.routine).has(Trait::factors);
+  const RoutineSpec& spec = describe(arguments.family.routine);
   auto* const pivots = static_cast<Index*>(arguments.address(specs::pivots));
   Index pivot_count = 0;
   if (pivots != nullptr && !is_query) {
-    const Argument rows = specs::size(arguments.has(specs::size(Slot::m)) ? Slot::m : Slot::n);
+    const bool is_by_rows = arguments.has(specs::size(Slot::m)) && spec.has(Trait::lu);
+    const Argument rows = specs::size(is_by_rows ? Slot::m : Slot::n);
     pivot_count = std::min(arguments.integer(rows), arguments.integer(specs::size(Slot::n)));
   }
   CallerArguments narrowed = arguments;
   std::vector<std::int32_t> narrow_pivots;
-  if (pivot_count > 0 && !factors) {
+  if (pivot_count > 0) {
     narrow_pivots.assign(pivots, pivots + pivot_count);
     narrowed.addresses.replace(arguments.position(specs::pivots), narrow_pivots.data());
   }
@@ -65,12 +67,22 @@ void call_and_widen(void* function, const CallerArguments& arguments) {
   if (arguments.integer(specs::info) < 0) {
     return;
   }
-  widen(pivots, factors ? pivot_count : 0);
-  if (void* integers = arguments.address(specs::work(Slot::integers))) {
+  if (writes_pivots(spec)) {
+    std::ranges::copy(narrow_pivots, pivots);
+  }
+  if (arguments.has(specs::ilo) && !is_query) {
+    widen(arguments.address(specs::ilo), 1);
+    widen(arguments.address(specs::ihi), 1);
+  }
+  if (void* integers = arguments.address(specs::work(Slot::integers));
+      integers != nullptr && !arguments.has(specs::ifail)) {
     widen(integers, 1);
   }
   if (arguments.has(specs::count) && !is_query) {
     widen(arguments.address(specs::count), 1);
+    if (gives_failures(call)) {
+      widen(arguments.address(specs::ifail), arguments.integer(specs::count));
+    }
     if (gives_supports(call, arguments.integer(specs::count))) {
       widen(arguments.address(specs::isuppz), 2 * call.n);
     }

@@ -149,24 +149,12 @@ void time_call(Watched& watched, const void* caller, void* first, std::va_list m
 
 #define WATCH_TYPES(real, complex) WATCH(s##real) WATCH(d##real) WATCH(c##complex) WATCH(z##complex)
 
-WATCH_TYPES(geev, geev)
-WATCH_TYPES(geevx, geevx)
 WATCH_TYPES(gees, gees)
 WATCH_TYPES(ggev, ggev)
 WATCH_TYPES(gges, gges)
 WATCH_TYPES(trsyl, trsyl)
-WATCH_TYPES(sytrf, hetrf)
-WATCH_TYPES(sysv, hesv)
-WATCH_TYPES(sytri, hetri)
 WATCH_TYPES(pstrf, pstrf)
-WATCH_TYPES(geqp3, geqp3)
-WATCH_TYPES(geqrt, geqrt)
 WATCH_TYPES(gelsy, gelsy)
 WATCH_TYPES(gelss, gelss)
-WATCH_TYPES(syevx, heevx)
-WATCH_TYPES(sygv, hegv)
-WATCH_TYPES(sygvx, hegvx)
-
-// LINPACK's, behind R's lm, glm and qr.
-WATCH_SYMBOL(dqrls_, dqrls)
-WATCH_SYMBOL(dqrdc2_, dqrdc2)
+WATCH(chetri)
+WATCH(zhetri)

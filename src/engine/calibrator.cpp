@@ -144,7 +144,8 @@ class Calibrator {
       begin("measuring " + family.name() + " on the GPU");
       if (wants(entry.calls, family)) {
         auto curves =
-            reference.supports(square_call(family, 1))
+            reference.supports(square_call(family, 1)) &&
+                    offload::has_kernels(device, family.call())
                 ? calibration::probe_device(device, reference, family, effort_for(family), limits)
                 : calibration::DeviceCurves{.kernels = {}, .calls = {{family.name(), {}}}};
         entry.kernels[family.name()] = std::move(curves.kernels);

@@ -30,7 +30,7 @@ constexpr std::array<Wording, 12> reasons{{
     {"estimated", "estimated to be faster"},
 }};
 
-constexpr std::array<std::string_view, 11> redos{"none",
+constexpr std::array<std::string_view, 12> redos{"none",
                                                  "device_failure",
                                                  "out_of_memory",
                                                  "non_finite_input",
@@ -40,7 +40,8 @@ constexpr std::array<std::string_view, 11> redos{"none",
                                                  "extreme_scale",
                                                  "near_threshold",
                                                  "inaccurate_result",
-                                                 "graded"};
+                                                 "graded",
+                                                 "defective"};
 
 static_assert(reasons.size() == engine::reason_count);
 

@@ -31,7 +31,9 @@ HostRate Router::host_rate_for(const Snapshot& now, const Call& call, Mode mode)
 }
 
 double Router::wait_seconds(const Snapshot& now, const Call& call, const Route& route) {
-  if (route.is_barred) {
+  // Only a device that has started can say whether it has a new kernel.
+  if (route.is_barred ||
+      (has(call, Trait::new_kernel) && route.state.device != DeviceState::ready)) {
     return INFINITY;
   }
   Preparation& preparation = engine_.preparation;

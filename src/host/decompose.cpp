@@ -41,7 +41,7 @@ Index decompose_preserving(const Executor& executor, const Call& call) {
   }
   Call destructive = call;
   destructive.inputs = Inputs::as_lapack;
-  if (has(call, Trait::explicit_factors)) {
+  if (spec_of(call).arguments.empty()) {  // Our own routines spoil no input.
     return executor.run(destructive);
   }
   if (a.elements() == 0) {
@@ -55,6 +55,12 @@ Index decompose_preserving(const Executor& executor, const Call& call) {
   const Matrix scratch = becomes_vectors ? Matrix() : Matrix(a.rows, a.cols, call.scalar);
   destructive.a = becomes_vectors ? call.c : scratch.storage();
   copy(call.a, destructive.a, {a.rows, a.cols, call.scalar, a.part}, threads);
+  const bool spoils_b = !b.written && accesses(destructive).b.written;
+  const Matrix metric = spoils_b ? Matrix(b.rows, b.cols, call.scalar) : Matrix();
+  if (spoils_b) {
+    destructive.b = metric.storage();
+    copy(call.b, destructive.b, {b.rows, b.cols, call.scalar, b.part}, threads);
+  }
   const Index info = executor.run(destructive);
   if (!has(call, Trait::needs_full_rank) || info < 0) {
     return info;

@@ -8,7 +8,7 @@ namespace breakeven::host {
 inline constexpr Index non_finite_a = -1001;
 inline constexpr Index non_finite_b = -1002;
 
-/// Runs a decomposition whose inputs are Inputs::kept: a stays as it is, an input
+/// Runs a decomposition whose inputs are Inputs::kept: a and a metric b stay as they are, an input
 /// that is not finite is refused, and gels counts a column that is dependent to within rounding as
 /// LAPACK counts one that is exactly so.
 Index decompose_preserving(const Executor& executor, const Call& call);

@@ -5,6 +5,7 @@
 #include "host/decompose.hpp"
 #include "host/exponential.hpp"
 #include "host/gram.hpp"
+#include "host/indefinite.hpp"
 #include "host/matrix.hpp"
 #include "host/plain_copies.hpp"
 #include "host/qr.hpp"
@@ -19,7 +20,8 @@ namespace {
 
 bool is_composite(const Call& call) {
   const RoutineSpec& routine = spec_of(call);
-  return routine.has(Trait::factors) && routine.has(Trait::solves);
+  return routine.pipeline == Pipeline::solver && routine.has(Trait::factors) &&
+         routine.has(Trait::solves);
 }
 
 }  // namespace
@@ -54,7 +56,7 @@ bool Executor::supports(const Call& call) const {
     return supports({.routine = hermitian_update(call.scalar), .scalar = call.scalar, .c = call.c});
   }
   if (has(call, Trait::explicit_factors)) {
-    return std::ranges::all_of(std::array{Routine::geqrf, Routine::orgqr}, [&](Routine step) {
+    return std::ranges::all_of(std::array{factoring_of(call), Routine::orgqr}, [&](Routine step) {
       return supports(
           {.routine = step, .scalar = call.scalar, .m = call.m, .n = call.n, .a = call.b});
     });
@@ -64,6 +66,9 @@ bool Executor::supports(const Call& call) const {
     return supports({.routine = Routine::gemv, .scalar = call.scalar, .m = call.n * call.n}) &&
            supports({.scalar = call.scalar}) &&
            supports({.routine = Routine::solve_lu, .scalar = call.scalar});
+  }
+  if (has(call, Trait::discards_factors)) {
+    return supports(driver_of(call));
   }
   if (is_composite(call)) {
     return supports(factor_stage(call)) && supports(solve_stage(call));
@@ -103,6 +108,9 @@ Index Executor::run(const Call& call) const {
   }
   if (has(call, Trait::exponential)) {
     return exponential(*this, call);
+  }
+  if (has(call, Trait::discards_factors)) {
+    return solve_indefinite(*this, call);
   }
   return has(call, Trait::preserves_inputs) ? solve_preserving(call) : factor_and_solve(call);
 }

@@ -108,7 +108,10 @@ class LapackCall {
                                                 : integers_;
     // clang-format off
     switch (argument.role) {
-      case Role::eigen_job: return is_values_only(call_) ? "N" : "V";
+      case Role::eigen_job: return wants_vectors(argument.slot) ? "V" : "N";
+      case Role::balance: return "B";
+      case Role::sense: return "N";
+      case Role::block: return &block_;
       case Role::svd_job: return is_second ? &right_job_ : &left_job_;
       case Role::range: return &call_.eigen.spectrum.kind;
       case Role::pivots: return call_.pivots.data;
@@ -118,7 +121,12 @@ class LapackCall {
       case Role::value_bound: return (is_second ? up_to_ : above_).address();
       case Role::index_bound: return is_second ? &call_.eigen.spectrum.end : &first_;
       case Role::tolerance: return &no_tolerance_;
-      case Role::supports: return supports_.data();
+      case Role::supports:
+      case Role::failures:
+      case Role::scales:
+      case Role::conditions: return unwanted_list();
+      case Role::balanced_bound: return &balanced_bounds_.at(is_second ? 1 : 0);
+      case Role::norm: return &norm_;
       case Role::work: return work.data();
       case Role::work_length: return &work.length;
       case Role::info: return &info_;
@@ -141,8 +149,22 @@ class LapackCall {
     return wide_ ? stored : static_cast<std::int32_t>(stored);
   }
 
+  [[nodiscard]] bool wants_vectors(Slot side) const {
+    return side == Slot::both
+               ? !is_values_only(call_)
+               : (side == Slot::first ? call_.vectors.left : call_.vectors.right) != Vectors::none;
+  }
+
+  /// No call writes more than one of them.
+  void* unwanted_list() {
+    unwanted_.resize(static_cast<std::size_t>(2 * call_.n + 2));
+    return unwanted_.data();
+  }
+
   void provide_work_space() {
-    invoke();
+    if (spec_of(call_).arguments.contains(specs::length(Slot::scalars))) {
+      invoke();
+    }
     const auto real_answer = [&](Work& work) {
       // In single precision a large answer may have been rounded down.
       return is_single(call_.scalar) ? *static_cast<float*>(work.data()) * (1 + 0x1p-22)
@@ -178,8 +200,10 @@ class LapackCall {
   Coefficient cutoff_{call_.fit.cutoff, call_.scalar};
   Index first_ = call_.eigen.spectrum.first + 1;
   double no_tolerance_ = 0;
-  std::vector<Index> supports_ =
-      std::vector<Index>(has(call_, Trait::selects_values) ? 2 * call_.n + 2 : 0);
+  Index block_ = specs::block_of(call_);
+  std::vector<Index> unwanted_;
+  std::array<Index, 2> balanced_bounds_{};
+  double norm_ = 0;
   Work scalars_;
   Work reals_;
   Work integers_;
@@ -205,15 +229,14 @@ Index call_fortran(void* function, const Call& call, bool wide) {
   if (count == 0 || call.pivots.wide == wide) {
     return LapackCall(function, call, wide).run();
   }
-  const bool writes_pivots = has(call, Trait::factors);
   std::vector<Index> pivots(static_cast<std::size_t>(count));
   Call converted = call;
   converted.pivots = {pivots.data(), wide};
-  if (!writes_pivots) {
+  if (!has(call, Trait::factors)) {
     copy_pivots(call.pivots, converted.pivots, count);
   }
   const Index info = LapackCall(function, converted, wide).run();
-  if (writes_pivots) {
+  if (writes_pivots(spec_of(call))) {
     copy_pivots(converted.pivots, call.pivots, count);
   }
   return info;

@@ -31,7 +31,7 @@ class FortranWords {
   void call(void* function, std::size_t flags) const;
 
  private:
-  /// With the lengths of three flags, which is all that the longest lists have.
+  /// With the lengths of hegvx's three flags. geevx has four, but passes one argument fewer.
   static constexpr std::size_t most = most_arguments + 3;
 
   using Words = std::array<std::uintptr_t, most>;

@@ -25,6 +25,10 @@ void copy_upper_trapezoid(Storage from, Storage to, const Access& shape, ScalarT
 
 }  // namespace
 
+Routine factoring_of(const Call& call) {
+  return has(call, Trait::pivots_columns) ? Routine::geqp3 : Routine::geqrf;
+}
+
 void explicit_qr(const Executor& executor, const Call& call) {
   const Accesses access = accesses(call);
   const Index count = std::min(call.m, call.n);
@@ -32,13 +36,17 @@ void explicit_qr(const Executor& executor, const Call& call) {
   const bool fits_in_q = access.b.cols >= call.n;
   const Matrix scratch = fits_in_q ? Matrix() : Matrix(call.m, call.n, call.scalar);
   const Matrix tau(count, 1, call.scalar);
-  Call step{.routine = Routine::geqrf,
+  Call step{.routine = factoring_of(call),
             .scalar = call.scalar,
             .m = call.m,
             .n = call.n,
             .k = count,
             .a = fits_in_q ? call.b : scratch.storage(),
-            .tau = tau.storage()};
+            .tau = tau.storage(),
+            .pivots = call.pivots};
+  for (Index j = 0; j < pivot_count(call); ++j) {
+    call.pivots.set(j, count > 0 ? 0 : j + 1);
+  }
   if (count > 0) {
     copy(call.a, step.a, {call.m, call.n, call.scalar}, threads);
     executor.run(step);

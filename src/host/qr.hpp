@@ -6,7 +6,10 @@
 
 namespace breakeven::host {
 
-/// Routine::qr, from geqrf and orgqr.
+/// The geqrf or geqp3 in a qr or pivoted_qr.
+Routine factoring_of(const Call& call);
+
+/// Either of those, from that and orgqr.
 void explicit_qr(const Executor& executor, const Call& call);
 
 /// The first column of a matrix that is a combination of those before it to within `slack` times

@@ -76,9 +76,10 @@ bool fits_in_parts(ActiveDevice& device, const Call& call, const Limits& limits)
          can_block(call, limits);
 }
 
-std::unique_ptr<Run> run_for(const Call& call, const Tiling& tiling, int threads) {
-  const auto plain = [is_direct = tiling.direct, threads](const Call& turned) {
-    return is_direct ? direct_run(turned, threads) : run_of_method(turned, threads);
+std::unique_ptr<Run> run_for(const Call& call, const Tiling& tiling, const host::Executor& host,
+                             int threads) {
+  const auto plain = [is_direct = tiling.direct, &host, threads](const Call& turned) {
+    return is_direct ? direct_run(turned, threads) : run_of_method(turned, host, threads);
   };
   return needs_turning(call) ? turning_run(call, plain, threads) : plain(call);
 }
@@ -98,7 +99,7 @@ std::optional<Outcome> run_whole(ActiveDevice& device, const Call& call, Limits 
       break;
     }
     const Tiling& tiling = way->tiling;
-    const auto run = run_for(way->call, tiling, limits.threads);
+    const auto run = run_for(way->call, tiling, host, limits.threads);
     outcome = try_device(device, *run, way->call.method, tiling, timed);
     if (outcome->side == Side::cpu && run->has_committed()) {
       if (fetch_inputs) {

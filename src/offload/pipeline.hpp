@@ -42,6 +42,6 @@ using MakeRun = std::function<std::unique_ptr<Run>(const Call&)>;
 std::unique_ptr<Run> turning_run(const Call& call, MakeRun plain, int threads);
 
 /// That of the call's method.
-std::unique_ptr<Run> run_of_method(const Call& call, int threads);
+std::unique_ptr<Run> run_of_method(const Call& call, const host::Executor& host, int threads);
 
 }  // namespace breakeven::offload

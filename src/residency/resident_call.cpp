@@ -124,9 +124,14 @@ Call ResidentCall::move_to(const detail::DevicePtr& device, const Limits& limits
     }
   }
   const RoutineSpec& routine = spec_of(call);
-  if (call.a.twin != nullptr &&
-      (routine.pipeline == Pipeline::solver || routine.has(Trait::eigenvalues))) {
-    call.a.residence->fetch_diagonal(call.a, std::min(accesses(call).a.rows, call.n));
+  const Accesses access = accesses(call);
+  for (const Slot slot : {Slot::a, Slot::b}) {
+    const bool is_inspected = routine.pipeline == Pipeline::solver
+                                  ? slot == Slot::a
+                                  : routine.is_lapack() && access[slot].part != Part::full;
+    if (const Storage& square = call[slot]; is_inspected && square.twin != nullptr) {
+      square.residence->fetch_diagonal(square, std::min(access[slot].rows, call.n));
+    }
   }
   return call;
 }

@@ -35,6 +35,7 @@ struct Accesses {
   Access c{};
   Access tau{};
   Access values{};
+  Access extra{};
 
   constexpr const Access& operator[](Slot operand) const { return operand_in(*this, operand); }
 

@@ -13,11 +13,14 @@ enum class Role : std::uint8_t {
   diag,
   transpose,  ///< N, T or C.
   adjoint,    ///< N, or T for a real type and C for a complex one.
-  eigen_job,  ///< N or V.
+  eigen_job,  ///< N or V, for one side's vectors or for both.
   svd_job,    ///< N, S, A or O, for one side's vectors or for both.
+  balance,    ///< N, P, S or B.
+  sense,      ///< Which condition numbers. Only N is routed.
   range,      ///< Which eigenvalues: A, I or V.
 
   size,
+  block,
   coefficient,
   real_coefficient,
   operand,
@@ -31,6 +34,11 @@ enum class Role : std::uint8_t {
   index_bound,
   tolerance,
   supports,
+  failures,        ///< `ifail`.
+  balanced_bound,  ///< `ilo` or `ihi`.
+  scales,
+  norm,
+  conditions,
   work,
   work_length,
   info,
@@ -47,14 +55,15 @@ struct Argument {
   /// Fortran passes a hidden length for each of these.
   [[nodiscard]] constexpr bool is_flag() const { return role <= Role::range; }
 
-  /// A real routine has no `rwork`.
+  /// A real routine has no `rwork`, and a complex one has its eigenvalues in one array.
   [[nodiscard]] constexpr bool is_passed_in(ScalarType scalar) const {
-    return slot != Slot::reals || is_complex(scalar);
+    return is_complex(scalar) ? slot != Slot::extra && slot != Slot::integers_if_real
+                              : slot != Slot::reals;
   }
 };
 
-/// heevr's.
-inline constexpr std::size_t most_arguments = 23;
+/// hegvx's.
+inline constexpr std::size_t most_arguments = 24;
 
 using ArgumentList = Few<Argument, most_arguments>;
 
@@ -71,6 +80,10 @@ inline constexpr Argument side{Role::side};
 inline constexpr Argument uplo{Role::uplo};
 inline constexpr Argument diag{Role::diag};
 inline constexpr Argument jobz{Role::eigen_job};
+inline constexpr Argument jobvl{Role::eigen_job, first};
+inline constexpr Argument jobvr{Role::eigen_job, second};
+inline constexpr Argument balanc{Role::balance};
+inline constexpr Argument sense{Role::sense};
 inline constexpr Argument range{Role::range};
 inline constexpr Argument increment{Role::increment};
 inline constexpr Argument pivots{Role::pivots};
@@ -79,6 +92,14 @@ inline constexpr Argument rcond{Role::cutoff};
 inline constexpr Argument itype{Role::form};
 inline constexpr Argument abstol{Role::tolerance};
 inline constexpr Argument isuppz{Role::supports};
+inline constexpr Argument ifail{Role::failures};
+inline constexpr Argument ilo{Role::balanced_bound, first};
+inline constexpr Argument ihi{Role::balanced_bound, second};
+inline constexpr Argument scales{Role::scales};
+inline constexpr Argument abnrm{Role::norm};
+inline constexpr Argument rconde{Role::conditions, first};
+inline constexpr Argument rcondv{Role::conditions, second};
+inline constexpr Argument nb{Role::block};
 inline constexpr Argument info{Role::info};
 
 constexpr Argument trans(Slot slot) { return {Role::transpose, slot}; }

@@ -8,7 +8,7 @@ namespace breakeven {
 /// How much of an orthogonal factor is wanted: min(m, n) vectors, or all.
 enum class Vectors : std::uint8_t { none, thin, full };
 
-/// An SVD has both. QR's Q is the left, and an eigensolver wants both or neither.
+/// An SVD and geev have both. QR's Q is the left, and other eigensolvers want both or neither.
 struct WantedVectors {
   Vectors left = Vectors::thin;
   Vectors right = Vectors::thin;
@@ -18,7 +18,7 @@ struct WantedVectors {
 
 inline constexpr WantedVectors no_vectors{Vectors::none, Vectors::none};
 
-/// Which eigenvalues syevr finds.
+/// Which eigenvalues syevr, syevx and sygvx find.
 struct Spectrum {
   enum class Kind : char { all = 'A', indices = 'I', interval = 'V' };
 
@@ -35,7 +35,7 @@ struct EigenParameters {
 };
 
 struct FitParameters {
-  double cutoff = -1;  ///< gelsd's `rcond`.
+  double cutoff = -1;  ///< gelsd's `rcond`, or LINPACK's `tol`.
 };
 
 /// What may become of the operands that a call only reads.
@@ -53,6 +53,7 @@ enum class Slot : std::uint8_t {
   c,
   tau,
   values,
+  extra,
   // The sizes and coefficients.
   m,
   n,
@@ -63,6 +64,7 @@ enum class Slot : std::uint8_t {
   scalars,
   reals,
   integers,
+  integers_if_real,
   // Which of a pair: the sides of an SVD, or the ends of a range.
   first,
   second,
@@ -70,13 +72,14 @@ enum class Slot : std::uint8_t {
 };
 
 inline constexpr std::array matrices{Slot::a, Slot::b, Slot::c};
-inline constexpr std::array operands{Slot::a, Slot::b, Slot::c, Slot::tau, Slot::values};
+inline constexpr std::array operands{Slot::a,   Slot::b,      Slot::c,
+                                     Slot::tau, Slot::values, Slot::extra};
 
 /// The member of `owner` that is named as an operand's slot is.
 template <class Owner>
 constexpr auto& operand_in(Owner& owner, Slot slot) {
-  return *std::array{&owner.a, &owner.b, &owner.c, &owner.tau,
-                     &owner.values}[static_cast<std::size_t>(slot)];
+  return *std::array{&owner.a, &owner.b, &owner.c, &owner.tau, &owner.values, &owner.extra}
+      [static_cast<std::size_t>(slot)];
 }
 
 /// One BLAS or LAPACK call in column-major terms. Every layer speaks this: the API and the
@@ -85,6 +88,7 @@ constexpr auto& operand_in(Owner& owner, Slot slot) {
 /// Sizes and operands have BLAS's names. A solver's order is `n` and its right-hand sides `k`.
 /// Eigenvectors go to c, which for a library's syev, syevd and sygvd must be a; for syevr, `k` is
 /// the most that there may be. An SVD's U goes to b and its Vᴴ to c, and either may be a.
+/// geev's left vectors go to b, and geqrt's triangles to c.
 struct Call {
   Routine routine = Routine::gemm;
   ScalarType scalar = ScalarType::d;
@@ -103,13 +107,16 @@ struct Call {
   Storage c{};
   Storage tau{};     ///< The scalar of each reflector.
   Storage values{};  ///< Eigenvalues or singular values.
+  Storage extra{};   ///< The imaginary parts of a real matrix's eigenvalues, or qrls's residuals.
   Pivots pivots{};
-  Index* count = nullptr;  ///< Gets gelsd's rank, or the number of syevr's eigenvalues.
+  Index* count = nullptr;  ///< Gets a rank, or the number of eigenvalues that were selected.
+  double* norm = nullptr;  ///< Gets geevx's `abnrm` from the device.
 
   WantedVectors vectors{};
   EigenParameters eigen{};
   FitParameters fit{};
   Index batch = 1;  ///< The items of a batch.
+  Index block = 0;  ///< geqrt's `nb`; 0 for a usual one.
 
   Inputs inputs = Inputs::as_lapack;
   Method method = Method::any;

@@ -87,6 +87,7 @@ const std::vector<Family>& all_families() {
       for (const bool values_only : {false, true}) {
         for (const ScalarType scalar : scalar_types) {
           if ((is_complex(scalar) || !spec.has(Trait::hermitian)) &&
+              (scalar == ScalarType::d || !spec.has(Trait::linpack)) &&
               (!values_only || spec.has(Trait::spectral))) {
             list.push_back({spec.routine, scalar, values_only});
           }

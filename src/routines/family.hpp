@@ -35,11 +35,12 @@ struct Family {
     return form * scalar_types.size() + static_cast<std::size_t>(scalar);
   }
 
-  /// A call of it, with no sizes or operands yet.
+  /// A call of it, with no sizes or operands yet. Few callers want geev's left vectors.
   [[nodiscard]] constexpr Call call() const {
+    const Vectors left = describe(routine).has(Trait::nonsymmetric) ? Vectors::none : Vectors::thin;
     return {.routine = routine,
             .scalar = scalar,
-            .vectors = values_only ? no_vectors : WantedVectors{}};
+            .vectors = values_only ? no_vectors : WantedVectors{left}};
   }
 
   /// Its name in any type: "gemm", "syevd_values".
@@ -60,7 +61,7 @@ constexpr Family family_of(const Call& call) {
   return {call.routine, call.scalar, is_values_only(call)};
 }
 
-/// Every family that exists, so without the real forms of hemm, herk and her2k.
+/// Every family that exists, so without the real forms of Hermitian routines, for example.
 const std::vector<Family>& all_families();
 
 /// The family that name() calls `name`. Throws InvalidArgument.

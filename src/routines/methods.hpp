@@ -44,6 +44,13 @@ constexpr double square_if_upper(const Call& call) {
   return call.triangle == Triangle::upper ? 1 : 0;
 }
 
+/// A second copy of a, and some squares.
+template <int Count>
+constexpr double copy_and_squares(const Call& call) {
+  const Sizes s(call);
+  return s.most / std::max(s.least, 1.0) + Count;
+}
+
 constexpr MethodSpec sole(Method method, std::string_view name, KernelList kernels,
                           double (&spare_squares)(const Call&)) {
   return {method, name, kernels, spare_squares, false, std::optional<Rival>{}};
@@ -92,6 +99,18 @@ inline constexpr std::array<MethodSpec, method_count> methods{{
    .falls_back = false,
    .rival = std::optional(Rival{{}, 10})},
   sole(Method::pade,         "pade",         {R::gemm, R::gemv, R::getrf, R::getrs},  squares<6>),
+  sole(Method::standard_form, "standard_form", {R::trmm, R::trsm},                    squares<1>),
+  sole(Method::bunch_kaufman, "bunch_kaufman", {R::sytrf, R::sytrs},                  squares<1>),
+  sole(Method::bunch_kaufman_hermitian, "bunch_kaufman_hermitian", {R::hetrf, R::hetrs},
+                                                                                      squares<1>),
+  sole(Method::symmetric_inverse, "symmetric_inverse", own_kernel,                    squares<1>),
+  sole(Method::mirrored_lu,  "mirrored_lu",  {R::getrf, R::getrs},                    squares<1>),
+  sole(Method::hessenberg,   "hessenberg",
+       {R::geev, R::getrf, R::getrs, R::geqrf, R::gemm, R::trmm, R::trsm},            squares<12>),
+  sole(Method::block_reflectors, "block_reflectors", {R::geqrf, R::gemm, R::trmm, R::trsm},
+                                                                                      squares<4>),
+  sole(Method::two_pass_qr,  "two_pass_qr",  {R::geqrf, R::orgqr, R::trmm},  copy_and_squares<3>),
+  sole(Method::linpack_qr,   "linpack_qr",   {R::geqrf, R::ormqr, R::trmm, R::trsm},  squares<2>),
 }};
 // clang-format on
 

@@ -48,9 +48,29 @@ enum class Routine : std::uint8_t {
   potrf_batch,   ///< c = a's Cholesky factor, with zeros in its other triangle, for each item.
   syevd_batch,   ///< Many of syevd, with a unchanged.
   expm,          ///< c = the exponential of a, which is unchanged.
+  syevx,
+  sygv,
+  sygvx,
+  sygst,
+  sytrf,
+  sytrs,
+  sysv,
+  sytri,
+  hetrf,
+  hetrs,
+  hesv,
+  solve_symmetric,  ///< c = a⁻¹ b from one triangle of a, with a and b unchanged.
+  solve_hermitian,
+  geev,
+  geevx,
+  geqrt,
+  geqp3,
+  pivoted_qr,  ///< As qr, for the columns of a in the order that `pivots` gets.
+  qrdc2,
+  qrls,
 };
 
-inline constexpr std::size_t routine_count = static_cast<std::size_t>(Routine::expm) + 1;
+inline constexpr std::size_t routine_count = static_cast<std::size_t>(Routine::qrls) + 1;
 
 /// A way to run a routine on a device. Each has a MethodSpec, at the same place in methods.hpp's
 /// table.
@@ -74,6 +94,15 @@ enum class Method : std::uint8_t {
   polar,
   gesvd,
   pade,
+  standard_form,
+  bunch_kaufman,
+  bunch_kaufman_hermitian,
+  symmetric_inverse,
+  mirrored_lu,
+  hessenberg,
+  block_reflectors,
+  two_pass_qr,
+  linpack_qr,
   any,  ///< The routine's first.
 };
 

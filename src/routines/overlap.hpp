@@ -53,7 +53,8 @@ inline bool has_overlapping_output(const Call& call) {
   };
   const auto clash = [&](Slot earlier, Slot later) {
     const bool replaces_a = earlier == Slot::a && !access[later].read &&
-                            has(call, Trait::spectral) && call[later].data == call.a.data;
+                            has(call, Trait::spectral) && !has(call, Trait::nonsymmetric) &&
+                            call[later].data == call.a.data;
     return (access[earlier].written || access[later].written) && !replaces_a &&
            access[earlier].elements() > 0 && access[later].elements() > 0 &&
            overlap(runs(earlier), runs(later));

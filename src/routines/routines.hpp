@@ -4,7 +4,12 @@
 #include "routines/specs/cholesky.hpp"
 #include "routines/specs/eigen.hpp"
 #include "routines/specs/exponential.hpp"
+#include "routines/specs/generalized.hpp"
+#include "routines/specs/indefinite.hpp"
+#include "routines/specs/linpack.hpp"
 #include "routines/specs/lu.hpp"
+#include "routines/specs/nonsymmetric.hpp"
+#include "routines/specs/qr_forms.hpp"
 #include "routines/specs/rank_updates.hpp"
 #include "routines/specs/svd.hpp"
 
@@ -21,6 +26,9 @@ inline constexpr std::array<RoutineSpec, routine_count> table{
     geqrf, orgqr, ormqr, qr, gels, gelsd,
     syev, syevd, syevr, sygvd, gesdd, gesvd,
     invert_batch, potrf_batch, syevd_batch, expm,
+    syevx, sygv, sygvx, sygst,
+    sytrf, sytrs, sysv, sytri, hetrf, hetrs, hesv, solve_symmetric, solve_hermitian,
+    geev, geevx, geqrt, geqp3, pivoted_qr, qrdc2, qrls,
 };
 // clang-format on
 
@@ -69,13 +77,21 @@ constexpr bool is_trivial(const Call& call) {
          std::ranges::any_of(sizes_of(call), [&](char n) { return call.*size_member(n) == 0; });
 }
 
-/// The number of row interchanges that a call reads or writes.
+/// The number of interchanges, or of places in a permutation, that a call reads or writes.
 constexpr Index pivot_count(const Call& call) {
+  if (has(call, Trait::pivots_columns) ||
+      (has(call, Trait::indefinite) && !has(call, Trait::discards_factors))) {
+    return call.n;
+  }
   if (!has(call, Trait::lu)) {
     return 0;
   }
   const Access a = accesses(call).a;
   return std::min(a.rows, a.cols);
+}
+
+constexpr bool writes_pivots(const RoutineSpec& spec) {
+  return spec.has(Trait::factors) || spec.has(Trait::pivots_columns);
 }
 
 /// The shortest arrays that a library takes.

@@ -50,6 +50,9 @@ enum class Trait : std::uint8_t {
 
   lu,
   cholesky,
+  indefinite,        ///< Of one triangle, with Bunch and Kaufman's pivots.
+  discards_factors,  ///< An indefinite solve that may factor in any way.
+  new_kernel,        ///< Only recent releases of the vendor's library have it.
   factors,
   solves,
   inverts,
@@ -57,9 +60,12 @@ enum class Trait : std::uint8_t {
 
   destroys_input,    ///< A library's routine spoils a, even where that is not an output.
   explicit_factors,  ///< Q and R as matrices, which the host makes from geqrf and orgqr.
+  pivots_columns,
+  linpack,  ///< R's own, in double precision only. It has no `info`, and LAPACK does not have it.
   least_squares,
   needs_full_rank,
   eigenvalues,
+  nonsymmetric,  ///< Its eigenvalues are complex, and in each side's own order.
   singular_values,
   /// It finds vectors or only values, at different costs. Their signs are each side's own.
   spectral,
@@ -78,6 +84,12 @@ class Traits {
     Traits traits{Trait{}};
     traits.bits_ = 0;
     return traits;
+  }
+
+  [[nodiscard]] constexpr Traits with(Trait trait) const {
+    Traits more = *this;
+    more.bits_ |= bit(trait);
+    return more;
   }
 
   [[nodiscard]] constexpr bool contains(Trait trait) const { return (bits_ & bit(trait)) != 0; }

@@ -43,7 +43,7 @@ enum class Fill : std::uint8_t {
 
 /// What two right results agree on. Eigenvectors, singular vectors and the basis of a residual are
 /// each side's own choice.
-enum class Comparison : std::uint8_t { outputs, values, solution };
+enum class Comparison : std::uint8_t { outputs, values, unordered_values, solution };
 
 struct Trials {
   Shapes shapes;  ///< Besides the square.

@@ -37,6 +37,44 @@ TEST(EigenDecompositions, LeastSquaresReturnsAVectorAndTheRank) {
   EXPECT_EQ(shortest.rank, 3);
 }
 
+TEST(EigenDecompositions, PivotedQrReturnsTheOrderOfItsColumns) {
+  const auto a = random<Eigen::MatrixXd>(19, 5, 1);
+  const auto [q, r, order] = pivoted_qr(tiny_context(), a);
+  EXPECT_TRUE(equals(Eigen::MatrixXd(a(Eigen::seq(0, 18), order)), dense(q) * dense(r)));
+  EXPECT_EQ(pivoted_qr(a, {.full = true, .mode = Mode::cpu}).order, order);
+}
+
+TEST(EigenDecompositions, EighTakesAMetricAndASubset) {
+  const Dense whole = positive_definite_matrix<double>(7, 1);
+  const auto a = matrix_of<Eigen::MatrixXd>(whole);
+  const Eigen::MatrixXd b = 2 * Eigen::MatrixXd::Identity(7, 7);
+  const auto [values, vectors] = eigh(tiny_context(), a, b, {.subset = Subset{2, 3}});
+  EXPECT_TRUE(is_close<double>(whole * dense(vectors), dense(b * vectors) * diagonal_of(values),
+                               norm(whole)));
+  EXPECT_TRUE(equals(eigenvalues(tiny_context(), a, {.subset = Subset{2, 3}}), dense(2 * values)));
+  Eigen::VectorXd all(7);
+  EXPECT_TRUE(ran_on(Mode::gpu, eigenvalues(tiny_context(), a, b, all)));
+  EXPECT_TRUE(equals(eigh(a, b, {.mode = Mode::cpu}).values, dense(all)));
+}
+
+TEST(EigenDecompositions, EigReturnsComplexPairs) {
+  const Eigen::Matrix2d rotation{{0, -1}, {1, 0}};
+  const auto [values, vectors] = eig(tiny_context(), rotation);
+  EXPECT_TRUE(equals(values, dense(Eigen::Vector2cd(Number(0, 1), Number(0, -1)))));
+  EXPECT_TRUE(
+      is_close<double>(dense(rotation) * dense(vectors), dense(vectors) * diagonal_of(values), 1));
+  Eigen::VectorXcd alone(2);
+  eig(tiny_context(), rotation, alone);
+  EXPECT_TRUE(equals(eig(rotation, {Mode::cpu}).values, dense(alone)));
+}
+
+TEST(EigenDecompositions, ASelfadjointViewIsSolvedAsIndefiniteOnRequest) {
+  const Eigen::Matrix2d upper{{0, 2}, {NAN, 0}};
+  const Eigen::Vector2d x = solve(tiny_context(), upper.selfadjointView<Eigen::Upper>(),
+                                  Eigen::Vector2d(2, 6), {Structure::hermitian});
+  EXPECT_TRUE(equals(x, dense(Eigen::Vector2d(3, 1))));
+}
+
 TEST(EigenDecompositions, EighTakesASelfadjointView) {
   const Dense whole = positive_definite_matrix<std::complex<double>>(7, 1);
   const auto upper = matrix_of<Eigen::MatrixXcd>(triangular(whole, Triangle::upper));

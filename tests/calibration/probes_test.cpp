@@ -63,6 +63,11 @@ TEST_F(DeviceProbes, MeasureEveryShapeAndMethodOfEveryFamily) {
   const host::Executor reference = host_side().preferring(Provider::blas);
   for (const Family family : all_families()) {
     SCOPED_TRACE(family.name());
+    const RoutineSpec& spec = describe(family.routine);
+    if (spec.has(Trait::linpack) ||
+        (spec.has(Trait::new_kernel) && !offload::has_kernels(*device, family.call()))) {
+      continue;
+    }
     const auto [kernels, calls] = calibration::probe_device(*device, reference, family, least, {});
     expect_measured(kernels);
     std::vector<std::string> names{family.name()};

@@ -103,5 +103,6 @@ breakeven_script_test(dropin_c_api_fortran test_c_api.py CLASS FromFortran NEEDS
 breakeven_script_test(dropin_c_api_python test_c_api.py CLASS FromPython NEEDS BREAKEVEN_TEST_PYTHON)
 breakeven_script_test(dropin_numpy test_programs.py CLASS SystemNumpy NEEDS BREAKEVEN_SYSTEM_PYTHON)
 breakeven_script_test(dropin_r test_programs.py CLASS R NEEDS BREAKEVEN_RSCRIPT)
+breakeven_script_test(dropin_linpack test_linpack.py NEEDS BREAKEVEN_RSCRIPT)
 breakeven_script_test(dropin_octave test_programs.py CLASS Octave NEEDS BREAKEVEN_OCTAVE)
 include(Netlib.cmake)

@@ -14,8 +14,12 @@ SKIPPED = 77  # The tests' SKIP_RETURN_CODE.
 PRODUCTS = ("gemm", "symm", "syrk", "syr2k", "trmm", "trsm")
 HERMITIAN_PRODUCTS = ("hemm", "herk", "her2k")
 SOLVERS = ("gesv", "getrf", "getrs", "getri", "posv", "potrf", "potrs", "potri", "trtrs")
-FACTORIZATIONS = ("trtri", "geqrf", "orgqr", "ormqr", "gels", "gelsd")
-SPECTRA = ("syev", "syevd", "syevr", "sygvd", "gesdd", "gesvd")
+FACTORIZATIONS = ("trtri", "geqrf", "orgqr", "ormqr", "gels", "gelsd", "geqrt", "geqp3")
+SPECTRA = "syev syevd syevr syevx sygv sygvd sygvx sygst geev geevx gesdd gesvd".split()
+INDEFINITE = ("sytrf", "sytrs", "sysv", "sytri")
+# Only recent releases of cuSOLVER have these.
+HERMITIAN_INDEFINITE = ("hetrf", "hetrs", "hesv")
+LINPACK = ("dqrls", "dqrdc2")
 
 # Tiles and chunks so small that a matrix of order 65 takes several of each.
 TINY = {"BREAKEVEN_TILE": "24", "BREAKEVEN_CHUNK": "4K"}
@@ -32,9 +36,20 @@ def in_type(letter, names):
     return [letter + prefixes.get(name[:2], name[:2]) + name[2:] for name in names]
 
 
+def linear_solvers(letter):
+    """Those of solvers() that find no spectrum."""
+    indefinite = INDEFINITE + (HERMITIAN_INDEFINITE if letter in "cz" else ())
+    return in_type(letter, SOLVERS + FACTORIZATIONS) + [letter + name for name in indefinite]
+
+
 def solvers(letter):
     """Every LAPACK routine that is routed."""
-    return in_type(letter, SOLVERS + FACTORIZATIONS + SPECTRA)
+    return linear_solvers(letter) + in_type(letter, SPECTRA)
+
+
+def lacks_kernel(call):
+    """Whether a traced call stayed on the host because this cuSOLVER has no such routine."""
+    return call["op"][1:] in HERMITIAN_INDEFINITE and call["reason"] == "too_large"
 
 
 def environment(folder, settings):

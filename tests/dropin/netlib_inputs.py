@@ -5,12 +5,12 @@ import harness
 SUMMARY_FILE = "summary.out"
 
 # A path of xlintst?, with the number of matrix types that it has.
-SOLVER_PATHS = ["GE 11", "PO 9", "TR 18", "QR 8", "LS 6"]
+SOLVER_PATHS = ["GE 11", "PO 9", "TR 18", "QR 8", "LS 6", "QP 6", "QT"]
 OTHER_PATHS = (
-    "GB 8,GT 12,PS 9,PP 9,PB 8,PT 12,TP 18,TB 17,RQ 8,LQ 8,QL 8,QP 6,TZ 3,EQ,QT,QX,XQ,TQ,TS,HH"
+    "GB 8,GT 12,PS 9,PP 9,PB 8,PT 12,TP 18,TB 17,RQ 8,LQ 8,QL 8,TZ 3,EQ,QX,XQ,TQ,TS,HH"
 )
-REAL_PATHS = "SY 10,SR 10,SK 10,SA 10,S2 10,SP 10"
-COMPLEX_PATHS = "HE 10,HR 10,HK 10,HA 10,H2 10,HP 10,SY 11,SR 11,SK 11,SA 11,S2 11,SP 11"
+REAL_PATHS = "SR 10,SK 10,SA 10,S2 10,SP 10"
+COMPLEX_PATHS = "HR 10,HK 10,HA 10,H2 10,HP 10,SR 11,SK 11,SA 11,S2 11,SP 11"
 
 
 def counted(values):
@@ -51,7 +51,7 @@ def lapack(letter, full):
     orders = (0, 1, 2, 3, 5, 10, 50) if full else (0, 1, 2, 5, 50)
     right_hand_sides = (1, 2, 15) if full else (1, 15)
     block_sizes, crossovers = ((1, 3, 20), "1 0 1") if full else ((20,), "1")
-    paths = list(SOLVER_PATHS)
+    paths = SOLVER_PATHS + (["HE 10", "SY 11"] if letter in "cz" else ["SY 10"])
     if full:
         paths += f"{OTHER_PATHS},{COMPLEX_PATHS if letter in 'cz' else REAL_PATHS}".split(",")
     return text(
@@ -69,6 +69,11 @@ def eigenvalues(letter, path):
     """A quick input for xeigtst?. The stock ones have more sizes, and five block sizes."""
     one_block_size = [1, 20, 2, 1]
     switches = ["T", "T", "T", 1]  # Test the routines, drivers and error exits; a fixed seed.
+    if path in ("ev", "vx"):
+        name, tuning = f"{letter}{path}".upper(), "3 3 1 11 4 8 2 0"
+        lines = [name, *counted((0, 1, 2, 3, 5, 10, 20)), tuning, 20.0, "T", 1, f"{name} 21"]
+        # No worked examples follow.
+        return text(lines + (["0 0"] if path == "vx" else []))
     if path == "svd":
         shapes = [*counted((0, 1, 3, 10, 16, 30)), "1 1 2 16 10 30"]
         return text(["SVD", *shapes, *one_block_size, 2, 50.0, *switches, "SVD 16"])

@@ -33,6 +33,24 @@ class Decompositions(case.Case):
     def test_eigenvalues(self):
         self.assert_agrees("eigenvalues", "syev syevd syevr sygvd")
 
+    def test_parts_and_reductions_of_eigenproblems(self):
+        self.assert_agrees("more_eigenvalues", "syevx sygv sygvx sygst")
+
+    def test_general_eigenvalues(self):
+        self.assert_agrees("general_eigenvalues", "geev")
+
+    def test_geevx_leaves_a_schur_form(self):
+        outcome = self.execute([*PYTHON, SCRIPTS / "schur_form.py"], FORCED)
+        self.assert_on_device(outcome, [letter + "geevx" for letter in "sdcz"])
+
+    def test_indefinite_factors(self):
+        outcome = self.compare("indefinite")
+        outcome.trace = [call for call in outcome.trace if not harness.lacks_kernel(call)]
+        self.assert_on_device(outcome, [t + name for t in "sdcz" for name in ("sytrf", "sysv")])
+
+    def test_blocked_and_pivoted_reflectors(self):
+        self.assert_agrees("other_reflectors", "geqrt geqp3")
+
     def test_singular_values(self):
         self.assert_agrees("singular_values", "gesdd gesvd")
 
@@ -41,7 +59,7 @@ class Decompositions(case.Case):
         self.assertEqual(outcome.on_device(), set())
         self.assertEqual(
             {call["redo"] for call in outcome.trace},
-            {"non_finite_input", "negligible_pivot", "failed_factorization", "extreme_scale"},
+            {"non_finite_input", "negligible_pivot", "failed_factorization", "extreme_scale", "graded"},
         )
 
 

@@ -71,11 +71,13 @@ class Wheels(case.Case):
             "import numpy as np, scipy.linalg as sl;"
             "a = np.random.default_rng(1).random((300, 300));"
             "t, z = sl.schur(a); assert np.allclose(z @ t @ z.T, a);"
-            "assert np.isclose(np.linalg.eigvals(a).sum(), a.trace())"
+            "assert np.isclose(sl.eigvals(a, np.eye(300)).sum(), a.trace());"
+            "sl.solve_sylvester(a, a, a); sl.lapack.dpstrf(np.eye(1500) + 1)"
         )
         command = [BUILD.command, "run", "--summary", "--", *PYTHON, "-c", script]
         _, unrouted = self.execute(command, BUILD.backend).err.split("Seen, but not routed:")
-        self.assertEqual(set(re.findall(r"^  (\w+)", unrouted, re.M)), {"dgeev", "dgees"})
+        names = set(re.findall(r"^  (\w+)", unrouted, re.M))
+        self.assertEqual(names, {"dggev", "dgees", "dtrsyl", "dpstrf"})
 
     def test_calibrating_for_a_program_measures_both_libraries(self):
         command = [BUILD.command, "calibrate", "--", *PYTHON, "-c", "import scipy.linalg"]

@@ -8,10 +8,11 @@
 namespace breakeven::testing {
 namespace {
 
-TEST(Blas, TheSystemsHasEveryRoutineAndStaysOutOfTheGlobalScope) {
+TEST(Blas, TheSystemsHasEveryRoutineButRsAndStaysOutOfTheGlobalScope) {
   const host::Executor executor(&system_blas(), nullptr, 1);
   for (const Family family : all_families()) {
-    EXPECT_TRUE(executor.supports(square_call(family, 10))) << family.name();
+    const bool is_rs = describe(family.routine).has(Trait::linpack);
+    EXPECT_EQ(executor.supports(square_call(family, 10)), !is_rs) << family.name();
   }
   EXPECT_NE(system_blas().name(), "none");
   EXPECT_EQ(dlsym(RTLD_DEFAULT, "dgemm_"), nullptr);

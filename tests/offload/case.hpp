@@ -39,8 +39,8 @@ inline std::ostream& operator<<(std::ostream& out, const Case& c) {
              << c.b << ", c " << c.c << ", triangle " << static_cast<char>(c.triangle) << ", from "
              << static_cast<char>(c.from) << ", diagonal " << static_cast<char>(c.diagonal)
              << ", transpose " << static_cast<char>(c.transpose) << ", "
-             << (c.structure == Structure::general ? "general" : "positive definite")
-             << (c.full ? ", full" : "") << ", mode " << to_string(c.mode);
+             << "structure " << static_cast<int>(c.structure) << (c.full ? ", full" : "")
+             << ", mode " << to_string(c.mode);
 }
 
 /// Calls `visit` with a value of the scalar type.

@@ -71,7 +71,9 @@ class EveryFamily : public SimulatorTest, public ::testing::WithParamInterface<s
 auto families_in(std::initializer_list<ScalarType> types) {
   std::vector<std::string> names;
   for (const Family family : all_families()) {
-    if (std::ranges::count(types, family.scalar) > 0) {
+    // Only R has the host's side of LINPACK's, and its own test loses the device.
+    if (std::ranges::count(types, family.scalar) > 0 &&
+        !describe(family.routine).has(Trait::linpack)) {
       names.push_back(family.name());
     }
   }

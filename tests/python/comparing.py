@@ -25,6 +25,16 @@ def rebuilt_eigh(result):
     return values, vectors * values[..., None, :] @ vectors.conj().mT
 
 
+def sorted_parts(values):
+    return np.sort(values.real) + 1j * np.sort(values.imag)
+
+
+def rebuilt_eig(result):
+    values, vectors = result
+    whole = vectors * values @ np.linalg.inv(vectors)
+    return sorted_parts(values), whole, np.linalg.norm(vectors, axis=0)
+
+
 def rebuilt_svd(result):
     u, s, vh = result
     count = s.shape[-1]

@@ -15,9 +15,11 @@ from comparing import (
     laid_out,
     on_device,
     random,
+    rebuilt_eig,
     rebuilt_eigh,
     rebuilt_qr,
     rebuilt_svd,
+    sorted_parts,
     spoiled,  # noqa: F401 (the calls in strings use it)
 )
 
@@ -39,6 +41,9 @@ class Problem:
             "low": np.tril(definite) + np.triu(square, 1),
             "up": np.triu(definite) + np.tril(square, -1),
             "lu": lu,
+            "both": square + square.conj().T,
+            "twin": square + square.T,
+            "skew": square - square.conj().T + np.diag(square.diagonal()) / 8,
             "b": random(dtype, N, 5),
             "v": random(dtype, N),
             "tall": tall,
@@ -66,6 +71,9 @@ CALLS = {
     "nl.eigh(p.low)": rebuilt_eigh,
     "nl.eigh(p.up, 'U')": rebuilt_eigh,
     "nl.eigvalsh(p.low)": None,
+    "nl.eig(p.skew)": rebuilt_eig,
+    "nl.eig(p.both)": rebuilt_eig,
+    "nl.eigvals(p.skew)": sorted_parts,
     "nl.svd(p.tall)": rebuilt_svd,
     "nl.svd(p.wide, full_matrices=False)": rebuilt_svd,
     "nl.svd(p.tall, compute_uv=False)": None,
@@ -81,7 +89,10 @@ CALLS = {
     "sl.solve(p.a.real, p.b.real, transposed=True)": None,
     "sl.solve(p.up, p.b, assume_a='pos')": None,
     "sl.solve(p.low, p.b, lower=True, assume_a='pos')": None,
+    "sl.solve(p.up, p.b, assume_a='her')": None,
+    "sl.solve(p.low, p.v, lower=True, assume_a='sym')": None,
     "sl.inv(p.a)": None,
+    "sl.inv(p.both + 3 * np.eye(N, dtype=p.a.dtype))": None,
     "sl.cholesky(p.up)": None,
     "sl.cholesky(p.low, lower=True, check_finite=False)": None,
     "sl.cho_factor(p.low, True)": lambda result: (np.tril(result[0]), result[1]),
@@ -96,6 +107,16 @@ CALLS = {
     "sl.qr(p.tall)": rebuilt_qr,
     "sl.qr(p.tall, mode='economic')": rebuilt_qr,
     "sl.qr(p.wide, mode='r')": lambda result: np.abs(result[0]),
+    "sl.qr(p.tall, pivoting=True)": lambda result: (*rebuilt_qr(result), result[2]),
+    "sl.qr(p.tall, mode='economic', pivoting=True)": lambda result: (*rebuilt_qr(result), result[2]),
+    "sl.eig(p.skew)": rebuilt_eig,
+    "sl.eig(p.both)": rebuilt_eig,
+    "sl.eig(p.skew, right=False)": sorted_parts,
+    "sl.eigvals(p.skew)": sorted_parts,
+    "sl.eigh(p.both, p.low)": rebuilt_eigh,
+    "sl.eigh(p.both, p.up, lower=False, type=2, eigvals_only=True)": None,
+    "sl.eigh(p.both, p.low, subset_by_index=[0, 4])": rebuilt_eigh,
+    "sl.eigh(p.both, subset_by_index=(3, 9), eigvals_only=True)": None,
     "sl.eigh(p.low)": rebuilt_eigh,
     "sl.eigh(p.up, lower=False, eigvals_only=True)": None,
     "sl.svd(p.wide)": rebuilt_svd,
@@ -180,6 +201,21 @@ def test_a_stack_of_products_is_one_call(dtype):
         "sl.solve_triangular(spoiled(p.t, (3, 3), 0), p.b)",
         "sl.solve_triangular(spoiled(p.t, (4, 3), np.nan), p.b)",
         "sl.eigh(spoiled(p.h, (3, 4), np.nan))",
+        "sl.eigh(p.both, -p.h)",
+        "sl.eigh(p.both, p.tall)",
+        "sl.eigh(p.both, p.h, type=4)",
+        "sl.eigh(p.both, spoiled(p.h, (3, 4), np.nan))",
+        "sl.eigh(p.both, subset_by_index=[3, N])",
+        "sl.eigh(p.both, subset_by_index=[3, 2])",
+        "sl.eigh(p.both, subset_by_index=[1, 2], driver='evd')",
+        "sl.eig(spoiled(p.a, (3, 4), np.nan))",
+        "nl.eig(spoiled(p.a, (3, 4), np.inf))",
+        "nl.eig(np.triu(np.ones((N, N))))",
+        "sl.solve(np.ones((N, N)), p.b, assume_a='sym')",
+        "sl.solve(p.a, p.b, assume_a='nonsense')",
+        "sl.inv(np.ones((N, N)), assume_a='sym')",
+        "sl.inv(p.up, assume_a='sym')",
+        "sl.inv(p.low, assume_a='pos', lower=True)",
         "sl.qr(spoiled(p.a, (3, 4), np.nan))",
         "sl.svd(spoiled(p.a, (3, 4), np.inf))",
         "sl.expm(p.tall)",
@@ -189,6 +225,15 @@ def test_a_stack_of_products_is_one_call(dtype):
 )
 def test_bad_input_ends_as_it_does_without_us(call):
     assert_same_outcome(call, {**globals(), "p": Problem("d", "C")})
+
+
+@pytest.mark.parametrize("dtype", "dD")
+def test_an_inverse_has_its_matrixs_symmetry_exactly(dtype, finished):
+    p = Problem(dtype, "C")
+    hermitian, symmetric = on_device(lambda: (sl.inv(p.both), sl.inv(p.twin)))
+    assert len(finished) == 2
+    assert np.array_equal(hermitian, hermitian.conj().T) and np.array_equal(symmetric, symmetric.T)
+    np.testing.assert_allclose([p.both @ hermitian, p.twin @ symmetric], [np.eye(N)] * 2, atol=1e-10)
 
 
 def test_a_scipy_call_that_may_overwrite_still_works_in_place():

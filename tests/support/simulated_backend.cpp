@@ -99,14 +99,17 @@ class SimulatedKernels final : public device::Kernels {
     stream_.enqueue([=] { host::copy(from, to, shape, 1); });
   }
 
-  void hermitian_mean(ScalarType scalar, Index order, Storage from, Storage to) override {
-    card_.enter("averaging");
+  void add_mirror(ScalarType scalar, Index order, Storage from, Storage to, Transpose op,
+                  double weight) override {
+    card_.enter("mirroring");
     stream_.enqueue([=] {
       with_scalar(scalar, [&]<class T>(T /*type*/) {
         for (Index j = 0; j < order; ++j) {
           for (Index i = 0; i < order; ++i) {
+            const T mirror = from.as<T>()[j + i * from.ld];
             to.as<T>()[i + j * to.ld] =
-                (from.as<T>()[i + j * from.ld] + conjugate(from.as<T>()[j + i * from.ld])) / T{2};
+                narrow<T>(weight) * (from.as<T>()[i + j * from.ld] +
+                                     (op == Transpose::adjoint ? conjugate(mirror) : mirror));
           }
         }
       });

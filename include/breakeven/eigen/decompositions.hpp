@@ -3,6 +3,8 @@
 #include <breakeven/decompositions.hpp>
 #include <breakeven/eigen/views.hpp>
 
+#include <algorithm>
+
 // The decompositions on Eigen operands. The forms that return their results come last; with no
 // Context, those use default_context().
 namespace breakeven {
@@ -14,6 +16,11 @@ using RealVectorFor = Eigen::VectorX<Real<ScalarOf<E>>>;
 template <class R>
 std::span<R> span_of(Eigen::Ref<Eigen::VectorX<R>>& values) {
   return {values.data(), static_cast<std::size_t>(values.size())};
+}
+
+/// The room to make. A subset that is out of range is for the call to refuse.
+inline Index value_count(Index order, const HermitianOptions& options) {
+  return options.subset ? std::clamp<Index>(options.subset->count, 0, order) : order;
 }
 
 }  // namespace detail
@@ -113,8 +120,8 @@ template <detail::EigenMatrix A>
 [[nodiscard]] Eigenpairs<detail::ScalarOf<A>> eigh(Context& ctx, const A& a,
                                                    const HermitianOptions& options = {}) {
   Eigenpairs<detail::ScalarOf<A>> result;
-  result.values.resize(a.rows());
-  result.vectors.resize(a.rows(), a.cols());
+  result.values.resize(detail::value_count(a.rows(), options));
+  result.vectors.resize(a.rows(), result.values.size());
   eigh(ctx, a, result.values, result.vectors, options);
   return result;
 }
@@ -122,7 +129,7 @@ template <detail::EigenMatrix A>
 template <detail::EigenMatrix A>
 [[nodiscard]] detail::RealVectorFor<A> eigenvalues(Context& ctx, const A& a,
                                                    const HermitianOptions& options = {}) {
-  detail::RealVectorFor<A> values(a.rows());
+  detail::RealVectorFor<A> values(detail::value_count(a.rows(), options));
   eigenvalues(ctx, a, values, options);
   return values;
 }

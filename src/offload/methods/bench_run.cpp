@@ -5,8 +5,8 @@ namespace {
 
 class DecompositionRun final : public Run {
  public:
-  DecompositionRun(const Call& call, Steps steps, int threads)
-      : call_(call), steps_(steps), bench_(call.scalar, threads) {}
+  DecompositionRun(const Call& call, Steps steps, const host::Executor& host, int threads)
+      : call_(call), steps_(steps), bench_(call.scalar, host, threads) {}
 
   void on_device(Attempt& attempt) override {
     bench_.begin(attempt);
@@ -32,8 +32,9 @@ class DecompositionRun final : public Run {
 
 }  // namespace
 
-std::unique_ptr<Run> decomposition_run(const Call& call, Steps steps, int threads) {
-  return std::make_unique<DecompositionRun>(call, steps, threads);
+std::unique_ptr<Run> decomposition_run(const Call& call, Steps steps, const host::Executor& host,
+                                       int threads) {
+  return std::make_unique<DecompositionRun>(call, steps, host, threads);
 }
 
 }  // namespace breakeven::offload

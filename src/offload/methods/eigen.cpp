@@ -1,8 +1,8 @@
 #include "offload/methods/grading.hpp"
 #include "offload/methods/methods.hpp"
+#include "offload/methods/metric.hpp"
 #include "offload/methods/steps.hpp"
 #include "offload/methods/verification.hpp"
-#include "offload/pivot_checks.hpp"
 #include "routines/routines.hpp"
 
 #include <algorithm>
@@ -11,75 +11,6 @@
 
 namespace breakeven::offload {
 namespace {
-
-/// One triangle, with zeros in the other. LAPACK ignores the imaginary part of the diagonal.
-DeviceMatrix load_hermitian(Workbench& bench, const Call& call, Storage from) {
-  const DeviceMatrix a = bench.zeros(call.n, call.n);
-  const double largest = bench.load(from, a, part_of(call.triangle));
-  require_moderate(largest, call.scalar);
-  if (is_complex(call.scalar)) {
-    Numbers diagonal(static_cast<std::size_t>(call.n));
-    with_scalar(call.scalar, [&]<class T>(T /*type*/) {
-      for (Index i = 0; i < call.n; ++i) {
-        diagonal[i] = std::real(from.as<T>()[i + i * from.ld]);
-      }
-    });
-    bench.write(diagonal, a.diagonal());
-  }
-  return a;
-}
-
-/// The Cholesky factor of a generalized problem's b = l lᴴ.
-class Metric {
- public:
-  Metric(Workbench& bench, const Call& call)
-      : bench_(bench), call_(call), factor_(load_hermitian(bench, call, call.b)) {
-    Call potrf{.routine = Routine::potrf,
-               .scalar = call.scalar,
-               .triangle = call.triangle,
-               .n = call.n,
-               .a = factor_.storage};
-    bench.launch(potrf);
-    bench.require_success(factor_);
-    potrf.a = call.b;
-    if (has_negligible_pivot(potrf, bench.fetch(factor_.diagonal()), 0)) {
-      throw Unusual{Redo::negligible_pivot};
-    }
-  }
-
-  [[nodiscard]] const DeviceMatrix& factor() const { return factor_; }
-
-  /// Replaces a with the matrix of the standard problem that has the same eigenvalues: l⁻¹ a l⁻ᴴ,
-  /// or lᴴ a l.
-  void make_standard(const DeviceMatrix& a) {
-    const DeviceMatrix c = product(bench_, a, call_.triangle, bench_.identity(a.rows, a.cols));
-    const bool divides = call_.eigen.form == 1;
-    const Routine routine = divides ? Routine::trsm : Routine::trmm;
-    apply(bench_, routine, l(!divides), c);
-    apply(bench_, routine, l(divides), c, From::right);
-    // Where b is nearly singular its two triangles differ. The skew part moves no eigenvalue to
-    // first order, but taking one triangle for the whole would turn it into an error that does.
-    bench_.hermitian_mean(c, a);
-    bench_.require_success(a);
-  }
-
-  /// Turns that problem's eigenvectors into the caller's.
-  void restore(const DeviceMatrix& vectors) {
-    const bool divides = call_.eigen.form != 3;
-    apply(bench_, divides ? Routine::trsm : Routine::trmm, l(divides), vectors);
-    bench_.require_success(vectors);
-  }
-
- private:
-  [[nodiscard]] Triangular l(bool adjoint) const {
-    const bool as_stored = adjoint == (call_.triangle == Triangle::upper);
-    return {factor_, call_.triangle, as_stored ? Transpose::none : Transpose::adjoint};
-  }
-
-  Workbench& bench_;
-  const Call& call_;
-  DeviceMatrix factor_;
-};
 
 double norm_of(const std::vector<double>& ascending) {
   return std::max(-ascending.front(), ascending.back());
@@ -141,10 +72,13 @@ void compute_eigenvalues(Workbench& bench, const Call& call) {
   // For an interval the caller need only have room for as many vectors as there turn out to be.
   const Index certain = call.eigen.spectrum.kind == Spectrum::Kind::interval ? 0 : access.c.cols;
   const auto outlet = bench.outlet(call.c, call.n, certain, call.c.data == call.a.data);
-  const DeviceMatrix a = load_hermitian(bench, call, call.a);
+  const DeviceMatrix a = load_triangle(bench, call, call.a).matrix;
   std::optional<Metric> metric;
   if (access.b.used()) {
-    metric.emplace(bench, call).make_standard(a);
+    metric.emplace(bench, call).factorize();
+    metric->make_standard(a);
+  }
+  if (access.b.written) {
     bench.deliver(metric->factor(), bench.outlet(call.b, call.n, call.n, true), access.b.part);
   }
   const DeviceMatrix values = bench.reals(call.n);
@@ -156,10 +90,11 @@ void compute_eigenvalues(Workbench& bench, const Call& call) {
     throw Unusual{Redo::graded};
   }
   if (access.c.used()) {
-    if (metric) {
-      metric->restore(a);
+    const DeviceMatrix vectors = a.block({0, call.n}, range);
+    if (metric && !range.empty()) {
+      metric->restore(vectors);
     }
-    bench.deliver(a.block({0, call.n}, range), outlet);
+    bench.deliver(vectors, outlet);
   }
   bench.deliver_vector(values.block(range, {0, 1}), call.values);
   bench.deliver_count(range.size(), call.count);

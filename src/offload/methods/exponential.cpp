@@ -22,8 +22,7 @@ class DeviceArithmetic final : public host::Arithmetic {
     return bench_.identity(order, count * order).storage;
   }
 
-  // The narrowest type has half the size of a pivot.
-  Pivots pivots(Index count) override { return {matrix(2 * count, 1).data}; }
+  Pivots pivots(Index count) override { return bench_.pivots(count); }
 
   void run(Call call) override { bench_.launch(call); }
 

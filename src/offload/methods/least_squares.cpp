@@ -69,8 +69,8 @@ void compute_minimum_norm(Workbench& bench, const Call& call) {
   const ReducedSvd svd = reduced_svd(bench, load_tall(bench, call), true);
   const Index rank = rank_of(svd.values, call);
   const Index order = svd.u.rows;
-  const DeviceMatrix kept = bench.zeros(rank, rank);
-  bench.write(Numbers(svd.values.begin(), svd.values.begin() + rank), kept.diagonal());
+  const DeviceMatrix kept =
+      diagonal_matrix(bench, Numbers(svd.values.begin(), svd.values.begin() + rank));
 
   const bool is_wide = call.m < call.n;
   const DeviceMatrix u = svd.u.corner(order, rank);

@@ -10,6 +10,9 @@ Reflectors load_and_factor(Workbench& bench, const Call& call, Index cols) {
   const DeviceMatrix room =
       cols > call.n ? bench.zeros(call.m, cols) : bench.matrix(call.m, call.n);
   const DeviceMatrix a = room.corner(call.m, call.n);
+  if (has(call, Trait::pivots_columns)) {
+    return factor_with_pivots(bench, call, a);
+  }
   require_moderate(bench.load(call.a, a), call.scalar);
   return factor_qr(bench, a);
 }

@@ -30,6 +30,36 @@ DeviceMatrix load_tall(Workbench& bench, const Call& call) {
   return call.m < call.n ? copy_of(bench, a, Transpose::adjoint) : a;
 }
 
+LoadedTriangle load_triangle(Workbench& bench, const Call& call, Storage from, Transpose mirror) {
+  const DeviceMatrix a = bench.zeros(call.n, call.n);
+  double largest = bench.load(from, a, part_of(call.triangle));
+  if (is_complex(call.scalar) && mirror == Transpose::adjoint) {
+    Numbers diagonal(static_cast<std::size_t>(call.n));
+    with_scalar(call.scalar, [&]<class T>(T /*type*/) {
+      for (Index i = 0; i < call.n; ++i) {
+        diagonal[i] = std::real(from.as<T>()[i + i * from.ld]);
+      }
+    });
+    bench.write(diagonal, a.diagonal());
+    largest = bench.largest_magnitude(a);
+  }
+  require_moderate(largest, call.scalar);
+  return {a, largest};
+}
+
+DeviceMatrix mirrored(Workbench& bench, const DeviceMatrix& triangle, Transpose mirror) {
+  const DeviceMatrix whole = bench.matrix(triangle.rows, triangle.cols);
+  bench.add_mirror(triangle, whole, mirror, 1);
+  bench.copy(triangle.diagonal(), whole.diagonal());
+  return whole;
+}
+
+DeviceMatrix diagonal_matrix(Workbench& bench, const Numbers& diagonal) {
+  const DeviceMatrix result = bench.zeros(std::ssize(diagonal), std::ssize(diagonal));
+  bench.write(diagonal, result.diagonal());
+  return result;
+}
+
 DeviceMatrix copy_of(Workbench& bench, const DeviceMatrix& matrix, Transpose op) {
   const Access shape = specs::input(matrix.rows, matrix.cols, op);
   const DeviceMatrix result = bench.matrix(shape.rows, shape.cols);
@@ -37,16 +67,23 @@ DeviceMatrix copy_of(Workbench& bench, const DeviceMatrix& matrix, Transpose op)
   return result;
 }
 
-DeviceMatrix product(Workbench& bench, const DeviceMatrix& a, Transpose op, const DeviceMatrix& b) {
-  const DeviceMatrix c = bench.matrix(op == Transpose::none ? a.rows : a.cols, b.cols);
+void multiply_into(Workbench& bench, const Term& a, const Term& b, const DeviceMatrix& c,
+                   double beta) {
   bench.launch({.routine = Routine::gemm,
-                .trans_a = op,
+                .trans_a = a.op,
+                .trans_b = b.op,
                 .m = c.rows,
                 .n = c.cols,
-                .k = b.rows,
-                .a = a.storage,
-                .b = b.storage,
+                .k = a.op == Transpose::none ? a.matrix.cols : a.matrix.rows,
+                .beta = beta,
+                .a = a.matrix.storage,
+                .b = b.matrix.storage,
                 .c = c.storage});
+}
+
+DeviceMatrix product(Workbench& bench, const DeviceMatrix& a, Transpose op, const DeviceMatrix& b) {
+  const DeviceMatrix c = bench.matrix(op == Transpose::none ? a.rows : a.cols, b.cols);
+  multiply_into(bench, {a, op}, {b}, c);
   return c;
 }
 
@@ -69,6 +106,7 @@ void apply(Workbench& bench, Routine routine, const Triangular& factor, const De
                 .from = from,
                 .triangle = factor.triangle,
                 .trans_a = factor.op,
+                .diagonal = factor.diagonal,
                 .m = b.rows,
                 .n = b.cols,
                 .a = factor.matrix.storage,

@@ -12,8 +12,32 @@ void require_moderate(double magnitude, ScalarType scalar);
 /// A call's m x n matrix a, or its adjoint if that is the one with more rows.
 DeviceMatrix load_tall(Workbench& bench, const Call& call);
 
+struct LoadedTriangle {
+  DeviceMatrix matrix;
+  double largest_magnitude;
+};
+
+/// The call's triangle of a square operand, with zeros in the other. If that mirrors by the
+/// adjoint, the imaginary part of the diagonal is dropped, as LAPACK ignores it.
+LoadedTriangle load_triangle(Workbench& bench, const Call& call, Storage from,
+                             Transpose mirror = Transpose::adjoint);
+
+/// The whole of such a matrix, as a new one.
+DeviceMatrix mirrored(Workbench& bench, const DeviceMatrix& triangle, Transpose mirror);
+
+DeviceMatrix diagonal_matrix(Workbench& bench, const Numbers& diagonal);
+
 /// A new matrix that holds op(matrix).
 DeviceMatrix copy_of(Workbench& bench, const DeviceMatrix& matrix, Transpose op = Transpose::none);
+
+struct Term {
+  DeviceMatrix matrix;
+  Transpose op = Transpose::none;
+};
+
+/// c = a b + beta c.
+void multiply_into(Workbench& bench, const Term& a, const Term& b, const DeviceMatrix& c,
+                   double beta = 0);
 
 /// op(a) b, as a new matrix.
 DeviceMatrix product(Workbench& bench, const DeviceMatrix& a, Transpose op, const DeviceMatrix& b);
@@ -26,6 +50,7 @@ struct Triangular {
   DeviceMatrix matrix;
   Triangle triangle = Triangle::upper;
   Transpose op = Transpose::none;
+  Diagonal diagonal = Diagonal::stored;
 };
 
 /// Multiplies (trmm) or divides (trsm) b in place.
@@ -40,6 +65,9 @@ struct Reflectors {
 
 /// Factors whole columns in place. Throws Unusual if that fails.
 Reflectors factor_qr(Workbench& bench, const DeviceMatrix& a);
+
+/// Factors a call's matrix in `room`, with its columns in geqp3's order, and delivers that order.
+Reflectors factor_with_pivots(Workbench& bench, const Call& call, const DeviceMatrix& room);
 
 /// Throws Unusual if a column, once reflected, was so short that its length may have underflowed.
 void require_long_columns(Workbench& bench, const Reflectors& qr);

@@ -5,8 +5,8 @@
 
 namespace breakeven::offload {
 
-std::unique_ptr<Run> run_of_method(const Call& call, int threads) {
-  const auto on_bench = [&](Steps steps) { return decomposition_run(call, steps, threads); };
+std::unique_ptr<Run> run_of_method(const Call& call, const host::Executor& host, int threads) {
+  const auto on_bench = [&](Steps steps) { return decomposition_run(call, steps, host, threads); };
   // clang-format off
   switch (method_of(call)) {
     case Method::tiled:
@@ -29,6 +29,16 @@ std::unique_ptr<Run> run_of_method(const Call& call, int threads) {
     case Method::gesvd:
       return on_bench(has(call, Trait::least_squares) ? compute_minimum_norm : compute_svd);
     case Method::pade: return on_bench(compute_exponential);
+    case Method::standard_form: return on_bench(compute_standard_form);
+    case Method::bunch_kaufman:
+    case Method::bunch_kaufman_hermitian:
+    case Method::symmetric_inverse: return on_bench(compute_with_indefinite_factors);
+    case Method::mirrored_lu: return on_bench(compute_mirrored_solution);
+    case Method::hessenberg: return on_bench(compute_general_eigenvalues);
+    case Method::block_reflectors: return on_bench(compute_block_reflectors);
+    case Method::two_pass_qr:
+      return on_bench(has(call, Trait::explicit_factors) ? compute_qr : compute_reflectors);
+    case Method::linpack_qr: return on_bench(compute_linpack_qr);
     case Method::any: break;
   }
   // clang-format on

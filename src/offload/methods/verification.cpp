@@ -31,18 +31,25 @@ double round_trip_error(Workbench& bench, const DeviceMatrix& q, const Probes& p
                   probes);
 }
 
-bool has_graded_rows(Workbench& bench, const DeviceMatrix& a, Transpose op) {
+/// Roughly, and zero only for a row of zeros.
+std::vector<double> row_lengths(Workbench& bench, const DeviceMatrix& a, Transpose op) {
   const Probes probes(bench, op == Transpose::none ? a.cols : a.rows);
   const DeviceMatrix image = product(bench, a, op, probes.vectors);
   const Numbers numbers = bench.read(image);
-  double shortest = infinity;
-  double longest = 0;
+  std::vector<double> lengths(static_cast<std::size_t>(image.rows));
   for (Index i = 0; i < image.rows; ++i) {
-    double length = 0;
     for (Index j = 0; j < probe_count; ++j) {
       const std::complex<double> number = numbers[i + j * image.rows];
-      length += std::abs(number.real()) + std::abs(number.imag());
+      lengths[i] += std::abs(number.real()) + std::abs(number.imag());
     }
+  }
+  return lengths;
+}
+
+bool has_graded_rows(Workbench& bench, const DeviceMatrix& a, Transpose op) {
+  double shortest = infinity;
+  double longest = 0;
+  for (const double length : row_lengths(bench, a, op)) {
     longest = std::max(longest, length);
     shortest = length > 0 ? std::min(shortest, length) : shortest;
   }
@@ -111,6 +118,12 @@ double frobenius_norm(Workbench& bench, const DeviceMatrix& a) {
 bool is_graded(Workbench& bench, const DeviceMatrix& a) {
   return has_graded_rows(bench, a, Transpose::adjoint) ||
          has_graded_rows(bench, a, Transpose::none);
+}
+
+bool has_empty_line(Workbench& bench, const DeviceMatrix& a) {
+  return std::ranges::any_of(std::array{Transpose::none, Transpose::adjoint}, [&](Transpose op) {
+    return std::ranges::count(row_lengths(bench, a, op), 0.0) > 0;
+  });
 }
 
 }  // namespace breakeven::offload

@@ -43,4 +43,7 @@ double frobenius_norm(Workbench& bench, const DeviceMatrix& a);
 /// Whether the rows, or the columns, that are not zero differ in length by orders of magnitude.
 bool is_graded(Workbench& bench, const DeviceMatrix& a);
 
+/// Whether some row or column is zero.
+bool has_empty_line(Workbench& bench, const DeviceMatrix& a);
+
 }  // namespace breakeven::offload

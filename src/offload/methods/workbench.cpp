@@ -9,8 +9,9 @@ namespace {
 
 /// More than any decomposition launches of the kernels that have an `info`.
 constexpr Index most_statuses = 16;
-/// A status crosses the link as an element of its size.
+/// A status or a pivot crosses the link as an element of its size.
 constexpr ScalarType status_type = ScalarType::s;
+constexpr ScalarType pivot_type = ScalarType::d;
 
 }  // namespace
 
@@ -43,6 +44,8 @@ DeviceMatrix Workbench::identity(Index rows, Index cols) {
   return result;
 }
 
+Pivots Workbench::pivots(Index count) { return {attempt_->take(count, 1, pivot_type).data}; }
+
 Storage Workbench::scratch(Index rows, Index cols, ScalarType scalar) {
   return scratch_.emplace_back(rows, cols, scalar).storage();
 }
@@ -64,12 +67,24 @@ void Workbench::write(const Numbers& from, const DeviceMatrix& to) {
   load(narrowed, to);
 }
 
+// They are not inspected, since a negative one would read as a NaN.
+void Workbench::write(const std::vector<Index>& from, Pivots to) {
+  const Index count = std::ssize(from);
+  const Storage kept = scratch(count, 1, pivot_type);
+  std::ranges::copy(from, kept.as<Index>());
+  const transfer::JobPtr job = attempt_->upload(
+      {kept, storage_of(static_cast<Index*>(to.data), count), count, 1, pivot_type}, false);
+  attempt_->runtime().settle(*job);
+  attempt_->use(*job);
+}
+
 void Workbench::copy(const DeviceMatrix& from, const DeviceMatrix& to, Transpose op) {
   attempt_->lane().kernels->copy(scalar_, to.rows, to.cols, from.storage, to.storage, op);
 }
 
-void Workbench::hermitian_mean(const DeviceMatrix& from, const DeviceMatrix& to) {
-  attempt_->lane().kernels->hermitian_mean(scalar_, to.rows, from.storage, to.storage);
+void Workbench::add_mirror(const DeviceMatrix& from, const DeviceMatrix& to, Transpose op,
+                           double weight) {
+  attempt_->lane().kernels->add_mirror(scalar_, to.rows, from.storage, to.storage, op, weight);
 }
 
 void Workbench::launch(Call kernel) {
@@ -93,6 +108,11 @@ bool Workbench::succeeded() {
 bool Workbench::is_finite(const DeviceMatrix& matrix) {
   return attempt_->lane().kernels->all_finite(matrix.scalar, matrix.storage.data,
                                               matrix.rows * matrix.cols);
+}
+
+double Workbench::largest_magnitude(const DeviceMatrix& matrix) {
+  return attempt_->lane().kernels->largest_magnitude(matrix.scalar, matrix.storage.data,
+                                                     matrix.rows * matrix.cols);
 }
 
 void Workbench::require_success(const DeviceMatrix& result) {
@@ -122,6 +142,12 @@ Numbers Workbench::read(const DeviceMatrix& from) {
   });
 }
 
+std::vector<Index> Workbench::read(Pivots from, Index count) {
+  const auto* list =
+      fetch({storage_of(static_cast<Index*>(from.data), count), count, 1, pivot_type}).as<Index>();
+  return {list, list + count};
+}
+
 Workbench::Outlet Workbench::outlet(Storage destination, Index rows, Index cols, bool holds_input) {
   const Storage landing =
       holds_input && destination.twin == nullptr ? scratch(rows, cols, scalar_) : destination;
@@ -149,8 +175,17 @@ void Workbench::deliver_vector(const DeviceMatrix& result, Storage destination) 
 }
 
 void Workbench::deliver_count(Index count, Index* destination) {
-  count_ = count;
-  count_destination_ = destination;
+  if (destination != nullptr) {
+    on_commit([=] { *destination = count; });
+  }
+}
+
+void Workbench::deliver_pivots(std::vector<Index> pivots, Pivots destination) {
+  on_commit([list = std::move(pivots), destination] {
+    for (Index i = 0; i < std::ssize(list); ++i) {
+      destination.set(i, list[i]);
+    }
+  });
 }
 
 void Workbench::finish_deliveries() {
@@ -163,8 +198,8 @@ void Workbench::commit() const {
   for (const Move& move : moves_) {
     host::copy(move.from, move.to, move.shape, threads_);
   }
-  if (count_destination_ != nullptr) {
-    *count_destination_ = count_;
+  for (const auto& write : last_writes_) {
+    write();
   }
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "host/executor.hpp"
 #include "host/matrix.hpp"
 #include "offload/attempt.hpp"
 
+#include <functional>
 #include <vector>
 
 namespace breakeven::offload {
@@ -27,6 +29,13 @@ struct DeviceMatrix {
   [[nodiscard]] DeviceMatrix diagonal() const {
     return {{storage.data, storage.ld + 1}, 1, std::min(rows, cols), scalar};
   }
+
+  /// The one just above or below that, of a square matrix.
+  [[nodiscard]] DeviceMatrix off_diagonal(Triangle side) const {
+    const Range first{0, rows - 1};
+    const Range last{1, rows};
+    return (side == Triangle::upper ? block(first, last) : block(last, first)).diagonal();
+  }
 };
 
 /// The elements of a small matrix of any type, column after column.
@@ -38,11 +47,15 @@ using Numbers = std::vector<std::complex<double>>;
 /// Uploads do not wait for kernels: they may go only to a matrix that no kernel has used.
 class Workbench {
  public:
-  Workbench(ScalarType scalar, int threads) : scalar_(scalar), threads_(threads) {}
+  Workbench(ScalarType scalar, const host::Executor& host, int threads)
+      : scalar_(scalar), host_(host), threads_(threads) {}
 
   void begin(Attempt& attempt);
 
   [[nodiscard]] ScalarType scalar() const { return scalar_; }
+  /// For a small step that the device has no kernel for.
+  [[nodiscard]] const host::Executor& host() const { return host_; }
+  [[nodiscard]] int threads() const { return threads_; }
   [[nodiscard]] Method method() const { return attempt_->method(); }
   void fall_back_to(Method method) { attempt_->fall_back_to(method); }
 
@@ -50,27 +63,32 @@ class Workbench {
   DeviceMatrix reals(Index count);
   DeviceMatrix zeros(Index rows, Index cols);
   DeviceMatrix identity(Index rows, Index cols);
+  Pivots pivots(Index count);
 
   /// Uploads an input, and returns its largest magnitude. Throws Unusual if it is not finite.
   double load(Storage from, const DeviceMatrix& to, Part part = Part::full);
   void write(const Numbers& from, const DeviceMatrix& to);
+  void write(const std::vector<Index>& from, Pivots to);
 
   /// to = op(from).
   void copy(const DeviceMatrix& from, const DeviceMatrix& to, Transpose op = Transpose::none);
-  /// to = (from + fromᴴ) / 2.
-  void hermitian_mean(const DeviceMatrix& from, const DeviceMatrix& to);
+  /// to = weight (from + op(from)).
+  void add_mirror(const DeviceMatrix& from, const DeviceMatrix& to, Transpose op, double weight);
   /// Launches a kernel in the workbench's scalar type.
   void launch(Call kernel);
 
   /// Whether the kernels since the last such question left their `info` zero. Waits for them, as
-  /// do the four functions after it.
+  /// do the functions after it.
   bool succeeded();
   /// `matrix` must be whole columns.
   bool is_finite(const DeviceMatrix& matrix);
   /// Throws Unusual unless both hold.
   void require_success(const DeviceMatrix& result);
+  /// Of whole columns that are finite.
+  double largest_magnitude(const DeviceMatrix& matrix);
   Storage fetch(const DeviceMatrix& from, Part part = Part::full);
   Numbers read(const DeviceMatrix& from);
+  std::vector<Index> read(Pivots from, Index count);
 
   /// A place for a result, named early so that its pages are ready when the result is.
   struct Outlet {
@@ -85,6 +103,10 @@ class Workbench {
   void deliver(const DeviceMatrix& result, const Outlet& outlet, Part part = Part::full);
   void deliver_vector(const DeviceMatrix& result, Storage destination);
   void deliver_count(Index count, Index* destination);
+  void deliver_pivots(std::vector<Index> pivots, Pivots destination);
+  /// For a result that is on the host already. `write` follows those of deliver(), and may be
+  /// repeated.
+  void on_commit(std::function<void()> write) { last_writes_.push_back(std::move(write)); }
 
   /// Waits until every result has reached the host.
   void finish_deliveries();
@@ -102,6 +124,7 @@ class Workbench {
   transfer::JobPtr download(const DeviceMatrix& from, Storage to, Part part);
 
   ScalarType scalar_;
+  host::Executor host_;
   int threads_;
   Attempt* attempt_ = nullptr;
   DeviceMatrix statuses_;
@@ -109,8 +132,7 @@ class Workbench {
   std::vector<host::Matrix> scratch_;
   std::vector<transfer::JobPtr> pending_;
   std::vector<Move> moves_;
-  Index count_ = 0;
-  Index* count_destination_ = nullptr;
+  std::vector<std::function<void()>> last_writes_;
 };
 
 }  // namespace breakeven::offload

@@ -137,33 +137,44 @@ inline constexpr RoutineSpec syevr{
     .methods = {Method::divide_and_conquer},
 };
 
-constexpr std::string_view sygvd_objection(const Call& call) {
-  return 1 <= call.eigen.form && call.eigen.form <= 3 ? "" : "the form must be 1, 2 or 3";
+constexpr WorkSpace syevx_work(const Call& call) {
+  const double order = Sizes(call).n;
+  return {(is_complex(call.scalar) ? 2 : 8) * order, 7 * order, 5 * order};
 }
 
-constexpr Accesses sygvd_accesses(const Call& call) {
-  Accesses access = eigen_accesses(call);
-  access.b = overwritten(triangle(call.n, call));
-  return access;
-}
-
-inline constexpr RoutineSpec sygvd{
-    .routine = Routine::sygvd,
-    .names = {"sygvd", "hegvd"},
-    .arguments = {itype, jobz, uplo, size(n), matrix(a), ld(a), matrix(b), ld(b), vector(values),
-                  work(scalars), length(scalars), work(reals), length(reals), work(integers),
-                  length(integers), info},
+inline constexpr RoutineSpec syevx{
+    .routine = Routine::syevx,
+    .names = {"syevx", "heevx"},
+    .arguments = {jobz,
+                  range,
+                  uplo,
+                  size(n),
+                  matrix(a),
+                  ld(a),
+                  value_bound(first),
+                  value_bound(second),
+                  index_bound(first),
+                  index_bound(second),
+                  abstol,
+                  count,
+                  vector(values),
+                  matrix(c),
+                  ld(c),
+                  work(scalars),
+                  length(scalars),
+                  work(reals),
+                  work(integers),
+                  ifail,
+                  info},
     .exports = Exports::fortran,
-    .sizes = std::string_view("n"),
+    .sizes = std::string_view("nk"),
     .pipeline = Pipeline::decomposition,
-    .traits = {Trait::eigenvalues, Trait::spectral, Trait::destroys_input,
-               Trait::vectors_replace_input, Trait::divides_and_conquers},
-    .objection = sygvd_objection,
-    .flops = eigen_flops<21, 8>,
-    .accesses = sygvd_accesses,
-    .work_space = syevd_work,
-    .trials = {Shapes::none(), Likeness::proportions, Fill::random, Fill::dominant,
-               Comparison::values},
+    .traits = syevr.traits,
+    .objection = syevr_objection,
+    .flops = syevr_flops,
+    .accesses = syevr_accesses,
+    .work_space = syevx_work,
+    .trials = syevr.trials,
     .methods = {Method::divide_and_conquer},
 };
 

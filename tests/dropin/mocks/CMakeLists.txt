@@ -33,6 +33,9 @@ target_link_libraries(mock_strings PRIVATE LAPACK::LAPACK)
 target_link_options(mock_strings PRIVATE LINKER:--no-as-needed)
 breakeven_test_program(mock_strings)
 
+add_library(mock_other_dqrls SHARED other_dqrls.cpp)
+breakeven_test_program(mock_other_dqrls)
+
 add_library(mock_slow_eigen SHARED slow_eigen.cpp)
 target_link_libraries(mock_slow_eigen PRIVATE LAPACK::LAPACK ${CMAKE_DL_LIBS})
 target_link_options(mock_slow_eigen PRIVATE LINKER:--no-as-needed)

@@ -8,7 +8,7 @@ import sys
 
 import numpy as np
 from matrices import TYPES, definite, random, times
-from scipy.linalg import get_lapack_funcs
+from scipy.linalg import eig, get_lapack_funcs
 
 COMPLEX_NAMES = {"orgqr": "ungqr", "ormqr": "unmqr"}
 SHAPES = ((23, 9), (9, 23))
@@ -91,6 +91,62 @@ def eigenvalues(dtype):
                 save(values, abs(vectors) if with_vectors else 0, b, info)
 
 
+def more_eigenvalues(dtype):
+    basis = random(12, 12, dtype)
+    whole = basis + basis.conj().T + np.diag(np.arange(-60, 60, 10)).astype(dtype)
+    for lower in (0, 1):
+        a, metric = one_triangle(whole, lower), one_triangle(definite(12, dtype), lower)
+        parts = ({}, {"range": "I", "il": 3, "iu": 7}, {"range": "V", "vl": 500, "vu": 600})
+        for part in parts:
+            values, vectors, count, failures, info = call("syevx", a, lower=lower, **part)
+            save(values[:count], abs(vectors[:, :count]), count, failures[:count], info)
+        factor = call("potrf", metric, lower=lower, clean=0)[0]
+        for form in (1, 2, 3):
+            flags = {"itype": form, "uplo": "UL"[lower]}
+            values, vectors, info = call("sygv", a, metric, **flags)
+            save(values, abs(vectors), info)
+            values, vectors, count, failures, info = call("sygvx", a, metric, **flags, **parts[1])
+            save(values[:count], abs(vectors[:, :count]), count, failures[:count], info)
+            save(*call("sygst", one_triangle(whole, lower), factor, itype=form, lower=lower))
+
+
+def general_eigenvalues(dtype):
+    basis = random(15, 15, dtype)
+    a = basis - basis.conj().T + np.diag(basis.diagonal()) / 8
+    values = np.linalg.eigvals(a)
+    save(np.sort(values.real), np.sort(values.imag))
+    values, left, right = eig(a, left=True)
+    for vectors, matrix, scalars in ((right, a, values), (left, a.conj().T, values.conj())):
+        largest = vectors[abs(vectors).argmax(axis=0), range(15)]
+        save(1 + times(matrix, vectors) - vectors * scalars, np.linalg.norm(vectors, axis=0))
+        assert not largest.imag.any()
+
+
+def indefinite(dtype):
+    """With so small a diagonal, most pivots are blocks of order 2."""
+    basis, b = random(11, 11, dtype), random(11, 3, dtype)
+    kinds = [("sy", basis.T)] + [("he", basis.conj().T)] * np.iscomplexobj(basis)
+    for kind, mirror in kinds:
+        whole = (basis + mirror) * np.where(np.eye(11), 0.01, 1).astype(dtype)
+        factor, driver = get_lapack_funcs((f"{kind}trf", f"{kind}sv"), (whole,))
+        for lower in (0, 1):
+            a = np.where(np.tri(11, dtype=bool), whole, np.nan)
+            a = a if lower else (a.conj().T if kind == "he" else a.T)
+            factors, pivots, info = factor(a, lower=lower)
+            assert pivots.min() < 0
+            save(factors, pivots, info, *driver(a, b, lower=lower))
+
+
+def other_reflectors(dtype):
+    for rows, columns in SHAPES:
+        a = random(rows, columns, dtype)
+        for block in (1, 4, 9):
+            factors, triangles, info = get_lapack_funcs("geqrt", (a,))(block, a)
+            save(factors[:8, :8], triangles[:, :8], info)
+        factors, order, tau, _, info = call("geqp3", a)
+        save(factors[:8], order[:9], tau[:8], info)
+
+
 def singular_values(dtype):
     for shape in (*SHAPES, (9, 9)):
         a = random(*shape, dtype)
@@ -112,9 +168,12 @@ def bad_input(dtype):
         save(*call("sygvd", good, a))
         if np.isnan(value):
             save(call("gesdd", a)[-1])
+        save(*get_lapack_funcs("sysv", (a,))(a, good), *call("geqp3", a)[:3])
     lacking = good.copy()
     lacking[:, 3] = 0
     save(*call("gels", lacking, good), *call("geqrf", lacking)[:2])
+    save(*get_lapack_funcs("sysv", (good,))(np.ones_like(good), good))
+    save(*call("sygv", good, -good), *call("geev", np.triu(np.ones_like(good))))
     save(*call("sygvd", good, -good), *call("gesdd", 0 * good))
 
 

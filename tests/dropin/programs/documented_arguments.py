@@ -8,7 +8,8 @@ import functools
 import struct
 from array import array
 
-# An argument in brackets is the complex types' alone. A star marks one that is always real.
+# An argument in brackets is the complex types' alone, and one in parentheses the real types'.
+# A star marks one that is always real.
 PRODUCTS = {
     "gemm": "trans trans n n n alpha a ld b ld beta c ld",
     "symm hemm": "side uplo n n alpha a ld b ld beta c ld",
@@ -38,6 +39,21 @@ OTHERS = {
     "syevr heevr": "jobz all uplo n spent ld *zero *zero one n *zero count *w c ld isuppz "
     "work lwork [*work] [lwork] iwork lwork info",
     "sygvd hegvd": "one jobz uplo n a ld metric ld *w work lwork [*work] [lwork] iwork lwork info",
+    "syevx heevx": "jobz all uplo n spent ld *zero *zero one n *zero count *w c ld "
+    "work lwork [*work] iwork ifail info",
+    "sygv hegv": "one jobz uplo n a ld metric ld *w work lwork [*work] info",
+    "sygvx hegvx": "one jobz all uplo n spent ld metric ld *zero *zero one n *zero count *w c ld "
+    "work lwork [*work] iwork ifail info",
+    "sygst hegst": "one uplo n a ld metric ld info",
+    "sytrf hetrf": "uplo n a ld ipiv work lwork info",
+    "sytrs hetrs": "uplo n n a ld ipiv b ld info",
+    "sysv hesv": "uplo n n a ld ipiv b ld work lwork info",
+    "sytri": "uplo n a ld ipiv work info",
+    "geev": "jobz jobz n spent ld tau (work) spent ld spent ld work lwork [*work] info",
+    "geevx": "trans jobz jobz trans n spent ld tau (work) spent ld spent ld count count *scales "
+    "*norm *work *work work lwork [*work] (iwork) info",
+    "geqrt": "n n one a ld spent ld work info",
+    "geqp3": "n n a ld ipiv tau work lwork [*work] info",
     "gesdd": "all n n spent ld *w b ld c ld work lwork [*work] iwork info",
     "gesvd": "all all n n spent ld *w b ld c ld work lwork [*work] info",
 }
@@ -56,7 +72,7 @@ FLAGS = {
 }
 COLUMN_MAJOR = 102
 SCALARS = {"alpha": 0.5, "beta": 2.0, "rcond": 1e-5, "zero": 0.0}
-RESULTS = ("a", "b", "c", "y", "w", "small", "ipiv", "count", "info")
+RESULTS = ("a", "b", "c", "y", "w", "small", "ipiv", "count", "info", "ifail", "norm")
 X_STRIDE = 3
 
 
@@ -89,8 +105,8 @@ class Call:
         self.reals, self.arrays = [], []
         is_complex = routine[0] in "cz"
         for argument in ARGUMENTS[routine[1:]]:
-            if is_complex or not argument.startswith("["):
-                self.add(argument.strip("[]*"), 2 if is_complex and "*" not in argument else 1)
+            if not argument.startswith("(" if is_complex else "["):
+                self.add(argument.strip("[]()*"), 2 if is_complex and "*" not in argument else 1)
 
     def add(self, role, parts):
         n = self.n
@@ -107,8 +123,8 @@ class Call:
             self.add_array(role, array(self.real, (SCALARS[role], 0)[:parts]))
         elif role == "ipiv":
             self.add_array(role, array(self.integer, range(1, n + 2)))
-        elif role in ("info", "count", "isuppz", "iwork"):
-            length = 1 if role in ("info", "count") else room
+        elif role in ("info", "count", "isuppz", "iwork", "ifail"):
+            length = 1 if role in ("info", "count") else n if role == "ifail" else room
             self.add_array(role, array(self.integer, [-7]) * length)
         elif role == "work":
             self.add_array(role, array(self.real, [0]) * (parts * room))

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <breakeven/eigen/decompositions.hpp>
+
+#include <vector>
+
+// Pivoted QR on Eigen operands, in the forms of decompositions.hpp.
+namespace breakeven {
+
+template <detail::EigenMatrix A, detail::EigenMatrix Q, detail::EigenMatrix R>
+Decision pivoted_qr(Context& ctx, const A& a, Q&& q, R&& r, std::span<Index> order,
+                    const DecompositionOptions& options = {}) {
+  return pivoted_qr(ctx, detail::Borrowed(a).view(), view(q), view(r), order, options);
+}
+
+template <detail::EigenMatrix A, detail::EigenMatrix R>
+Decision pivoted_qr(Context& ctx, const A& a, R&& r, std::span<Index> order,
+                    const DecompositionOptions& options = {}) {
+  return pivoted_qr(ctx, detail::Borrowed(a).view(), view(r), order, options);
+}
+
+/// q r = a(Eigen::all, order).
+template <Scalar T>
+struct PivotedQrFactors {
+  Eigen::MatrixX<T> q;
+  Eigen::MatrixX<T> r;
+  std::vector<Index> order;
+};
+
+template <detail::EigenMatrix A>
+[[nodiscard]] PivotedQrFactors<detail::ScalarOf<A>> pivoted_qr(Context& ctx, const A& a,
+                                                               const FactorOptions& options = {}) {
+  const Index inner = options.full ? a.rows() : std::min(a.rows(), a.cols());
+  PivotedQrFactors<detail::ScalarOf<A>> result;
+  result.q.resize(a.rows(), inner);
+  result.r.resize(inner, a.cols());
+  result.order.resize(static_cast<std::size_t>(a.cols()));
+  pivoted_qr(ctx, a, result.q, result.r, result.order, {options.mode});
+  return result;
+}
+
+template <detail::EigenMatrix A>
+[[nodiscard]] auto pivoted_qr(const A& a, const FactorOptions& options = {}) {
+  return pivoted_qr(default_context(), a, options);
+}
+
+}  // namespace breakeven

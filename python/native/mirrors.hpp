@@ -1,0 +1,12 @@
+#pragma once
+
+#include "python/native/arrays.hpp"
+
+// Passes over a square matrix and its transpose, or if `conjugated` its adjoint.
+namespace breakeven::python {
+
+bool equals_mirror(const Input& array, bool conjugated);
+
+void average_with_mirror(const Output& array, bool conjugated);
+
+}  // namespace breakeven::python

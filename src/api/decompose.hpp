@@ -1,0 +1,15 @@
+#pragma once
+
+#include "api/operands.hpp"
+
+#include <breakeven/context.hpp>
+
+namespace breakeven::api {
+
+/// Runs a decomposition that leaves its inputs unchanged, and throws the error for its `info`.
+Decision decompose(Context& ctx, std::string_view name, Call call, const engine::Request& request);
+
+/// Throws InvalidArgument unless `values` has room for exactly those of a.
+void check_value_count(std::string_view name, const Operand& a, const Operand& values);
+
+}  // namespace breakeven::api
