@@ -22,17 +22,24 @@ constexpr double longest_host_seconds = 2;
 
 class CallSource {
  public:
-  CallSource(const Report& report, unsigned seed) : report_(report), random_(seed) {}
+  /// It leaves out the batches, whose sizes are small, and the families that one side lacks.
+  CallSource(const Report& report, const FamilySet& wanted, unsigned seed)
+      : report_(report), random_(seed) {
+    std::ranges::copy_if(all_families(), std::back_inserter(families_), [&](Family family) {
+      const Decision decision = explain(square_call(family, 64));
+      return wanted[family.index()] && !is_batch(family.routine) && decision.predicted_cpu &&
+             decision.predicted_gpu;
+    });
+    if (families_.empty()) {
+      throw InvalidArgument("none of these routines runs on both sides");
+    }
+  }
 
   /// A third are within a factor of two of their shape's crossover. A family that has none leaves
   /// its turn to the next.
   Call next() {
-    const Family family =
-        all_families()[(count_ + count_ / all_families().size()) % all_families().size()];
+    const Family family = families_[(count_ + count_ / families_.size()) % families_.size()];
     ++count_;
-    if (is_batch(family.routine)) {  // Its sizes are small and its count is large.
-      return next();
-    }
     for (int tries = 0;; ++tries) {
       const Call shape = random_shape(family);
       const bool near_crossover = 3 * near_count_ < count_ && tries < 20;
@@ -116,6 +123,7 @@ class CallSource {
   }
 
   const Report& report_;
+  std::vector<Family> families_;
   std::mt19937_64 random_;
   std::size_t count_ = 0;
   std::size_t near_count_ = 0;
@@ -261,11 +269,13 @@ void print_scores(const std::vector<Score>& scores) {
       median_error(&Score::first), median_error(&Score::last), in_auto / on_its_side);
 }
 
-void score_routing(int calls, unsigned seed) {
+void score_routing(int calls, const FamilySet& wanted, unsigned seed) {
   Context ctx;
   CalibrationOptions everything{.only_missing = true};
   for (const Family family : all_families()) {
-    everything.routines.push_back(family.name());
+    if (wanted[family.index()]) {
+      everything.routines.push_back(family.name());
+    }
   }
   ctx.calibrate(everything);
   const bool has_device = ctx.start_device();
@@ -274,7 +284,7 @@ void score_routing(int calls, unsigned seed) {
     std::cerr << report;
     throw DeviceError("no GPU is in use");
   }
-  CallSource source(report, seed);
+  CallSource source(report, wanted, seed);
   std::vector<Score> scores;
   while (static_cast<int>(scores.size()) < calls) {
     const Score& s = scores.emplace_back(score(ctx, source.next()));
@@ -300,11 +310,13 @@ void score_routing(int calls, unsigned seed) {
 int main(int argc, char** argv) try {
   int calls = 450;
   unsigned seed = 1;
+  std::string routines;
   CLI::App app("Scores auto's routes against hindsight. Each call's times go to stderr.");
   app.add_option("--calls", calls)->check(CLI::PositiveNumber);
   app.add_option("--seed", seed);
+  app.add_option("--routines", routines, "A list as for BREAKEVEN_ROUTINES; all by default");
   CLI11_PARSE(app, argc, argv);
-  breakeven::bench::score_routing(calls, seed);
+  breakeven::bench::score_routing(calls, breakeven::parse_family_set(routines), seed);
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -37,6 +37,10 @@ Index size_up_to(double most, std::mt19937_64& dice) {
 // In double precision only, where the two sides can be held to a tolerance at any size.
 void routed_call(Context& ctx, std::mt19937_64& dice, Counts& counts) {
   Family family = all_families()[dice() % all_families().size()];
+  if (const RoutineSpec& spec = describe(family.routine);
+      spec.has(Trait::linpack) || spec.has(Trait::new_kernel)) {
+    family = {};  // One side may lack it.
+  }
   family.scalar = is_complex(family.scalar) ? ScalarType::z : ScalarType::d;
   Call shape = square_call(family, size_up_to(256, dice));
   shape.batch = std::min<Index>(shape.batch, 8);

@@ -27,6 +27,9 @@ HELPED = (
     "tensor_network",
     "purification",
     "band_structure",
+    "stability",
+    "orbitals",
+    "constrained_fit",
     "whitening",
     "scattering",
 )
