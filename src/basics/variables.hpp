@@ -24,6 +24,9 @@ inline constexpr const char* census_variable = "BREAKEVEN_INTERNAL_CENSUS";
 /// Set if those measurements are to be thorough.
 inline constexpr const char* thorough_variable = "BREAKEVEN_INTERNAL_THOROUGH";
 
+/// The width that `breakeven run --panel` gives ScaLAPACK's panels.
+inline constexpr const char* panel_variable = "BREAKEVEN_INTERNAL_PANEL";
+
 /// Begins a line in either file that says why the core could not be loaded.
 inline constexpr char load_failure_mark = '!';
 

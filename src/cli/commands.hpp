@@ -54,6 +54,7 @@ struct ExplainArguments {
 struct RunArguments {
   bool summary = false;
   std::optional<std::string> start;
+  std::optional<std::string> panel;
   std::string profile;
   Command program;
 };

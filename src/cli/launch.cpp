@@ -1,5 +1,6 @@
 #include "cli/launch.hpp"
 
+#include "basics/variables.hpp"
 #include "cli/witness.hpp"
 
 #include <breakeven/context.hpp>
@@ -90,6 +91,11 @@ void preload_watch() {
   if (const fs::path watch = module_folder() / "watch.so"; fs::exists(watch)) {
     preload(watch);
   }
+}
+
+void preload_panel(int width) {
+  setenv(panel_variable, std::to_string(width).c_str(), 1);
+  preload(module_folder() / "panel.so");
 }
 
 void exec_with_dropin(const Command& program) {

@@ -17,6 +17,9 @@ std::filesystem::path module_folder();
 /// Has the programs that are started afterwards time the heavy routines that are not routed.
 void preload_watch();
 
+/// Gives ScaLAPACK, in the programs that are started afterwards, panels of this width.
+void preload_panel(int width);
+
 /// Runs the program as a child, passes signals on to it, and returns its wait status.
 int run_with_dropin(const Command& program);
 

@@ -23,7 +23,8 @@ cli::Command split_off_program(std::vector<std::string>& words) {
   }
   auto first = words.begin() + 1;
   while (first != words.end() && first->starts_with('-') && *first != "--") {
-    first += (*first == "--profile" || *first == "--start") && first + 1 != words.end() ? 2 : 1;
+    const bool has_value = *first == "--profile" || *first == "--start" || *first == "--panel";
+    first += has_value && first + 1 != words.end() ? 2 : 1;
   }
   cli::Command program(first + (first != words.end() && *first == "--" ? 1 : 0), words.end());
   words.erase(first, words.end());
@@ -102,13 +103,15 @@ int parse_and_run(std::vector<std::string> words) {
   command->add_flag("--json", explain.json, "As JSON");
   command->callback([&] { code = cli::explain(explain); });
 
-  cli::RunArguments run{.start = {}, .profile = {}, .program = program};
+  cli::RunArguments run{.start = {}, .panel = {}, .profile = {}, .program = program};
   command = app.add_subcommand("run", "Run an unchanged program with its BLAS and LAPACK routed");
   command->footer("The program follows the options: breakeven run --summary -- python fit.py");
   command->add_flag("--summary", run.summary, "Print where each routine ran, and the time saved");
   command->add_option("--start", run.start, "When the GPU starts: auto, now or late")
       ->check(is_named)
       ->type_name("WHEN");
+  command->add_option("--panel", run.panel, "Widen ScaLAPACK's panels from 32, as to 4096")
+      ->type_name("WIDTH");
   command
       ->add_option("--profile", run.profile, "Estimate what a profile's GPU, or h200, would save")
       ->check(is_named)

@@ -1,3 +1,4 @@
+#include "basics/formatted.hpp"
 #include "basics/variables.hpp"
 #include "calibration/timing.hpp"
 #include "cli/commands.hpp"
@@ -5,10 +6,26 @@
 #include "cli/profile_choice.hpp"
 #include "cli/summary.hpp"
 
+#include <charconv>
 #include <fstream>
 #include <iostream>
 
 namespace breakeven::cli {
+namespace {
+
+int panel_width(const std::string& text) {
+  // PBLAS doubles it, and rounds it up to whole blocks, in 32 bits.
+  constexpr int widest = 1 << 20;
+  int width = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, width).ptr != end || width < 1 || width > widest) {
+    throw InvalidArgument(
+        formatted("--panel must be a whole number from 1 to {}, not '{}'", widest, text));
+  }
+  return width;
+}
+
+}  // namespace
 
 int run(const RunArguments& arguments) {
   if (arguments.program.empty()) {
@@ -17,6 +34,9 @@ int run(const RunArguments& arguments) {
   if (arguments.start) {
     Options().set("BREAKEVEN_START", *arguments.start);  // The drop-in would only warn.
     setenv("BREAKEVEN_START", arguments.start->c_str(), 1);
+  }
+  if (arguments.panel) {
+    preload_panel(panel_width(*arguments.panel));
   }
   if (!arguments.summary && arguments.profile.empty()) {
     exec_with_dropin(arguments.program);

@@ -17,11 +17,12 @@ constexpr const char* some_blas_advice =
 
 /// In the order of library_marks. The first that was loaded counts.
 constexpr std::array<const char*, library_marks.size()> advice_for_libraries{
-    "Julia calls its BLAS through libblastrampoline, which the drop-in cannot reach.\n",
+    "Julia is reached through libblastrampoline, for dense matrices of Float32, Float64 and their\n"
+    "complex types. Other element types, and static or sparse arrays, use Julia's own code.\n",
     "R sends %*%, crossprod, solve, chol, svd and a symmetric eigen to routed routines.\n"
     "Its lm, glm and qr use LINPACK, which is not routed.\n",
-    "MKL is reached by its lower-case Fortran names, such as dgemm_, and by CBLAS.\n"
-    "Its LAPACKE, its batched calls and names such as DGEMM or dgemm_64 go past the drop-in.\n",
+    "A shared MKL is reached by its Fortran names, CBLAS, LAPACKE and batched gemm.\n"
+    "Its packed, JIT and direct calls go past the drop-in, as do Fortran names found by dlsym.\n",
     some_blas_advice,
     some_blas_advice,
 };

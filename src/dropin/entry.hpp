@@ -84,6 +84,13 @@ class Entrance {
     forward(binding.function, flags, values...);
   }
 
+  /// One copy of that for all of a routine's doors.
+  template <class... Values>
+  [[gnu::noinline]] static void enter_by_door(Symbol& symbol, const void* caller,
+                                              Values... values) {
+    enter(symbol, caller, values...);
+  }
+
  private:
   static constexpr const RoutineSpec& spec = describe(R);
   static constexpr bool is_fortran = In == Interface::fortran;

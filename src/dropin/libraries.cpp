@@ -108,11 +108,12 @@ void find_stand_in(const Symbol& symbol, Binding& binding) {
 
 /// Finds all but its epoch. Returns whether the callers' addresses may pass to other code.
 bool resolve(const Symbol& symbol, const void* caller, Binding& binding) {
-  binding.function = dlsym(RTLD_NEXT, symbol.name);
+  void* const definition = symbol.definition;
+  binding.function = definition != nullptr ? definition : dlsym(RTLD_NEXT, symbol.name);
   std::vector<LoadedObject> objects = loaded_objects();
   const LoadedObject* global = object_at(objects, binding.function);
   bool is_transient = false;
-  if (global == nullptr || !global->came_with_program) {
+  if (definition == nullptr && (global == nullptr || !global->came_with_program)) {
     const LoadedObject* object = object_at(objects, caller);
     binding.function = from_opened_library(symbol.name, objects, object, binding.function);
     // Generated code belongs to no object, so its page stands in for one. If unloading would go

@@ -54,11 +54,13 @@ struct Binding {
   const Binding* next = nullptr;
 };
 
-/// One exported name.
+/// One exported name, or one of doors.hpp's entrances.
 struct Symbol {
   const char* name = nullptr;
   std::size_t naming = 0;
   std::atomic<const Binding*> bindings{nullptr};
+  /// A door's one function, for every caller. Null for an exported name.
+  std::atomic<void*> definition{nullptr};
 };
 
 /// Finds the definition that `caller` would have reached, and remembers it. If there is none,

@@ -1,5 +1,5 @@
 // symbol_writer FILE: writes the source of every BLAS and LAPACK name that the drop-in exports,
-// from the routines' specs.
+// and of its doors, from the routines' specs.
 #include "basics/formatted.hpp"
 #include "dropin/arguments.hpp"
 #include "host/blas_naming.hpp"
@@ -48,19 +48,33 @@ extern "C" BREAKEVEN_API void {0}({1}) {{
   }
 }
 
+/// A row of `routine_doors`.
+std::string doors_of(Family family) {
+  return formatted(
+      "    {{\"{}\", Doors<Entrance<Interface::fortran, Routine{{{}}}, ScalarType::{}>, "
+      "{}>::open}},\n",
+      family.operation(), static_cast<int>(family.routine), letter(family.scalar),
+      parameter_types(Interface::fortran, family).size());
+}
+
 bool write_all(const char* file) {
   std::ofstream out(file);
-  out << "// Written by symbol_writer.cpp.\n#include \"dropin/entry.hpp\"\n\n"
+  out << "// Written by symbol_writer.cpp.\n#include \"dropin/doors.hpp\"\n\n"
          "using namespace breakeven;\nusing namespace breakeven::dropin;\n";
+  std::string doors;
   for (const Family family : all_families()) {
     const Exports exports = describe(family.routine).exports;
     if (exports != Exports::none && !family.values_only) {
       write_symbols(out, Interface::fortran, family);
+      doors += doors_of(family);
     }
     if (exports == Exports::fortran_and_cblas) {
       write_symbols(out, Interface::cblas, family);
     }
   }
+  out << "\nconstexpr NamedDoors all_doors[] = {\n"
+      << doors
+      << "};\n\nconstinit const std::span<const NamedDoors> dropin::routine_doors = all_doors;\n";
   return out.flush().good();
 }
 
