@@ -9,5 +9,5 @@ find_library(BREAKEVEN_SCALAPACK NAMES scalapack-openmpi scalapack libscalapack-
 if(BREAKEVEN_SCALAPACK)
   add_executable(example_scalapack scalapack.cpp)
   breakeven_warnings(example_scalapack)
-  target_link_libraries(example_scalapack PRIVATE ${BREAKEVEN_SCALAPACK})
+  target_link_libraries(example_scalapack PRIVATE ${BREAKEVEN_SCALAPACK} ${CMAKE_DL_LIBS})
 endif()

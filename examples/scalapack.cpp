@@ -2,7 +2,10 @@
 //
 //   mpirun -np 4 breakeven run -- example_scalapack gemm|gesv N BLOCK PANEL...
 //
-// For each PANEL it times pdgemm or pdgesv on random matrices, and checks the residual.
+// For each PANEL it times pdgemm or pdgesv on random matrices, and checks the residual. A PANEL of
+// 0 leaves the width to ScaLAPACK, or to `breakeven run --panel`.
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -152,14 +155,19 @@ int size_in(const char* word) {
 
 /// Replaces PBLAS's own, which answers 32. It is the inner dimension of pdgemm's local products,
 /// whatever the block size of the matrices.
-extern "C" int pilaenv_(Int /*context*/, Flag /*type*/) {  // NOLINT(readability-identifier-naming)
-  return panel;
+extern "C" int pilaenv_(Int context, Flag type) {  // NOLINT(readability-identifier-naming)
+  static auto* const next = reinterpret_cast<int (*)(Int, Flag)>(dlsym(RTLD_NEXT, "pilaenv_"));
+  return panel > 0 ? panel : next(context, type);
 }
 
 int main(int argc, char** argv) {
   const std::string routine = argc > 4 ? argv[1] : "";
   const bool is_gemm = routine == "gemm";
-  if ((!is_gemm && routine != "gesv") || !std::all_of(argv + 2, argv + argc, size_in)) {
+  const auto is_panel = [](const char* word) {
+    return size_in(word) > 0 || word == std::string("0");
+  };
+  if ((!is_gemm && routine != "gesv") || !std::all_of(argv + 2, argv + 4, size_in) ||
+      !std::all_of(argv + 4, argv + argc, is_panel)) {
     static_cast<void>(std::fprintf(stderr, "usage: %s gemm|gesv N BLOCK PANEL...\n", argv[0]));
     return 2;
   }
@@ -178,8 +186,8 @@ int main(int argc, char** argv) {
     all_passed = all_passed && passed;
     if (grid.rank == 0) {
       std::printf("pd%s n=%d grid=%dx%d block=%d panel=%d seconds=%.3f residual=%.3g %s\n",
-                  routine.c_str(), n, grid.rows, grid.cols, block, panel, outcome.seconds,
-                  outcome.residual, passed ? "PASSED" : "FAILED");
+                  routine.c_str(), n, grid.rows, grid.cols, block, pilaenv_(&grid.context, "D"),
+                  outcome.seconds, outcome.residual, passed ? "PASSED" : "FAILED");
       static_cast<void>(std::fflush(stdout));
     }
   }

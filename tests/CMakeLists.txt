@@ -30,6 +30,6 @@ function(breakeven_test name)
 endfunction()
 
 foreach(folder support layers policy host transfer offload calibration engine api dropin cli
-               cluster diagnosis fuzz docs released python)
+               programs cluster diagnosis fuzz docs released python)
   add_subdirectory(${folder})
 endforeach()

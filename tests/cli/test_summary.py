@@ -78,6 +78,12 @@ class Summary(CommandCase):
             self.assertRegex(err, label + r" +[\d.]+ \w?s")
         self.assertRegex(err, "Waiting for calibration +-\nNet saving")
 
+    def test_panel_takes_only_a_width(self):
+        preloaded = self.breakeven("run", "--panel", "512", "printenv", "LD_PRELOAD").out
+        self.assertIn("breakeven/panel.so", preloaded)
+        for width in ("0", "-4", "4k", "1.5", "", "99999999999", "--summary"):
+            self.assert_refused(["run", "--panel", width, "echo", "ran"], "--panel must be", 2)
+
     def test_start_takes_only_its_three_values(self):
         outcome = self.breakeven("run", "--start", "late", "printenv", "BREAKEVEN_START")
         self.assertEqual(outcome.out, "late\n")

@@ -29,8 +29,8 @@ class TwoRanks(case.Case):
         settings = {**BUILD.backend, **OPEN_MPI, "TMPDIR": self.folder, **(settings or {})}
         return self.execute([*launcher, "-np", 2, *command], settings)
 
-    def routed(self, *program, settings=None):
-        return self.mpirun(BUILD.command, "run", "--", *program, settings=settings)
+    def routed(self, *program, settings=None, options=()):
+        return self.mpirun(BUILD.command, "run", *options, "--", *program, settings=settings)
 
     def outputs(self, *words):
         """What the command prints on each rank."""
@@ -55,9 +55,10 @@ class Hpl(TwoRanks):
 
 
 class Scalapack(TwoRanks):
-    def scalapack(self, *words, settings=None):
+    def scalapack(self, *words, settings=None, options=()):
         program = os.environ["BREAKEVEN_SCALAPACK_PROGRAM"]
-        outcome = self.routed(program, *words, settings={**ON_GPU, **(settings or {})})
+        settings = {**ON_GPU, **(settings or {})}
+        outcome = self.routed(program, *words, settings=settings, options=options)
         self.assertRegex(outcome.out, r"\A(pd.* grid=1x2 .* PASSED\n)+\Z")
         return outcome
 
@@ -67,6 +68,13 @@ class Scalapack(TwoRanks):
         self.assertEqual(max(call["k"] for call in outcome.trace), 100)
         flops = sum(call["m"] * call["n"] * call["k"] for call in outcome.trace)
         self.assertEqual(flops, 301**3)
+
+    def test_the_panel_option_widens_the_local_products(self):
+        for options, width in (((), 32), (("--panel", 100), 100)):
+            outcome = self.scalapack("gemm", 301, 16, 0, options=options)
+            self.assertEqual(max(call["k"] for call in outcome.trace), width)
+        outcome = self.scalapack("gesv", 301, 48, 0, options=("--panel", 100))
+        self.assertEqual(max(call["k"] for call in outcome.trace if call["op"] == "dgemm"), 48)
 
     def test_pdgesv_runs_on_the_device(self):
         self.assert_device_did_the_work(self.scalapack("gesv", 301, 48, 32), ["dgemm", "dtrsm"])

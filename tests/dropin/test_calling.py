@@ -15,7 +15,7 @@ class EverySymbol(case.Case):
         super().setUp()
         names = self.exported_names()
         self.names = self.write("names", "\n".join(names))
-        self.routed = sum(not n.startswith(("breakeven_", "dlclose")) for n in names)
+        self.routed = sum(not n.startswith(("breakeven_", "dlclose", "__gmon")) for n in names)
         self.routed -= sum("copy" in name for name in names)
 
     def wheel_libraries(self):

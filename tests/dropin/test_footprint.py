@@ -12,7 +12,8 @@ BACK_END = r"simulated\.so|cuda|cublas|cusolver"
 
 
 def intended_symbols():
-    names = {"breakeven_blas_depth", "breakeven_blas_next", "breakeven_blas_program", "dlclose"}
+    names = {"breakeven_blas_depth", "breakeven_blas_next", "breakeven_blas_program"}
+    names |= {"dlclose", "__gmon_start__"}
     header = case.SCRIPTS.parents[2] / "include/breakeven/dropin.h"
     names |= set(re.findall(r"(?m)^BREAKEVEN_C_API .* (\w+)\(", header.read_text()))
     entry_points = (BUILD.folder / "generated/entry_points.hpp").read_text()

@@ -74,6 +74,7 @@ def check_the_rest():
         "breakeven_get_mode": [],
         "breakeven_set_mode": [1],
         "breakeven_last_error": [],
+        "__gmon_start__": [],
         "dlclose": [ctypes.CDLL("libm.so.6")._handle],
     }
     arguments |= {name: [] for name in names if name.startswith("breakeven_takeover_")}
@@ -86,7 +87,7 @@ assert damage_by(caller.writes_a_seventh_argument, [0] * 5)[0] == b"the caller's
 assert damage_by(caller.writes_a_seventh_argument, [0] * 7)[0] is None
 assert damage_by(caller.forgets_a_register)[0] == b"a register"
 
-routines = [name for name in names if not name.startswith(("breakeven_", "dlclose"))]
+routines = [name for name in names if not name.startswith(("breakeven_", "dlclose", "__gmon"))]
 counts = []
 for order in map(int, sys.argv[4].split(",")):
     expected = {}
