@@ -106,7 +106,7 @@ inline constexpr std::array<MethodSpec, method_count> methods{{
   sole(Method::symmetric_inverse, "symmetric_inverse", own_kernel,                    squares<1>),
   sole(Method::mirrored_lu,  "mirrored_lu",  {R::getrf, R::getrs},                    squares<1>),
   sole(Method::hessenberg,   "hessenberg",
-       {R::geev, R::getrf, R::getrs, R::geqrf, R::gemm, R::trmm, R::trsm},            squares<12>),
+       {R::geev, R::getrf, R::getrs, R::geqrf, R::gemm, R::trmm, R::trsm},            squares<10>),
   sole(Method::block_reflectors, "block_reflectors", {R::geqrf, R::gemm, R::trmm, R::trsm},
                                                                                       squares<4>),
   sole(Method::two_pass_qr,  "two_pass_qr",  {R::geqrf, R::orgqr, R::trmm},  copy_and_squares<3>),

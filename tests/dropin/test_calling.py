@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import case
+import harness
 from case import AUTOMATIC, BUILD, FORCED, ON_CPU, PROGRAMS, SCRIPTS
 
 PYTHON = [os.environ["BREAKEVEN_TEST_PYTHON"], "-B"]
@@ -18,6 +20,8 @@ class EverySymbol(case.Case):
         self.names = self.write("names", "\n".join(names))
         self.routed = sum(not n.startswith(("breakeven_", "dlclose", "__gmon")) for n in names)
         self.routed -= sum("copy" in name for name in names)
+        hermitian = re.compile("|".join(harness.HERMITIAN_INDEFINITE))
+        self.may_lack_kernels = sum(bool(hermitian.search(name)) for name in names)
 
     def wheel_libraries(self):
         packages = self.execute([*PYTHON, "-c", "import numpy; print(numpy.__path__[0])"]).out
@@ -46,14 +50,15 @@ class EverySymbol(case.Case):
 
     def test_through_the_router_to_the_device(self):
         empty, full = self.counted("0,30", FORCED, self.wheel_libraries())
-        self.assertEqual((empty[1], full), (0, [0, self.routed]))
+        self.assertEqual((empty[1], sum(full)), (0, self.routed))
+        self.assertIn(full[0], (0, self.may_lack_kernels if BUILD.device == "cuda" else 0))
 
     def test_names_that_no_library_defines_are_served_by_the_systems(self):
         """The 64-bit ones, which are half, go to it with their integers narrowed."""
         ((on_cpu, on_gpu),) = self.counted("30", FORCED, [])
-        self.assertEqual(on_cpu, 0)
+        self.assertLessEqual(on_cpu, self.may_lack_kernels if BUILD.device == "cuda" else 0)
         # The calls that the system's library makes for those are routed too.
-        self.assertGreaterEqual(on_gpu, self.routed // 2)
+        self.assertGreaterEqual(on_cpu + on_gpu, self.routed // 2)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,8 @@ class Linpack(case.Case):
         self.execute([*self.models, "plain.rds"])
         settings = {**FORCED, "BREAKEVEN_ROUTINES": "qrls,qrdc2"}
         outcome = self.execute([*self.models, "routed.rds", "plain.rds"], settings)
-        calls = [call for call in outcome.trace if call["op"] in ("dqrls", "dqrdc2")]
+        # The smaller ones are of triangles, which `predict` solves with.
+        calls = [c for c in outcome.trace if c["op"] in ("dqrls", "dqrdc2") and c["m"] >= 7]
         first = next(place for place, call in enumerate(calls) if call["side"] != "gpu")
         self.assertEqual({call["op"] for call in calls[:first]}, {"dqrls", "dqrdc2"})
         # The first dependent design has the mean, three numbers and three groups.

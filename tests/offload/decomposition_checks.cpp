@@ -288,7 +288,8 @@ Decision check_indefinite_solve(Context& ctx, const Case& given) {
     Decision decision = solve(ctx, a.view(), b.view(), x.view(), options);
     EXPECT_TRUE(solves<T>(a0, x.values(), b0));
     EXPECT_TRUE(a.unchanged() && b.unchanged() && x.canaries_intact());
-    solve_in_place(ctx, TestMatrix<T>(a0, given.a, given.triangle).view(), b.view(), options);
+    solve_in_place(ctx, TestMatrix<T>(a0, {given.a.order}, given.triangle).view(), b.view(),
+                   options);
     EXPECT_TRUE(solves<T>(a0, b.values(), b0));
     return decision;
   });

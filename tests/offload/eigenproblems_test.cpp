@@ -1,6 +1,7 @@
 // Parts of a spectrum, and generalized and nonsymmetric problems.
 #include "tests/offload/decomposition_checks.hpp"
 #include "tests/offload/route_test.hpp"
+#include "tests/support/text.hpp"
 
 namespace breakeven::testing {
 namespace {

@@ -1,6 +1,7 @@
 // Pivoted QR, and solves of indefinite systems.
 #include "tests/offload/decomposition_checks.hpp"
 #include "tests/offload/route_test.hpp"
+#include "tests/support/text.hpp"
 
 namespace breakeven::testing {
 namespace {
