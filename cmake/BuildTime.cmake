@@ -1,4 +1,4 @@
-# Two ways to spend less time on the standard library: parse it once, in a precompiled header; or
+# Two ways to spend less time on the standard library: parse it once, in a precompiled header; and
 # with BREAKEVEN_UNITY compile each target as one file, which also instantiates its templates once.
 # Two sources of one target must therefore not define the same name, even in an unnamed namespace.
 
@@ -24,14 +24,15 @@ function(breakeven_precompile name)
   target_precompile_headers(${target} PRIVATE ${BREAKEVEN_STANDARD_HEADERS} ${ARGN})
 endfunction()
 
-# Compiles a target as one file, or else with the precompiled header <name>.
+# Compiles a target as one file, and with the precompiled header <name>, as the options allow.
 function(breakeven_compile_quickly target name)
   if(BREAKEVEN_UNITY)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
       UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
     # One source would seem to shadow another's names. The other builds have this warning.
     target_compile_options(${target} PRIVATE -Wno-shadow)
-  elseif(BREAKEVEN_PRECOMPILE)
+  endif()
+  if(BREAKEVEN_PRECOMPILE)
     # A program would get -fPIE, which the header was not compiled with.
     target_compile_options(${target} PRIVATE -fPIC)
     target_precompile_headers(${target} REUSE_FROM breakeven_${name}_pch)

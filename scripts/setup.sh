@@ -71,17 +71,30 @@ make_venv() {
   echo "$*" >"$stamp"
 }
 
+conda=$PWD/build/conda
+
+# from_conda NAME PACKAGE... makes the environment $conda/NAME.
+from_conda() {
+  local stamp=$conda/$1/requirements.txt
+  if [[ ! -f $stamp || $(<"$stamp") != "${*:2}" ]]; then
+    rm -rf "${conda:?}/$1"
+    micromamba create --quiet --yes --prefix "$conda/$1" --override-channels --channel conda-forge \
+      "${@:2}" || fail "micromamba could not install: ${*:2}"
+    echo "${*:2}" >"$stamp"
+  fi
+}
+
 # Installs what the tests need as well.
 set_up_tests() {
   local packages=(libgtest-dev gfortran libblas-dev liblapack-dev liblapacke-dev libblas-test
     liblapack-test r-base-core octave python3-numpy python3-venv openmpi-bin hpcc
-    libscalapack-openmpi2.2 git pkgconf dpkg-dev file python3-dev)
+    libscalapack-openmpi2.2 git pkgconf dpkg-dev file python3-dev libarmadillo-dev)
   if [[ $(uname -m) == x86_64 ]]; then
     packages+=(qemu-user)
   fi
   set_up_build "${packages[@]}"
   # The wheels bring BLAS libraries of their own, under other names than the system's.
-  make_venv build/venv numpy scipy pytest pytest-xdist hypothesis nanobind ipython scikit-learn
+  make_venv build/venv numpy scipy pytest pytest-xdist hypothesis nanobind ipython scikit-learn jax
 }
 
 # The files as they are now, committed or not, become a repository with one commit.

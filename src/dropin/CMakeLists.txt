@@ -22,15 +22,17 @@ add_custom_command(OUTPUT symbols.cpp
 # of the files, and launch.cpp's needs all the others.
 add_library(breakeven_blas SHARED
   c_api.cpp census.cpp copy.cpp copy_symbols.cpp core.cpp decode.cpp doors.cpp entry.cpp
-  gemm_batches.cpp libraries.cpp loading.cpp
-  narrowing.cpp objects.cpp takeover.cpp unloading.cpp work_space.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/symbols.cpp ../system/program.cpp launch.cpp)
+  gemm_batches.cpp libraries.cpp loading.cpp narrowing.cpp objects.cpp takeover.cpp unloading.cpp
+  work_space.cpp ${CMAKE_CURRENT_BINARY_DIR}/symbols.cpp ../system/program.cpp launch.cpp)
 add_library(breakeven::blas ALIAS breakeven_blas)
 breakeven_internal(breakeven_blas OWN_FLAGS)
 breakeven_exports(breakeven_blas breakeven_* [sdcz]*_ cblas_* scipy_* dlclose __gmon_start__)
 breakeven_seal(breakeven_blas)
 # With no handlers in its frames, the program's unwinder never meets the copy that is linked in.
 target_compile_options(breakeven_blas PRIVATE -fno-exceptions)
+if(BREAKEVEN_PRECOMPILE)
+  target_precompile_headers(breakeven_blas PRIVATE entry.hpp)
+endif()
 if(NOT BREAKEVEN_SANITIZE)
   target_link_options(breakeven_blas PRIVATE -static-libgcc)
 endif()

@@ -88,7 +88,9 @@ if(TEST dropin_history)
   # What is learned depends on how long calls take, and another test would double that.
   set_tests_properties(dropin_history PROPERTIES RUN_SERIAL ON)
 endif()
-breakeven_script_test(dropin_wheels test_wheels.py GPU NEEDS BREAKEVEN_TEST_PYTHON)
+breakeven_script_test(dropin_wheels test_wheels.py CLASS Wheels GPU NEEDS BREAKEVEN_TEST_PYTHON)
+breakeven_script_test(dropin_wheels_calibration test_wheels.py CLASS Calibration GPU
+                      NEEDS BREAKEVEN_TEST_PYTHON)
 breakeven_script_test(dropin_decompositions test_decompositions.py GPU NEEDS BREAKEVEN_TEST_PYTHON)
 breakeven_script_test(dropin_accuracy test_accuracy.py GPU NEEDS BREAKEVEN_TEST_PYTHON)
 breakeven_script_test(dropin_numpy_suite test_suites.py CLASS Numpy GPU SUITE

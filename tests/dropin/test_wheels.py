@@ -15,9 +15,6 @@ def in_types(letters, names):
 
 
 class Wheels(case.Case):
-    def cached_libraries(self):
-        return [host["library"] for host in json.loads(self.cached_profile.read_text())["hosts"]]
-
     def test_numpy(self):
         outcome = self.execute([*PYTHON, SCRIPTS / "with_numpy.py"], FORCED)
         routines = in_types("sdcz", "gemm syrk") + in_types("dz", "gesv getrf potrf")
@@ -56,16 +53,6 @@ class Wheels(case.Case):
         outcome = self.execute([*PYTHON, SCRIPTS / "forked_pool.py"], FORCED)
         self.assertEqual(outcome.sides(), {("dgemm", "gpu"): 2, ("dgesv", "cpu"): 4})
 
-    def test_a_late_start_gets_a_profile_of_the_callers_own_library(self):
-        command = [*PYTHON, SCRIPTS / "until_calibrated.py", self.cached_profile]
-        outcome = self.execute(command, {**AUTOMATIC, **LATE})
-        self.assertEqual(outcome.err, "")
-        self.assertEqual({(call["op"], call["n"]) for call in outcome.trace}, {("dgemm", 1000)})
-        self.assertIsNotNone(outcome.trace[-1]["predicted_cpu"])
-        self.assertIsNotNone(outcome.trace[-1]["predicted_gpu"])
-        (library,) = self.cached_libraries()
-        self.assertRegex(library, "^OpenBLAS .* int64$")
-
     def test_a_summary_names_the_heavy_routines_that_are_not_routed(self):
         script = (
             "import numpy as np, scipy.linalg as sl;"
@@ -76,6 +63,21 @@ class Wheels(case.Case):
         command = [BUILD.command, "run", "--summary", "--", *PYTHON, "-c", script]
         _, unrouted = self.execute(command, BUILD.backend).err.split("Seen, but not routed:")
         self.assertEqual(set(re.findall(r"^  (\w+)", unrouted, re.M)), {"dgeev", "dgees"})
+
+
+class Calibration(case.Case):
+    def cached_libraries(self):
+        return [host["library"] for host in json.loads(self.cached_profile.read_text())["hosts"]]
+
+    def test_a_late_start_gets_a_profile_of_the_callers_own_library(self):
+        command = [*PYTHON, SCRIPTS / "until_calibrated.py", self.cached_profile]
+        outcome = self.execute(command, {**AUTOMATIC, **LATE})
+        self.assertEqual(outcome.err, "")
+        self.assertEqual({(call["op"], call["n"]) for call in outcome.trace}, {("dgemm", 1000)})
+        self.assertIsNotNone(outcome.trace[-1]["predicted_cpu"])
+        self.assertIsNotNone(outcome.trace[-1]["predicted_gpu"])
+        (library,) = self.cached_libraries()
+        self.assertRegex(library, "^OpenBLAS .* int64$")
 
     def test_calibrating_for_a_program_measures_both_libraries(self):
         command = [BUILD.command, "calibrate", "--", *PYTHON, "-c", "import scipy.linalg"]
