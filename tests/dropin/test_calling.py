@@ -13,7 +13,8 @@ PYTHON = [os.environ["BREAKEVEN_TEST_PYTHON"], "-B"]
 class EverySymbol(case.Case):
     def setUp(self):
         super().setUp()
-        names = self.exported_names()
+        # R's two declare one parameter, so they own no stack, and only R has what they call.
+        names = self.exported_names() - {f"{name}_" for name in harness.LINPACK}
         self.names = self.write("names", "\n".join(names))
         self.routed = sum(not n.startswith(("breakeven_", "dlclose", "__gmon")) for n in names)
         self.routed -= sum("copy" in name for name in names)
