@@ -50,11 +50,10 @@ extern "C" BREAKEVEN_API void {0}({1}) {{
 
 /// A row of `routine_doors`.
 std::string doors_of(Family family) {
-  return formatted(
-      "    {{\"{}\", Doors<Entrance<Interface::fortran, Routine{{{}}}, ScalarType::{}>, "
-      "{}>::open}},\n",
-      family.operation(), static_cast<int>(family.routine), letter(family.scalar),
-      parameter_types(Interface::fortran, family).size());
+  return formatted(R"(
+    {{"{}", Doors<Entrance<Interface::fortran, Routine{{{}}}, ScalarType::{}>, {}>::open}},)",
+                   family.operation(), static_cast<int>(family.routine), letter(family.scalar),
+                   parameter_types(Interface::fortran, family).size());
 }
 
 bool write_all(const char* file) {
@@ -72,9 +71,8 @@ bool write_all(const char* file) {
       write_symbols(out, Interface::cblas, family);
     }
   }
-  out << "\nconstexpr NamedDoors all_doors[] = {\n"
-      << doors
-      << "};\n\nconstinit const std::span<const NamedDoors> dropin::routine_doors = all_doors;\n";
+  out << "\nconstexpr NamedDoors all_doors[] = {" << doors
+      << "\n};\n\nconstinit const std::span<const NamedDoors> dropin::routine_doors = all_doors;\n";
   return out.flush().good();
 }
 

@@ -1,4 +1,4 @@
-"""mkl_batches.py MKL FORM CASE...: checks its batched gemm, "grouped" or "strided", in each case."""
+"""mkl_batches.py MKL grouped|strided CASE...: checks that form of batched gemm in each case."""
 
 import ctypes
 import sys

@@ -33,7 +33,9 @@ def lines_of(outcome):
 
 class Julia(case.Case):
     def julia(self, launcher, settings):
-        return self.execute([*launcher, *JULIA], {**settings, "JULIA_DEPOT_PATH": f"{self.folder}:"})
+        return self.execute(
+            [*launcher, *JULIA], {**settings, "JULIA_DEPOT_PATH": f"{self.folder}:"}
+        )
 
     def test_its_operations_are_right_and_run_on_the_device(self):
         outcome = self.julia([BUILD.command, "run", "--"], {**FORCED, "LD_PRELOAD": None})

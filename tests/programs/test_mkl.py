@@ -51,7 +51,9 @@ class Names(case.Case):
         names = [n for r in routines for n in (r, r.upper(), f"{r}_64", f"{r.upper()}_64")]
         text = "".join(f"void {n}(void); void (*address_of_{n})(void) = {n};\n" for n in names)
         library = self.compile(self.write("names.c", text), "-shared", "-fPIC", "-lmkl_rt")
-        outcome = self.execute([sys.executable, "-B", HERE / "mkl_names.py", library, *names], ON_GPU)
+        outcome = self.execute(
+            [sys.executable, "-B", HERE / "mkl_names.py", library, *names], ON_GPU
+        )
         self.assert_calls(outcome, [routine for routine in routines for _ in range(4)], "gpu")
 
     def test_lapacke_in_both_layouts(self):
@@ -70,7 +72,9 @@ class Names(case.Case):
                 self.assert_calls(outcome, routines, side)
 
     def test_other_batches_are_left_to_mkl(self):
-        self.assertEqual(self.batches("grouped", ["padded", "reversed", "groups"], FORCED).trace, [])
+        self.assertEqual(
+            self.batches("grouped", ["padded", "reversed", "groups"], FORCED).trace, []
+        )
         self.assertEqual(self.batches("strided", ["padded"], FORCED).trace, [])
 
 

@@ -17,7 +17,9 @@ def on_tensors(function, *arrays):
 for dtype in TYPES:
     a, b, s = random(N, N, dtype), random(N, 31, dtype), definite(N, dtype)
     check_product(a, b, *on_tensors(torch.mm, a, b))
-    left, right = (np.stack([random(*shape, dtype) for _ in range(5)]) for shape in (a.shape, b.shape))
+    left, right = (
+        np.stack([random(*shape, dtype) for _ in range(5)]) for shape in (a.shape, b.shape)
+    )
     for item in zip(left, right, *on_tensors(torch.bmm, left, right), strict=True):
         check_product(*item)
 
