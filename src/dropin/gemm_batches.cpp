@@ -32,7 +32,7 @@ struct Grouped {
   /// The argument for an operand, in a call that begins at `item`.
   static Word from(std::span<const Word> words, bool /*wide*/, ScalarType /*scalar*/,
                    std::size_t operand, Index item) {
-    return static_cast<void**>(words[matrix_at[operand]]) + item;
+    return static_cast<Word>(static_cast<void**>(words[matrix_at[operand]]) + item);
   }
 };
 
@@ -76,7 +76,7 @@ class ProductBatch {
     }
     const Accesses access = accesses(*first);
     const bool has_large_items = std::ranges::any_of(matrices, [&](Slot slot) {
-      return access[slot].elements() > static_cast<Index>(slot_bytes) / element_bytes(scalar_);
+      return access[slot].elements() * static_cast<double>(element_bytes(scalar_)) > slot_bytes;
     });
     if (has_large_items || count == 1) {
       return route_each(count);
