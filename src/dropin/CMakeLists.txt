@@ -31,6 +31,9 @@ breakeven_exports(breakeven_blas breakeven_* [sdcz]*_ cblas_* scipy_* dlclose __
 breakeven_seal(breakeven_blas)
 # With no handlers in its frames, the program's unwinder never meets the copy that is linked in.
 target_compile_options(breakeven_blas PRIVATE -fno-exceptions)
+if(BREAKEVEN_PRECOMPILE)
+  target_precompile_headers(breakeven_blas PRIVATE entry.hpp)
+endif()
 if(NOT BREAKEVEN_SANITIZE)
   target_link_options(breakeven_blas PRIVATE -static-libgcc)
 endif()
