@@ -19,7 +19,7 @@ Problem = tuple[str, Callable[[], Any]]
 
 
 def r_least_squares(libr: ctypes.CDLL, x: Any, y: Any) -> float:
-    """As R's lm calls it, copy included, and by the name that the global scope has if it has one."""
+    """As R's lm calls it, copy included, and through the global scope if that has the name."""
     rows, cols = x.shape
     sizes = [np.array([size], np.int32) for size in (rows, cols, 1, 0)]
     coefficients, pivots = np.empty(cols), np.arange(1, cols + 1, dtype=np.int32)

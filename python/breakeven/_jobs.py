@@ -133,7 +133,8 @@ def eigh(
     count, room = len(a if subset is None else subset), _values_for(a)
     values = room[:count]
     vectors = None if order is None else np.empty((len(a), count), a.dtype, order)
-    whole, part = (Routine.syevd, Routine.syevr) if metric is None else (Routine.sygvd, Routine.sygvx)
+    whole = Routine.syevd if metric is None else Routine.sygvd
+    part = Routine.syevr if metric is None else Routine.sygvx
     return Job(
         whole if subset is None else part,
         lambda _: finish(values if vectors is None else (values, vectors)),
@@ -169,7 +170,8 @@ def eig(a: Array, order: Order | None, may_stay_real: bool = False) -> Job:
         return values, vectors
 
     wanted = Vectors.none if found is None else Vectors.thin
-    return Job(Routine.geev, finish, a, None, found, parts[:, :1], vectors=wanted, extra=parts[:, 1:])
+    first, second = parts[:, :1], parts[:, 1:]
+    return Job(Routine.geev, finish, a, c=found, values=first, vectors=wanted, extra=second)
 
 
 def svd(a: Array, vectors: Vectors, order: Order, finish: Finish) -> Job:

@@ -32,7 +32,7 @@ RELEASES = ((1, 14), (1, 19))
 _TRANSPOSES = {0: Transpose.none, 1: Transpose.transpose, 2: Transpose.adjoint}
 
 
-_SOLVERS = {
+_SOLVERS: dict[str | None, Routine] = {
     None: Routine.solve_lu,
     **dict.fromkeys(("gen", "general"), Routine.solve_lu),
     **dict.fromkeys(("pos", "positive definite"), Routine.solve_cholesky),

@@ -109,7 +109,7 @@ def is_accounted_for(call):
 
 
 def differs_only_in_bits(tester, routed):
-    """geevx's tests 5 to 9 want the very bits of a call for condition numbers, which is the host's."""
+    """geevx's tests 5 to 9 want the bits of a call for condition numbers, which is the host's."""
     failures = re.findall(r"test\( ?(\d+)\)=", routed.out)
     return tester.path == "vx" and failures and all(5 <= int(test) <= 9 for test in failures)
 

@@ -57,10 +57,8 @@ class Decompositions(case.Case):
     def test_bad_input_ends_as_it_does_on_the_host(self):
         outcome = self.compare("bad_input", how="equal")
         self.assertEqual(outcome.on_device(), set())
-        self.assertEqual(
-            {call["redo"] for call in outcome.trace},
-            {"non_finite_input", "negligible_pivot", "failed_factorization", "extreme_scale", "graded"},
-        )
+        redos = "non_finite_input negligible_pivot failed_factorization extreme_scale graded"
+        self.assertEqual({call["redo"] for call in outcome.trace}, set(redos.split()))
 
 
 if __name__ == "__main__":

@@ -85,6 +85,7 @@ class R(case.Case):
     def test_linear_algebra(self):
         command = [os.environ["BREAKEVEN_RSCRIPT"], "--vanilla", SCRIPTS / "linear_algebra.R"]
         routines = ["dgemm", "dsyrk", "dtrsm", "dgesv", "dpotrf", "dpotri", "dsyevr", "dgesdd"]
+        routines += ["dgeev"]
         self.assert_on_device(self.execute(command, FORCED), routines, redone=["dgesv", "dpotrf"])
 
 
@@ -92,7 +93,7 @@ class Octave(case.Case):
     def test_linear_algebra(self):
         command = [os.environ["BREAKEVEN_OCTAVE"], "--norc", "-H", SCRIPTS / "linear_algebra.m"]
         routines = ["dgemm", "dsyrk", "dgetrf", "dgetrs", "dgetri", "dpotrf", "dpotrs", "dtrtrs"]
-        routines += ["dsyev", "dgesvd", "dgeqrf", "dorgqr"]
+        routines += ["dsyev", "dgesvd", "dgeqrf", "dorgqr", "dgeevx", "dsygv"]
         self.assert_on_device(self.execute(command, FORCED), routines, redone=["dpotrf"])
 
 

@@ -108,7 +108,7 @@ CALLS = {
     "sl.qr(p.tall, mode='economic')": rebuilt_qr,
     "sl.qr(p.wide, mode='r')": lambda result: np.abs(result[0]),
     "sl.qr(p.tall, pivoting=True)": lambda result: (*rebuilt_qr(result), result[2]),
-    "sl.qr(p.tall, mode='economic', pivoting=True)": lambda result: (*rebuilt_qr(result), result[2]),
+    "sl.qr(p.tall, mode='economic', pivoting=True)": lambda parts: (*rebuilt_qr(parts), parts[2]),
     "sl.eig(p.skew)": rebuilt_eig,
     "sl.eig(p.both)": rebuilt_eig,
     "sl.eig(p.skew, right=False)": sorted_parts,
@@ -233,7 +233,8 @@ def test_an_inverse_has_its_matrixs_symmetry_exactly(dtype, finished):
     hermitian, symmetric = on_device(lambda: (sl.inv(p.both), sl.inv(p.twin)))
     assert len(finished) == 2
     assert np.array_equal(hermitian, hermitian.conj().T) and np.array_equal(symmetric, symmetric.T)
-    np.testing.assert_allclose([p.both @ hermitian, p.twin @ symmetric], [np.eye(N)] * 2, atol=1e-10)
+    for product in (p.both @ hermitian, p.twin @ symmetric):
+        np.testing.assert_allclose(product, np.eye(N), atol=1e-10)
 
 
 def test_a_scipy_call_that_may_overwrite_still_works_in_place():

@@ -16,6 +16,8 @@ check(times(upper, backsolve(upper, b)), b)
 check(times(definite, chol2inv(upper)), diag(n))
 e <- eigen(definite, symmetric = TRUE)
 check(times(e$vectors, e$values * t(e$vectors)), definite)
+e <- eigen(a)
+check(times(a, e$vectors), t(e$values * t(e$vectors)))
 s <- svd(a)
 check(times(s$u, s$d * t(s$v)), a)
 

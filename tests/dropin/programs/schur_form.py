@@ -14,8 +14,9 @@ def geevx(a):
     form, vectors = a.copy("F"), np.empty_like(a, order="F")
     values = np.zeros((1 if np.iscomplexobj(a) else 2, N), a.dtype)
     scales, norm, work = np.zeros(N, real), np.zeros(1, real), np.zeros(100 * N, a.dtype)
-    arguments = [*np.frombuffer(b"BNVN", np.uint8)[:, None], n, form, n, *values, work, n, vectors, n]
-    arguments += [*bounds[:, None], scales, norm, work, work, work, 100 * n, work.copy(), info]
+    arguments = [*np.frombuffer(b"BNVN", np.uint8)[:, None], n, form, n, *values, work, n]
+    arguments += [vectors, n, *bounds[:, None]]
+    arguments += [scales, norm, work, work, work, 100 * n, work.copy(), info]
     letter = {"f": "s", "d": "d", "F": "c", "D": "z"}[a.dtype.char]
     function = getattr(ctypes.CDLL(None), f"{letter}geevx_")
     function(*(ctypes.c_void_p(x.ctypes.data) for x in arguments))
