@@ -221,8 +221,9 @@ Call checked_call(Family family) {
 void check_device(offload::ActiveDevice& device, const host::Executor& reference, Family family,
                   const Limits& limits) {
   const auto run = [&](const Call& call) {
-    // Whether a matrix is too near a defective one is a matter of rounding.
-    if (run_on_device(device, call, limits, reference).redo == Redo::defective) {
+    // Whether the numbers are the host's business can be a matter of rounding.
+    if (const Redo redo = run_on_device(device, call, limits, reference).redo;
+        redo != Redo::none && redo != Redo::inaccurate_result) {
       reference.run(call);
     }
   };
@@ -232,7 +233,10 @@ void check_device(offload::ActiveDevice& device, const host::Executor& reference
 }
 
 void warm_up(offload::ActiveDevice& device, const Call& shape, const Limits& limits) {
-  const Problem problem(shape, 1, Problem::Conditioning::good);
+  // That method needs the host, and has the kernels of a plain QR.
+  Call call = shape;
+  call.routine = method_of(shape) == Method::two_pass_qr ? Routine::qr : shape.routine;
+  const Problem problem(call, 1, Problem::Conditioning::good);
   run_on_device(device, problem.call(), limits, no_host());
 }
 

@@ -69,14 +69,19 @@ def solve(a: Array, b: Array, order: Order, finish: Finish) -> Job:
 
 
 def invert(
-    a: Array, order: Order, finish: Finish, routine: Routine = Routine.solve_lu, lower: bool = True
+    a: Array,
+    order: Order,
+    finish: Finish,
+    routine: Routine = Routine.solve_lu,
+    lower: bool = True,
+    check: Check = None,
 ) -> Job:
     x = np.empty(a.shape, a.dtype, order)
 
     def prepare() -> bool:
         _native.clear(x)
         np.fill_diagonal(x, 1)
-        return True
+        return passes(check)
 
     return Job(routine, lambda _: finish(x), a, x, x, k=len(a), lower=lower, prepare=prepare)
 

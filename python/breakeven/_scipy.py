@@ -4,6 +4,7 @@ A plan has its function's parameters, so a call with any other goes to the origi
 that lets SciPy work in the argument's own memory, since it then makes no copy.
 """
 
+import functools
 import math
 import sys
 from types import ModuleType
@@ -21,6 +22,7 @@ from breakeven._scipy_habits import (
     finiteness_check,
     is_in_place,
     may_be_banded,
+    may_be_definite,
     may_be_symmetric,
     orders_of,
     shaped_like,
@@ -104,20 +106,28 @@ def _inv(
     if not _jobs.is_square(a) or (not assume_a and may_be_banded(a)) or is_in_place(overwrite_a, a):
         return None
     (order,) = orders_of(original, a, **structure)
-    routine, matrix, lower = _system(a, assume_a, structure.get("lower", False))
-    is_triangle = routine is not Routine.solve_lu
+    is_guess = assume_a is None and may_be_definite(a)
+    lower = structure.get("lower", False)
+    routine, matrix, lower = _system(a, "pos" if is_guess else assume_a, lower)
+
+    def mirrors() -> list[bool]:
+        """The symmetries that a has, by whether they conjugate."""
+        if routine is not Routine.solve_lu:
+            return [routine is not Routine.solve_symmetric]
+        kinds = (False, True)[: 1 + np.iscomplexobj(a)] if may_be_symmetric(a) else ()
+        return [kind for kind in kinds if assume_a is None and _native.equals_mirror(a, kind)]
 
     def finish(x: Array) -> Array | None:
-        # SciPy's inverse has the symmetry of its matrix exactly.
-        if is_triangle:
-            _native.average_with_mirror(x, routine is not Routine.solve_symmetric)
-        elif assume_a is None and may_be_symmetric(a):
-            for conjugated in (False, True)[: 1 + np.iscomplexobj(a)]:
-                if _native.equals_mirror(a, conjugated):
-                    _native.average_with_mirror(x, conjugated)
+        # SciPy's inverse has those exactly. One from LU has a small residual on only one side, and
+        # keeps that only if it is symmetric to within rounding already.
+        change = max((_native.average_with_mirror(x, kind) for kind in mirrors()), default=0)
+        if routine is not Routine.solve_cholesky and change > 4 * len(a) * np.finfo(a.dtype).eps:
+            return None
+        is_triangle = routine is not Routine.solve_lu
         return x if _conditioning.is_clear_by_inverse(a, x, is_triangle) else None
 
-    return _jobs.invert(matrix, order, finish, routine, lower)
+    check = functools.partial(_native.equals_mirror, a, True) if is_guess else None
+    return _jobs.invert(matrix, order, finish, routine, lower, check)
 
 
 def _cholesky(

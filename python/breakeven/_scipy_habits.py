@@ -46,6 +46,14 @@ def may_be_symmetric(a: Array) -> bool:
     return bool(np.any((below == above) | (below == above.conjugate())))
 
 
+def may_be_definite(a: Array) -> bool:
+    """By the diagonal, and the minors of order 2 in the first row."""
+    row, diagonal = a[0], a.diagonal().real
+    if not (np.array_equal(row, a[:, 0].conj()) and (diagonal > 0).all()):
+        return False
+    return bool((np.abs(row[1:]) < np.sqrt(diagonal[0]) * np.sqrt(diagonal[1:])).all())
+
+
 def finiteness_check(is_wanted: bool, *arrays: Array) -> Check:
     return functools.partial(are_finite, *arrays) if is_wanted else None
 

@@ -53,12 +53,23 @@ bool equals_mirror(const Input& array, bool conjugated) {
   return equals;
 }
 
-void average_with_mirror(const Output& array, bool conjugated) {
+double average_with_mirror(const Output& array, bool conjugated) {
+  std::atomic<double> largest = 0;
+  std::atomic<double> largest_change = 0;
+  const auto raise = [](std::atomic<double>& most, auto value) {
+    const double size = std::abs(std::real(value)) + std::abs(std::imag(value));
+    for (double seen = most; size > seen && !most.compare_exchange_weak(seen, size);) {
+    }
+  };
   visit_pairs(Input(array), [&]<class T>(T& below, T& above) {
     const T mean = (below + (conjugated ? conjugate(above) : above)) / Real<T>{2};
+    raise(largest, mean);
+    raise(largest_change, mean - below);
     above = conjugated ? conjugate(mean) : mean;
     below = mean;
   });
+  const system::QuietFloatingPoint quiet;
+  return largest_change / largest;
 }
 
 }  // namespace breakeven::python

@@ -7,6 +7,7 @@ namespace breakeven::python {
 
 bool equals_mirror(const Input& array, bool conjugated);
 
-void average_with_mirror(const Output& array, bool conjugated);
+/// Returns the largest change, as a share of the largest element.
+double average_with_mirror(const Output& array, bool conjugated);
 
 }  // namespace breakeven::python

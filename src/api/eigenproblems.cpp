@@ -9,6 +9,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <vector>
 
 namespace breakeven::detail {
 namespace {
@@ -82,12 +84,33 @@ Decision solve_hermitian(Context& ctx, Operand a, std::optional<Operand> b, Oper
   return decision;
 }
 
+/// Gives the rows equal lengths, so that the units of the unknowns do not matter. A triangular
+/// Jordan block leaves a row of mere rounding, and that stays short.
+template <class T>
+void equilibrate_rows(T* matrix, Index order) {
+  std::vector<double> factors(static_cast<std::size_t>(order));
+  for (Index j = 0; j < order; ++j) {
+    for (Index i = 0; i < order; ++i) {
+      factors[i] += std::norm(matrix[i + j * order]);
+    }
+  }
+  for (double& factor : factors) {
+    factor = 1 / std::sqrt(std::max<double>(factor, std::numeric_limits<Real<T>>::epsilon()));
+  }
+  for (Index j = 0; j < order; ++j) {
+    for (Index i = 0; i < order; ++i) {
+      matrix[i + j * order] *= static_cast<Real<T>>(factors[i]);
+    }
+  }
+}
+
 /// Rounding splits a defective eigenvalue, and parts its vectors by about the root of the rounding
 /// error. In single precision the vectors of a large, sound matrix come as near as that, so less is
 /// asked of them. It spoils geev's c, where QR finds each one's distance from those before it.
 void require_independent_vectors(Context& ctx, const Call& geev, std::optional<Mode> mode) {
   const double least =
       std::min(32 * std::sqrt(epsilon(geev.scalar)), 1 / (32 * static_cast<double>(geev.n)));
+  with_scalar(geev.scalar, [&]<class T>(T /*type*/) { equilibrate_rows(geev.c.as<T>(), geev.n); });
   const host::Matrix tau(geev.n, 1, geev.scalar);
   ContextAccess::router(ctx).run({.routine = Routine::geqrf,
                                   .scalar = geev.scalar,
@@ -99,8 +122,8 @@ void require_independent_vectors(Context& ctx, const Call& geev, std::optional<M
   with_scalar(geev.scalar, [&]<class T>(T /*type*/) {
     for (Index j = 0; j < geev.n; ++j) {
       if (std::abs(geev.c.as<T>()[j + j * geev.c.ld]) < least) {
-        throw DefectiveMatrix(formatted("eig: a is defective: the eigenvector at index {} is a "
-                                        "combination of those before it",
+        throw DefectiveMatrix(formatted("eig: a may be defective: the eigenvector found at index "
+                                        "{} is a combination of those before it",
                                         j),
                               j);
       }

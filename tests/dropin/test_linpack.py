@@ -21,7 +21,8 @@ class Linpack(case.Case):
         self.assertEqual({call["op"] for call in calls[:first]}, {"dqrls", "dqrdc2"})
         # The first dependent design has the mean, three numbers and three groups.
         self.assertEqual((calls[first - 1]["m"], calls[first]["n"]), (7, 7))
-        self.assertEqual({call.get("redo") for call in calls[first:]}, {None, "negligible_pivot"})
+        self.assertEqual({call.get("redo") for call in calls[first:-1]}, {None, "negligible_pivot"})
+        self.assertEqual(calls[-1]["redo"], "near_threshold")
 
         for device_call in range(40, 100, 19):
             lost = {**settings, "BREAKEVEN_SIMULATED_LOSE_AT": device_call}

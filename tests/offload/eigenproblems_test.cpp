@@ -90,6 +90,18 @@ TEST_P(Eigenproblems, OfADefectiveMatrixAreTheHostsAndThrow) {
                NonFiniteInput);
 }
 
+TEST_P(Eigenproblems, AreDefectiveForAJordanBlockButNotForMixedUnits) {
+  const auto matrix = [](double diagonal, double below) {
+    return Dense::generate(2, 2, [=](Index i, Index j) {
+      return i == j ? diagonal : i < j ? 1 : below;
+    });
+  };
+  for (const Case& given : each_type({.mode = mode()})) {
+    EXPECT_THROW(check_eig_of(matrix(3, 0), context(), given), DefectiveMatrix);
+    EXPECT_NO_THROW(check_eig_of(matrix(0, -1e4), context(), given));
+  }
+}
+
 using GeneralEigenproblems = DeviceTest;
 
 TEST_F(GeneralEigenproblems, ThatLapackWouldBalanceAreTheHosts) {

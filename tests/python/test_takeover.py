@@ -237,6 +237,14 @@ def test_an_inverse_has_its_matrixs_symmetry_exactly(dtype, finished):
         np.testing.assert_allclose(product, np.eye(N), atol=1e-10)
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_kernels_inverse_keeps_its_small_residual(sign, finished):
+    points = np.linspace(0, 10, 200)
+    kernel = sign * (np.exp(-(np.subtract.outer(points, points) ** 2)) + 1e-6 * np.eye(200))
+    assert np.abs(kernel @ on_device(lambda: sl.inv(kernel)) - np.eye(200)).max() < 2e-6
+    assert [result is not None for result in finished] == [sign > 0]
+
+
 def test_a_scipy_call_that_may_overwrite_still_works_in_place():
     a = np.asfortranarray(Problem("d", "F").h)
     b = a[:, 0].copy()

@@ -24,6 +24,16 @@ void require_independent(Storage r, Index order, double tolerance) {
   }
 }
 
+/// LINPACK reflects a column that has only zeros under the diagonal, where LAPACK's scalar is 0.
+/// And it takes a diagonal element of -0 as positive, where LAPACK's scalar is 1.
+void require_same_signs(const Numbers& scalars, Storage r) {
+  for (Index j = 0; j < std::ssize(scalars); ++j) {
+    if (scalars[j] == 0.0 || (scalars[j] == 1.0 && r.as<double>()[j * (r.ld + 1)] > 0)) {
+      throw Unusual{Redo::near_threshold};
+    }
+  }
+}
+
 void fit(Workbench& bench, const Call& call, const Reflectors& qr) {
   const DeviceMatrix residuals = bench.zeros(call.m, call.k);
   const DeviceMatrix effects = bench.matrix(call.m, call.k);
@@ -64,10 +74,7 @@ void compute_linpack_qr(Workbench& bench, const Call& call) {
   require_independent(r, call.n, call.fit.cutoff);
   require_long_columns(bench, qr);
   Numbers scalars = bench.read(qr.tau);
-  // Where a column has only zeros below the diagonal, LINPACK reflects it and LAPACK does not.
-  if (std::ranges::count(scalars, 0.0) > 0) {
-    throw Unusual{Redo::near_threshold};
-  }
+  require_same_signs(scalars, r);
   if (accesses(call).b.used()) {
     fit(bench, call, qr);
   }

@@ -31,6 +31,9 @@ dependent <- list(
   read_off(glm(hit ~ u + v + both, binomial, data)),
   unclass(qr(cbind(x, 0, x[, 1]))), unclass(qr(t(x)))
 )
+signed <- x
+signed[1, 1] <- -0
+dependent <- c(dependent, list(unclass(qr(signed))))
 stopifnot(is.na(dependent[[1]][[1]]["both"]), is.na(dependent[[2]][[1]]["nearly"]))
 
 files <- commandArgs(TRUE)
