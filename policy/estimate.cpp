@@ -30,8 +30,8 @@ Kind kind_of(const Call& call) {
     return {0.6, 0.25, 4e-6};
   }
   if (has(call, Trait::indefinite)) {
-    // Only the factorization has level-3 code, on either side.
-    return has(call, Trait::factors) ? Kind{0.6, 0.3, 60e-6} : Kind{0.15, 0.01, 25e-6};
+    // Only the factorization has level-3 code on a host.
+    return has(call, Trait::factors) ? Kind{0.6, 0.3, 45e-6} : Kind{0.15, 0.1, 5e-6};
   }
   if (has(call, Trait::pivots_columns)) {
     // At least half of a host's flops are bound by memory.

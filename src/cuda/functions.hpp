@@ -40,8 +40,6 @@ template <> struct Functions<float> {
   static constexpr auto ormqr_size = cusolverDnSormqr_bufferSize;
   static constexpr auto sytrf = cusolverDnSsytrf;
   static constexpr auto sytrf_size = cusolverDnSsytrf_bufferSize;
-  static constexpr auto sytri = cusolverDnSsytri;
-  static constexpr auto sytri_size = cusolverDnSsytri_bufferSize;
 };
 
 template <> struct Functions<double> {
@@ -72,8 +70,6 @@ template <> struct Functions<double> {
   static constexpr auto ormqr_size = cusolverDnDormqr_bufferSize;
   static constexpr auto sytrf = cusolverDnDsytrf;
   static constexpr auto sytrf_size = cusolverDnDsytrf_bufferSize;
-  static constexpr auto sytri = cusolverDnDsytri;
-  static constexpr auto sytri_size = cusolverDnDsytri_bufferSize;
 };
 
 template <> struct Functions<std::complex<float>> {
@@ -106,8 +102,6 @@ template <> struct Functions<std::complex<float>> {
   static constexpr auto ormqr_size = cusolverDnCunmqr_bufferSize;
   static constexpr auto sytrf = cusolverDnCsytrf;
   static constexpr auto sytrf_size = cusolverDnCsytrf_bufferSize;
-  static constexpr auto sytri = cusolverDnCsytri;
-  static constexpr auto sytri_size = cusolverDnCsytri_bufferSize;
 };
 
 template <> struct Functions<std::complex<double>> {
@@ -140,8 +134,6 @@ template <> struct Functions<std::complex<double>> {
   static constexpr auto ormqr_size = cusolverDnZunmqr_bufferSize;
   static constexpr auto sytrf = cusolverDnZsytrf;
   static constexpr auto sytrf_size = cusolverDnZsytrf_bufferSize;
-  static constexpr auto sytri = cusolverDnZsytri;
-  static constexpr auto sytri_size = cusolverDnZsytri_bufferSize;
 };
 // clang-format on
 

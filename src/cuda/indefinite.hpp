@@ -2,7 +2,7 @@
 
 #include "cuda/decompositions.hpp"
 
-// cuSOLVER's kernels for symmetric and Hermitian matrices that need not be definite.
+// cuSOLVER's factorizations of symmetric and Hermitian matrices that need not be definite.
 namespace breakeven::cuda {
 
 [[nodiscard]] bool has_indefinite(Routine routine);

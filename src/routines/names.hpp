@@ -59,6 +59,7 @@ enum class Routine : std::uint8_t {
   hetrf,
   hetrs,
   hesv,
+  hetri,
   solve_symmetric,  ///< c = a⁻¹ b from one triangle of a, with a and b unchanged.
   solve_hermitian,
   geev,
@@ -97,7 +98,7 @@ enum class Method : std::uint8_t {
   standard_form,
   bunch_kaufman,
   bunch_kaufman_hermitian,
-  symmetric_inverse,
+  ldl,
   mirrored_lu,
   hessenberg,
   block_reflectors,

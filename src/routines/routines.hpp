@@ -27,7 +27,7 @@ inline constexpr std::array<RoutineSpec, routine_count> table{
     syev, syevd, syevr, sygvd, gesdd, gesvd,
     invert_batch, potrf_batch, syevd_batch, expm,
     syevx, sygv, sygvx, sygst,
-    sytrf, sytrs, sysv, sytri, hetrf, hetrs, hesv, solve_symmetric, solve_hermitian,
+    sytrf, sytrs, sysv, sytri, hetrf, hetrs, hesv, hetri, solve_symmetric, solve_hermitian,
     geev, geevx, geqrt, geqp3, pivoted_qr, qrdc2, qrls,
 };
 // clang-format on

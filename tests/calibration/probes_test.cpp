@@ -68,7 +68,9 @@ TEST_F(DeviceProbes, MeasureEveryShapeAndMethodOfEveryFamily) {
         (spec.has(Trait::new_kernel) && !offload::has_kernels(*device, family.call()))) {
       continue;
     }
-    const auto [kernels, calls] = calibration::probe_device(*device, reference, family, least, {});
+    calibration::DeviceCurves curves;
+    ASSERT_NO_THROW(curves = calibration::probe_device(*device, reference, family, least, {}));
+    const auto& [kernels, calls] = curves;
     expect_measured(kernels);
     std::vector<std::string> names{family.name()};
     for (const Shape shape : shapes_of(family)) {

@@ -18,7 +18,8 @@ FACTORIZATIONS = ("trtri", "geqrf", "orgqr", "ormqr", "gels", "gelsd", "geqrt", 
 SPECTRA = "syev syevd syevr syevx sygv sygvd sygvx sygst geev geevx gesdd gesvd".split()
 INDEFINITE = ("sytrf", "sytrs", "sysv", "sytri")
 # Only recent releases of cuSOLVER have these.
-HERMITIAN_INDEFINITE = ("hetrf", "hetrs", "hesv")
+NEW_KERNELS = ("hetrf", "hesv")
+HERMITIAN_INDEFINITE = (*NEW_KERNELS, "hetrs", "hetri")
 LINPACK = ("dqrls", "dqrdc2")
 
 # Tiles and chunks so small that a matrix of order 65 takes several of each.
@@ -49,7 +50,7 @@ def solvers(letter):
 
 def lacks_kernel(call):
     """Whether a traced call stayed on the host because this cuSOLVER has no such routine."""
-    return call["op"][1:] in HERMITIAN_INDEFINITE and call["reason"] == "too_large"
+    return call["op"][1:] in NEW_KERNELS and call["reason"] == "too_large"
 
 
 def environment(folder, settings):

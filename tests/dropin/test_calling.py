@@ -20,7 +20,7 @@ class EverySymbol(case.Case):
         self.names = self.write("names", "\n".join(names))
         self.routed = sum(not n.startswith(("breakeven_", "dlclose", "__gmon")) for n in names)
         self.routed -= sum("copy" in name for name in names)
-        hermitian = re.compile("|".join(harness.HERMITIAN_INDEFINITE))
+        hermitian = re.compile("|".join(harness.NEW_KERNELS))
         self.may_lack_kernels = sum(bool(hermitian.search(name)) for name in names)
 
     def wheel_libraries(self):

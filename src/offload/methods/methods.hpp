@@ -25,6 +25,7 @@ void compute_minimum_norm(Workbench& bench, const Call& call);
 void compute_eigenvalues(Workbench& bench, const Call& call);
 void compute_standard_form(Workbench& bench, const Call& call);
 void compute_general_eigenvalues(Workbench& bench, const Call& call);
+void compute_indefinite_factors(Workbench& bench, const Call& call);
 void compute_with_indefinite_factors(Workbench& bench, const Call& call);
 void compute_mirrored_solution(Workbench& bench, const Call& call);
 void compute_svd(Workbench& bench, const Call& call);

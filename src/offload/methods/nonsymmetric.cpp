@@ -29,10 +29,7 @@ DeviceMatrix block_diagonal(Workbench& bench, const Columns& columns, const Numb
       below[first] = -numbers[first].imag();
     }
   }
-  const DeviceMatrix result = diagonal_matrix(bench, diagonal);
-  bench.write(above, result.off_diagonal(Triangle::upper));
-  bench.write(below, result.off_diagonal(Triangle::lower));
-  return result;
+  return tridiagonal_matrix(bench, below, diagonal, above);
 }
 
 /// As LAPACK leaves a vector: of length 1, with its largest element real.

@@ -60,6 +60,16 @@ DeviceMatrix diagonal_matrix(Workbench& bench, const Numbers& diagonal) {
   return result;
 }
 
+DeviceMatrix tridiagonal_matrix(Workbench& bench, const Numbers& below, const Numbers& diagonal,
+                                const Numbers& above) {
+  const DeviceMatrix result = diagonal_matrix(bench, diagonal);
+  if (result.rows > 1) {
+    bench.write(below, result.off_diagonal(Triangle::lower));
+    bench.write(above, result.off_diagonal(Triangle::upper));
+  }
+  return result;
+}
+
 DeviceMatrix copy_of(Workbench& bench, const DeviceMatrix& matrix, Transpose op) {
   const Access shape = specs::input(matrix.rows, matrix.cols, op);
   const DeviceMatrix result = bench.matrix(shape.rows, shape.cols);

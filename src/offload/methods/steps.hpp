@@ -26,6 +26,8 @@ LoadedTriangle load_triangle(Workbench& bench, const Call& call, Storage from,
 DeviceMatrix mirrored(Workbench& bench, const DeviceMatrix& triangle, Transpose mirror);
 
 DeviceMatrix diagonal_matrix(Workbench& bench, const Numbers& diagonal);
+DeviceMatrix tridiagonal_matrix(Workbench& bench, const Numbers& below, const Numbers& diagonal,
+                                const Numbers& above);
 
 /// A new matrix that holds op(matrix).
 DeviceMatrix copy_of(Workbench& bench, const DeviceMatrix& matrix, Transpose op = Transpose::none);

@@ -31,8 +31,8 @@ std::unique_ptr<Run> run_of_method(const Call& call, const host::Executor& host,
     case Method::pade: return on_bench(compute_exponential);
     case Method::standard_form: return on_bench(compute_standard_form);
     case Method::bunch_kaufman:
-    case Method::bunch_kaufman_hermitian:
-    case Method::symmetric_inverse: return on_bench(compute_with_indefinite_factors);
+    case Method::bunch_kaufman_hermitian: return on_bench(compute_indefinite_factors);
+    case Method::ldl: return on_bench(compute_with_indefinite_factors);
     case Method::mirrored_lu: return on_bench(compute_mirrored_solution);
     case Method::hessenberg: return on_bench(compute_general_eigenvalues);
     case Method::block_reflectors: return on_bench(compute_block_reflectors);

@@ -67,15 +67,23 @@ void Workbench::write(const Numbers& from, const DeviceMatrix& to) {
   load(narrowed, to);
 }
 
-// They are not inspected, since a negative one would read as a NaN.
-void Workbench::write(const std::vector<Index>& from, Pivots to) {
-  const Index count = std::ssize(from);
-  const Storage kept = scratch(count, 1, pivot_type);
-  std::ranges::copy(from, kept.as<Index>());
-  const transfer::JobPtr job = attempt_->upload(
-      {kept, storage_of(static_cast<Index*>(to.data), count), count, 1, pivot_type}, false);
+void Workbench::permute_rows(const DeviceMatrix& matrix, const std::vector<Index>& order) {
+  const Index count = matrix.rows;
+  const Storage swaps = scratch(count, 1, pivot_type);
+  for (Index i = 0; i < count; ++i) {
+    // An earlier interchange may have moved the row that is wanted.
+    Index place = order[i];
+    while (place < i) {
+      place = swaps.as<Index>()[place] - 1;
+    }
+    swaps.as<Index>()[i] = place + 1;
+  }
+  const Storage on_device = attempt_->take(count, 1, pivot_type);
+  const transfer::JobPtr job = attempt_->upload({swaps, on_device, count, 1, pivot_type}, false);
   attempt_->runtime().settle(*job);
   attempt_->use(*job);
+  attempt_->lane().kernels->swap_rows(scalar_, matrix.storage, matrix.cols, {on_device.data},
+                                      count);
 }
 
 void Workbench::copy(const DeviceMatrix& from, const DeviceMatrix& to, Transpose op) {

@@ -64,16 +64,19 @@ class Workbench {
   DeviceMatrix zeros(Index rows, Index cols);
   DeviceMatrix identity(Index rows, Index cols);
   Pivots pivots(Index count);
+  /// In host memory.
+  Storage scratch(Index rows, Index cols, ScalarType scalar);
 
   /// Uploads an input, and returns its largest magnitude. Throws Unusual if it is not finite.
   double load(Storage from, const DeviceMatrix& to, Part part = Part::full);
   void write(const Numbers& from, const DeviceMatrix& to);
-  void write(const std::vector<Index>& from, Pivots to);
 
   /// to = op(from).
   void copy(const DeviceMatrix& from, const DeviceMatrix& to, Transpose op = Transpose::none);
   /// to = weight (from + op(from)).
   void add_mirror(const DeviceMatrix& from, const DeviceMatrix& to, Transpose op, double weight);
+  /// Row i becomes what was row order[i].
+  void permute_rows(const DeviceMatrix& matrix, const std::vector<Index>& order);
   /// Launches a kernel in the workbench's scalar type.
   void launch(Call kernel);
 
@@ -120,7 +123,6 @@ class Workbench {
     host::CopyShape shape;
   };
 
-  Storage scratch(Index rows, Index cols, ScalarType scalar);
   transfer::JobPtr download(const DeviceMatrix& from, Storage to, Part part);
 
   ScalarType scalar_;

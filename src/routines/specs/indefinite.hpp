@@ -43,7 +43,7 @@ inline constexpr RoutineSpec sytrs{
     .accesses = sytrs_accesses,
     .work_space = no_work_space,
     .trials = by_proportions({"n", "k", one_column}, Fill::dominant),
-    .methods = {Method::bunch_kaufman},
+    .methods = {Method::ldl},
 };
 
 constexpr Accesses sysv_accesses(const Call& call) {
@@ -82,7 +82,7 @@ inline constexpr RoutineSpec sytri{
     .accesses = sytrf_accesses,
     .work_space = sytri_work,
     .trials = sytrf.trials,
-    .methods = {Method::symmetric_inverse},
+    .methods = {Method::ldl},
 };
 
 constexpr Accesses solve_symmetric_accesses(const Call& call) {
@@ -121,6 +121,7 @@ constexpr RoutineSpec hermitian_form(RoutineSpec spec, Routine routine, Names na
 inline constexpr RoutineSpec hetrf = hermitian_form(sytrf, Routine::hetrf, {"hetrf"});
 inline constexpr RoutineSpec hetrs = hermitian_form(sytrs, Routine::hetrs, {"hetrs"});
 inline constexpr RoutineSpec hesv = hermitian_form(sysv, Routine::hesv, {"hesv"});
+inline constexpr RoutineSpec hetri = hermitian_form(sytri, Routine::hetri, {"hetri"});
 inline constexpr RoutineSpec solve_hermitian = hermitian_form(
     solve_symmetric, Routine::solve_hermitian, Names("solve_hermitian").traced_as("hesv"));
 

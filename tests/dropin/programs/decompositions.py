@@ -114,7 +114,7 @@ def general_eigenvalues(dtype):
     basis = random(15, 15, dtype)
     a = basis - basis.conj().T + np.diag(basis.diagonal()) / 8
     values = np.linalg.eigvals(a)
-    save(np.sort(values.real), np.sort(values.imag))
+    save(np.sort(values.real) + 1j * np.sort(values.imag))
     values, left, right = eig(a, left=True)
     for vectors, matrix, scalars in ((right, a, values), (left, a.conj().T, values.conj())):
         largest = vectors[abs(vectors).argmax(axis=0), range(15)]

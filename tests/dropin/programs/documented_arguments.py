@@ -48,7 +48,7 @@ OTHERS = {
     "sytrf hetrf": "uplo n a ld ipiv work lwork info",
     "sytrs hetrs": "uplo n n a ld ipiv b ld info",
     "sysv hesv": "uplo n n a ld ipiv b ld work lwork info",
-    "sytri": "uplo n a ld ipiv work info",
+    "sytri hetri": "uplo n a ld ipiv work info",
     "geev": "jobz jobz n spent ld tau (work) spent ld spent ld work lwork [*work] info",
     "geevx": "trans jobz jobz trans n spent ld tau (work) spent ld spent ld count count *scales "
     "*norm *work *work work lwork [*work] (iwork) info",
