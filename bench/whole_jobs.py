@@ -167,7 +167,7 @@ def main() -> None:
     parser.add_argument("--profile", type=Path, help="this machine's, to save calibrating")
     parser.add_argument("--no-ideal", action="store_true", help="for a machine with no GPU")
     parser.add_argument("--traces", type=Path, help="a folder for a trace of each job and case")
-    parser.add_argument("--package", action="store_true", help="only Python, under the installed package")
+    parser.add_argument("--package", action="store_true", help="Python, under the installed wheel")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         build = arguments.build.resolve()

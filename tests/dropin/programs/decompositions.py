@@ -1,4 +1,4 @@
-"""decompositions.py GROUP FILE: calls LAPACK's decompositions through SciPy, and saves every output.
+"""decompositions.py GROUP FILE: calls LAPACK's decompositions by SciPy, and saves every output.
 
 Whatever LAPACK leaves to the implementation, such as the sign of an eigenvector, is taken out, so
 that a run with the drop-in can be compared with one without.
