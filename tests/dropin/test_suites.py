@@ -63,6 +63,8 @@ class Suite(case.Case):
         on_device, reasons, faults = Counter(), Counter(), []
         for trace in self.folder.glob("calls.*"):
             for call in map(json.loads, trace.read_text().splitlines()):
+                if harness.lacks_kernel(call):
+                    continue
                 on_device[call["op"]] += call["side"] == "gpu"
                 reason = call.get("redo", call["reason"])
                 reasons[reason] += 1
