@@ -102,7 +102,7 @@ class OnTheSimulatedDevice(Runs):
 
     def test_a_call_does_not_wait_for_all_of_a_slow_start_that_another_thread_began(self):
         settings = {"BREAKEVEN_SIMULATED_START_MS": "8000"}
-        reasons = self.reasons_after_waits("thread", "1000x1", settings=settings)
+        reasons = self.reasons_after_waits("thread", "1500x1", settings=settings)
         self.assertEqual(reasons[0], "start_up")
 
     def test_a_device_that_was_busy_in_one_run_gets_the_calls_back(self):

@@ -72,20 +72,24 @@ TEST_P(Eigenproblems, RefuseASubsetThatDoesNotFit) {
 }
 
 TEST_P(Eigenproblems, OfADefectiveMatrixAreTheHostsAndThrow) {
-  // It is similar to a Jordan block of order 2 for the value 2, beside the value 5.
-  constexpr std::array<double, 9> elements{1, -1, 3, 1, 3, 3, 0, 0, 5};
-  const Dense block =
-      Dense::generate(3, 3, [&](Index i, Index j) { return elements.at(i + 3 * j); });
   const Dense mirror =
       Dense::generate(3, 3, [](Index i, Index j) { return (i == j ? 1 : 0) - 2.0 / 3; });
-  const TestMatrix<double> a(mirror * block * mirror);
+  const auto disguised = [&](std::array<double, 9> elements) {
+    return mirror *
+           Dense::generate(3, 3, [&](Index i, Index j) { return elements.at(i + 3 * j); }) * mirror;
+  };
+  // It is similar to a Jordan block of order 2 for the value 2, beside the value 5.
+  const TestMatrix<double> a(disguised({1, -1, 3, 1, 3, 3, 0, 0, 5}));
   TestMatrix<Number> vectors(Dense(3, 3));
   std::vector<Number> values(3);
   EXPECT_THROW(eig(context(), a.view(), values, vectors.view(), {mode()}), DefectiveMatrix);
   EXPECT_NEAR(std::abs(values[0] * values[1] * values[2]), 20, 1e-6);
-  EXPECT_EQ(eig(context(), a.view(), values, {mode()}).redo,
-            mode() == Mode::gpu ? Redo::defective : Redo::none);
   EXPECT_TRUE(a.unchanged());
+  // Rounding may split that block into a conjugate pair, whose left vectors pass the check. A block
+  // of order 3 fails it however it splits.
+  const TestMatrix<double> larger(disguised({2, 0, 0, 1, 2, 0, 0, 1, 2}));
+  EXPECT_EQ(eig(context(), larger.view(), values, {mode()}).redo,
+            mode() == Mode::gpu ? Redo::defective : Redo::none);
   EXPECT_THROW(eig(context(), TestMatrix<double>(Dense(3, 3, INFINITY)).view(), values, {mode()}),
                NonFiniteInput);
 }

@@ -7,6 +7,7 @@ import breakeven
 import numpy as np
 import pytest
 import scipy.linalg as sl
+from breakeven._scipy_habits import may_be_definite
 from comparing import (
     assert_close,
     assert_same_outcome,
@@ -92,7 +93,7 @@ CALLS = {
     "sl.solve(p.up, p.b, assume_a='her')": None,
     "sl.solve(p.low, p.v, lower=True, assume_a='sym')": None,
     "sl.inv(p.a)": None,
-    "sl.inv(p.both + 3 * np.eye(N, dtype=p.a.dtype))": None,
+    "sl.inv(p.both + 5 * np.eye(N, dtype=p.a.dtype))": None,
     "sl.cholesky(p.up)": None,
     "sl.cholesky(p.low, lower=True, check_finite=False)": None,
     "sl.cho_factor(p.low, True)": lambda result: (np.tril(result[0]), result[1]),
@@ -235,6 +236,14 @@ def test_an_inverse_has_its_matrixs_symmetry_exactly(dtype, finished):
     assert np.array_equal(hermitian, hermitian.conj().T) and np.array_equal(symmetric, symmetric.T)
     for product in (p.both @ hermitian, p.twin @ symmetric):
         np.testing.assert_allclose(product, np.eye(N), atol=1e-10)
+
+
+@pytest.mark.parametrize("dtype", "dD")
+def test_a_matrix_that_only_looks_definite_is_inverted_by_scipy(dtype, finished):
+    a = Problem(dtype, "C").both + 2 * np.eye(N)
+    assert may_be_definite(a) and nl.eigvalsh(a)[0] < 0
+    np.testing.assert_allclose(a @ on_device(lambda: sl.inv(a)), np.eye(N), atol=1e-10)
+    assert finished == []
 
 
 @pytest.mark.parametrize("sign", [1, -1])
