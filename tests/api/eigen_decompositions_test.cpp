@@ -49,8 +49,8 @@ TEST(EigenDecompositions, EighTakesAMetricAndASubset) {
   const auto a = matrix_of<Eigen::MatrixXd>(whole);
   const Eigen::MatrixXd b = 2 * Eigen::MatrixXd::Identity(7, 7);
   const auto [values, vectors] = eigh(tiny_context(), a, b, {.subset = Subset{2, 3}});
-  EXPECT_TRUE(is_close<double>(whole * dense(vectors),
-                               dense(b) * dense(vectors) * diagonal_of(values), norm(whole)));
+  EXPECT_TRUE(is_close<double>(whole * dense(vectors), dense(b * vectors) * diagonal_of(values),
+                               norm(whole)));
   EXPECT_TRUE(equals(eigenvalues(tiny_context(), a, {.subset = Subset{2, 3}}), dense(2 * values)));
   Eigen::VectorXd all(7);
   EXPECT_TRUE(ran_on(Mode::gpu, eigenvalues(tiny_context(), a, b, all)));

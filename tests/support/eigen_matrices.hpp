@@ -9,7 +9,8 @@ namespace breakeven::testing {
 
 template <class Expression>
 Dense dense(const Expression& e) {
-  return Dense::generate(e.rows(), e.cols(), [&](Index i, Index j) { return e.coeff(i, j); });
+  const auto& values = e.eval();  // A product has no single elements.
+  return Dense::generate(e.rows(), e.cols(), [&](Index i, Index j) { return values.coeff(i, j); });
 }
 
 template <class Matrix>
