@@ -252,8 +252,8 @@ def test_a_kernels_inverse_keeps_its_small_residual(sign, finished):
     kernel = sign * (np.exp(-(np.subtract.outer(points, points) ** 2)) + 1e-6 * np.eye(200))
     inverses = on_device(lambda: sl.inv(kernel)), sl.inv(kernel)
     ours, theirs = (np.abs(kernel @ inverse - np.eye(200)).max() for inverse in inverses)
-    # SciPy 1.14 inverts by LU, whose own residual on this side is 3e-4.
-    assert ours < max(2e-6, 10 * theirs)
+    # The negative one is left to SciPy, and the LU of 1.14 has a residual of 3e-4 on this side.
+    assert ours < (2e-6 if sign > 0 else max(2e-6, 10 * theirs))
     assert [result is not None for result in finished] == [sign > 0]
 
 
