@@ -72,18 +72,17 @@ def show(name: str, seconds: float) -> None:
 def compare(job: Job, breakeven: str) -> None:
     print(f"{job.program}, n = {job.size} in blocks of {job.block}")
     with tempfile.TemporaryDirectory() as scratch:
+        launcher = [breakeven, "run", "--panel", str(job.panel), "--"]
+        first, *later = replace(job, calls=1 + job.calls).seconds(launcher, XDG_CACHE_HOME=scratch)
+        # A trace costs a write for each call, and a factorization's panels make many tiny ones.
         trace = f"{scratch}/trace"
-        first, *later = replace(job, calls=1 + job.calls).seconds(
-            [breakeven, "run", "--panel", str(job.panel), "--"],
-            XDG_CACHE_HOME=scratch,
-            BREAKEVEN_TRACE=trace,
-        )
+        replace(job, calls=2).seconds(launcher, XDG_CACHE_HOME=scratch, BREAKEVEN_TRACE=trace)
         summary = subprocess.check_output([breakeven, "summary", "--json", trace])
     total = json.loads(summary)["total"]
     if total["redone_calls"] > 0:
         raise SystemExit(f"{total['redone_calls']} calls were redone on the CPU")
     routed = statistics.median(later)
-    print(f"  {total['gpu_calls']} local calls ran on the GPU and {total['cpu_calls']} on the CPU")
+    print(f"  Traced: {total['gpu_calls']} local calls on the GPU, {total['cpu_calls']} on the CPU")
     show("breakeven, first call, with no profile", first)
     show("breakeven, median of later calls", routed)
 
