@@ -71,12 +71,14 @@ def show(name: str, seconds: float) -> None:
 
 def compare(job: Job, breakeven: str) -> None:
     print(f"{job.program}, n = {job.size} in blocks of {job.block}")
+    launcher = [breakeven, "run", "--panel", str(job.panel), "--"]
+    from_cold = replace(job, calls=1 + job.calls)
     with tempfile.TemporaryDirectory() as scratch:
-        launcher = [breakeven, "run", "--panel", str(job.panel), "--"]
-        first, *later = replace(job, calls=1 + job.calls).seconds(launcher, XDG_CACHE_HOME=scratch)
-        # A trace costs a write for each call, and a factorization's panels make many tiny ones.
+        first, *later = from_cold.seconds(launcher, XDG_CACHE_HOME=scratch)
+    # A trace costs a write for each call, and a factorization's panels make many tiny ones.
+    with tempfile.TemporaryDirectory() as scratch:
         trace = f"{scratch}/trace"
-        replace(job, calls=2).seconds(launcher, XDG_CACHE_HOME=scratch, BREAKEVEN_TRACE=trace)
+        from_cold.seconds(launcher, XDG_CACHE_HOME=scratch, BREAKEVEN_TRACE=trace)
         summary = subprocess.check_output([breakeven, "summary", "--json", trace])
     total = json.loads(summary)["total"]
     if total["redone_calls"] > 0:
