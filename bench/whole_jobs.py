@@ -60,6 +60,11 @@ class Run:
     process_seconds: float
     result: list[float]
 
+    def require_result(self, alone: "Run", label: str) -> None:
+        pairs = zip(self.result, alone.result, strict=True)
+        if not all(math.isclose(ours, theirs, rel_tol=1e-6) for ours, theirs in pairs):
+            sys.exit(f"{label}: {self.result} differs from {alone.result}")
+
 
 Rounds = list[list[Run]]
 
@@ -120,9 +125,7 @@ class Yardstick:
             shutil.copy(profile, cache / "breakeven" / "profile.json")
             runs.append(self.run(job, CASES[-1], cache))
         for case, run in zip(CASES, runs):
-            pairs = zip(run.result, runs[0].result, strict=True)
-            if not all(math.isclose(ours, theirs, rel_tol=1e-6) for ours, theirs in pairs):
-                sys.exit(f"{job}, {case}: {run.result} differs from {runs[0].result}")
+            run.require_result(runs[0], f"{job}, {case}")
         print(job, *(f"{r.job_seconds:.2f}/{r.process_seconds:.2f}" for r in runs), file=sys.stderr)
         return runs
 
