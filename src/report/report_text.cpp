@@ -2,6 +2,7 @@
 #include "basics/formatted.hpp"
 #include "basics/units.hpp"
 #include "policy/curve.hpp"
+#include "policy/shapes.hpp"
 #include "routines/family.hpp"
 
 #include <breakeven/context.hpp>
@@ -72,7 +73,7 @@ void print_rates(std::ostream& out, const Report& report) {
     row(out, label, rate_cell(report.host.blas, name), rate_cell(report.host.eigen, name),
         report.device ? rate_cell(report.device->kernels, name) : "-");
   }
-  if (constexpr const char* emulated = "dgemm:emulated";
+  if (const std::string emulated = curve_name({Routine::gemm, ScalarType::d}, Method::emulated);
       report.device && best_rate(report.device->kernels, emulated) > 0) {
     row(out, "  FP64, emulated", "-", "-", rate_cell(report.device->kernels, emulated));
   }
@@ -121,9 +122,7 @@ void paragraph(std::ostream& out, const std::string& prefix, const std::string& 
   line(out, current);
 }
 
-}  // namespace
-
-std::ostream& operator<<(std::ostream& out, const Report& report) {
+void print_report(std::ostream& out, const Report& report) {
   line(out, formatted("breakeven {}, mode {}", version(), to_string(report.options.mode)));
   print_machine(out, report);
   print_rates(out, report);
@@ -139,6 +138,20 @@ std::ostream& operator<<(std::ostream& out, const Report& report) {
   for (const Advice& advice : report.advice) {
     paragraph(out, "- ", advice.evidence);
     paragraph(out, "  ", advice.remedy);
+  }
+}
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& out, const Report& report) {
+  constexpr int screen_lines = 24;
+  std::stringstream spaced;
+  print_report(spaced, report);
+  const bool fits = std::ranges::count(spaced.view(), '\n') <= screen_lines;
+  for (std::string text; std::getline(spaced, text);) {
+    if (fits || !text.empty()) {
+      out << text << '\n';
+    }
   }
   return out;
 }

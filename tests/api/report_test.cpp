@@ -31,6 +31,22 @@ TEST(Reports, TheTextFitsOneScreenAndHasEveryRate) {
   }
 }
 
+TEST(Reports, BlankLinesMakeRoomOnTheScreenForAdvice) {
+  Report report = invented_report();
+  const std::string plain = text_of(report);
+  EXPECT_TRUE(mentions(plain, {"\n\nGEMM", "\n\nLink"}));
+  for (const std::string topic : {"first", "second", "third"}) {
+    report.advice.push_back({topic, "The " + topic + " evidence.", "The " + topic + " remedy."});
+  }
+  const std::string advised = text_of(report);
+  EXPECT_LE(std::ranges::count(advised, '\n'), 24) << advised;
+  EXPECT_TRUE(mentions(advised, {"\nAdvice\n- The first evidence.\n", "  The third remedy.\n"}));
+  std::istringstream lines(plain);
+  for (std::string line; std::getline(lines, line);) {
+    EXPECT_TRUE(mentions(advised, {line + '\n'}));
+  }
+}
+
 TEST(Reports, ASimulatedDeviceIsNamedAsSuch) {
   Report report = invented_report();
   report.device->simulated = true;
