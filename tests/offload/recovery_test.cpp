@@ -14,6 +14,8 @@ struct Pipeline {
   Case given;
   /// Whether the result reaches the caller in parts, so that a failure can fall between them.
   bool splits = true;
+  /// Slow kernels give an LU's finished rows the time to come early.
+  double seconds_per_flop = 0;
 };
 
 std::ostream& operator<<(std::ostream& out, const Pipeline& pipeline) {
@@ -60,6 +62,7 @@ constexpr std::array pipelines{
     Pipeline{"Gram", check_gram, small()},
     Pipeline{"GramUpper", check_gram_triangle, small(upper)},
     Pipeline{"GetrfTall", check_getrf, {.type = Type::z, .m = 9, .n = 5}},
+    Pipeline{"GetrfWithEarlyRows", check_getrf, {.type = Type::z, .m = 9, .n = 5}, true, 4e-6},
     // The rows that do not come early must still fill several chunks.
     Pipeline{"GetrfWide", check_getrf, {.type = Type::z, .m = 7, .n = 11}},
     Pipeline{"Gesv", check_gesv, small()},
@@ -123,9 +126,9 @@ class Recovery : public SimulatorTest, public ::testing::WithParamInterface<Pipe
     return options;
   }
 
-  static void sweep(bool for_good) {
+  /// Fails ever later calls until a run gets through, and counts how the others end.
+  static void sweep_once(bool for_good, std::map<Side, int>& outcomes) {
     const Pipeline& pipeline = GetParam();
-    std::map<Side, int> outcomes;
     std::optional<Context> ctx;
     for (std::int64_t skipped = 0; !HasFailure(); ++skipped) {
       SCOPED_TRACE(::testing::Message() << "device call " << skipped << " fails");
@@ -134,7 +137,9 @@ class Recovery : public SimulatorTest, public ::testing::WithParamInterface<Pipe
         ASSERT_TRUE(ctx->start_device());
       }
       fail_after(skipped, for_good);
+      dials().seconds_per_flop[0] = pipeline.seconds_per_flop;
       const Decision decision = pipeline.check(*ctx, pipeline.given);
+      dials().seconds_per_flop[0] = 0;  // Or the next start's warm-up would take long.
       const bool failed = dials().fail_at.exchange(-1) < dials().calls;
       if (!failed) {
         EXPECT_TRUE(ran_on(Mode::gpu, decision));
@@ -148,6 +153,17 @@ class Recovery : public SimulatorTest, public ::testing::WithParamInterface<Pipe
       if (for_good) {
         ctx.reset();
       }
+    }
+  }
+
+  static void sweep(bool for_good) {
+    const Pipeline& pipeline = GetParam();
+    std::map<Side, int> outcomes;
+    // An LU that gives up its early download makes fewer calls. Such a run can get through before
+    // any failure has reached the last download of a longer one.
+    const int most_passes = pipeline.splits ? 8 : 1;
+    for (int pass = 0; pass < most_passes && outcomes[Side::split] == 0; ++pass) {
+      sweep_once(for_good, outcomes);
     }
     EXPECT_GT(outcomes[Side::cpu], 0);
     EXPECT_EQ(outcomes[Side::split] > 0, pipeline.splits);
