@@ -48,6 +48,18 @@ Limits within_device(Limits limits, ActiveDevice& device) {
   return limits;
 }
 
+bool can_use(ActiveDevice& device, const Call& call, Method method) {
+  const auto is_there = [&](Routine kernel) { return device.device().has_kernel(kernel); };
+  const KernelList& kernels = describe(method).kernels;
+  return suits(method, call) && device.device().offers(with_method(call, method)) &&
+         (kernels.empty() ? is_there(call.routine) : std::ranges::all_of(kernels, is_there));
+}
+
+/// Emulation runs only where it is named.
+bool is_allowed(Method method, const Call& call, bool is_bound) {
+  return is_bound ? method == call.method : method != Method::emulated;
+}
+
 struct Way {
   Call call;
   Tiling tiling;
@@ -61,9 +73,8 @@ std::optional<Way> as_whole(ActiveDevice& device, const Call& call, const Limits
   }
   const bool is_bound = suits(call.method, call) && has_kernels(device, call);
   for (const Method method : spec_of(call).methods) {
-    const Call way = with_method(call, method);
-    if (is_bound ? method == call.method
-                 : method != Method::emulated && suits(method, call) && has_kernels(device, way)) {
+    if (is_allowed(method, call, is_bound) && can_use(device, call, method)) {
+      const Call way = with_method(call, method);
       if (const Tiling tiling = tile(way, limits); tiling.fits) {
         return Way{way, tiling};
       }
@@ -132,12 +143,8 @@ std::optional<Outcome> run_whole(ActiveDevice& device, const Call& call, Limits 
 }  // namespace
 
 bool has_kernels(ActiveDevice& device, const Call& call) {
-  const auto is_there = [&](Routine kernel) { return device.device().has_kernel(kernel); };
   return std::ranges::any_of(spec_of(call).methods, [&](Method method) {
-    const KernelList& kernels = describe(method).kernels;
-    return (suits(call.method, call) ? method == call.method : method != Method::emulated) &&
-           suits(method, call) && device.device().offers(with_method(call, method)) &&
-           (kernels.empty() ? is_there(call.routine) : std::ranges::all_of(kernels, is_there));
+    return is_allowed(method, call, suits(call.method, call)) && can_use(device, call, method);
   });
 }
 
