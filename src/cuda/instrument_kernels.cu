@@ -85,11 +85,7 @@ cudaError_t launch_copy(cudaStream_t stream, void* to, const void* from, std::si
                 static_cast<ulonglong2*>(to), static_cast<const ulonglong2*>(from), count);
 }
 
-// It may have been compiled for an older card than this.
-bool load_bulk_copy() {
-  cudaFuncAttributes compiled{};
-  return cudaFuncGetAttributes(&compiled, bulk_copy) == cudaSuccess && compiled.ptxVersion >= 90;
-}
+bool load_bulk_copy() { return is_built_for_hopper(bulk_copy); }
 
 cudaError_t launch_bulk_copy(cudaStream_t stream, void* to, const void* from, std::size_t bytes) {
   return launch(bulk_copy, static_cast<unsigned>((bytes + bulk_bytes - 1) / bulk_bytes), 1, stream,

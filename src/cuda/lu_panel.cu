@@ -4,6 +4,7 @@
 // For each column, every block sends its best row to all the others, so one exchange gives each the
 // pivot and its row. The hardware starts a cluster's blocks together or not at all, so none can
 // wait for one that other work is keeping off the card.
+#include "cuda/launch.hpp"
 #include "cuda/lu_kernels.hpp"
 #include "cuda/numbers.cuh"
 
@@ -364,12 +365,10 @@ cudaError_t allow_large_clusters(Kernel kernel) {
 
 }  // namespace
 
-// All the kernels fill a multiprocessor, so one answers for them all. It may have been compiled for
-// an older card than this.
+// All the kernels fill a multiprocessor, so one answers for them all.
 int largest_cluster() {
   const auto kernel = kernel_for<double>(1);
-  cudaFuncAttributes compiled{};
-  if (cudaFuncGetAttributes(&compiled, kernel) != cudaSuccess || compiled.ptxVersion < 90) {
+  if (!is_built_for_hopper(kernel)) {
     return 0;
   }
   allow_large_clusters(kernel);
