@@ -108,8 +108,9 @@ void copy(Storage from, Storage to, CopyShape shape, int threads) {
     shape.part = flipped(shape.part);
   }
   with_scalar(shape.scalar, [&]<class T>(T /*type*/) {
+    const auto body = [&](Range cols) { copy_columns<T>(from, to, shape, cols); };
     parallel_for(shape.cols, bytes_of(shape.rows, shape.cols, shape.scalar), threads,
-                 [&](Range cols) { copy_columns<T>(from, to, shape, cols); });
+                 std::cref(body));
   });
 }
 

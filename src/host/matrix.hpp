@@ -37,7 +37,7 @@ struct CopyShape {
 };
 
 /// Copies between matrices, which may be turned or conjugated, on up to `threads` threads if they
-/// are large.
+/// are large. On one thread it allocates nothing, and so cannot fail.
 void copy(Storage from, Storage to, CopyShape shape, int threads);
 
 /// It must have no more columns than rows.

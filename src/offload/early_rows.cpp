@@ -2,16 +2,12 @@
 
 #include "system/guards.hpp"
 
-#include <cstring>
-
 namespace breakeven::offload {
 namespace {
 
 void copy_columns(Storage from, Storage to, const transfer::Block& block, Range cols) noexcept {
-  for (Index col = cols.begin; col < cols.end; ++col) {
-    std::memcpy(to.at(0, col, block.scalar).data, from.at(0, col, block.scalar).data,
-                transfer::bytes_of(block.rows, block.scalar));
-  }
+  host::copy(from.at(0, cols.begin, block.scalar), to.at(0, cols.begin, block.scalar),
+             {block.rows, cols.size(), block.scalar}, 1);
 }
 
 }  // namespace
