@@ -1,10 +1,11 @@
 """Times the whole jobs under two builds in turn, to tell a change from the machine's noise.
 
-Each row is printed when its job ends, so a run that is cut short keeps what it has measured.
+Each time goes to standard error at once, so a run that is cut short keeps what it has measured.
 """
 
 import argparse
 import statistics
+import sys
 import tempfile
 from pathlib import Path
 
@@ -26,7 +27,9 @@ def time_job(job: str, builds: list[Yardstick], runs: int) -> list[Times]:
             cache = build.empty_cache()
             for case in TIMED_CASES:
                 run = build.run(job, case, cache)
-                run.require_result(alone, f"{job}, {case}, {build.breakeven}")
+                label = f"{job}, {case}, {build.breakeven}"
+                run.require_result(alone, label)
+                print(f"{label}: {run.job_seconds:.2f}/{run.process_seconds:.2f}", file=sys.stderr)
                 seconds[case].append(run.process_seconds)
         turns.reverse()  # So that a drift in the machine's speed favours neither.
     return times
@@ -55,19 +58,27 @@ def compare(jobs: list[str], builds: list[Yardstick], runs: int) -> None:
         print_row("Geometric mean", case, "", "", f"{statistics.geometric_mean(ratios[case]):.2f}")
 
 
+def folder_in(parent: Path | None, name: str) -> Path | None:
+    if parent is None:
+        return None
+    (parent / name).mkdir(parents=True, exist_ok=True)
+    return parent / name
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("before", type=Path)
     parser.add_argument("after", type=Path)
     parser.add_argument("--jobs", nargs="+", choices=HELPED + NOT_HELPED, default=list(HELPED))
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--traces", type=Path, help="a folder for each build's traces")
     arguments = parser.parse_args()
     if arguments.runs < 1:
         parser.error("--runs must be at least 1")
     with tempfile.TemporaryDirectory() as scratch:
         builds = [
-            Yardstick(build.resolve(), Path(scratch), traces=None, package=False)
-            for build in (arguments.before, arguments.after)
+            Yardstick(build.resolve(), Path(scratch), folder_in(arguments.traces, name), False)
+            for name, build in (("before", arguments.before), ("after", arguments.after))
         ]
         for program in (build.breakeven for build in builds):
             if not Path(program).exists():
