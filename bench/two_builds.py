@@ -58,13 +58,6 @@ def compare(jobs: list[str], builds: list[Yardstick], runs: int) -> None:
         print_row("Geometric mean", case, "", "", f"{statistics.geometric_mean(ratios[case]):.2f}")
 
 
-def folder_in(parent: Path | None, name: str) -> Path | None:
-    if parent is None:
-        return None
-    (parent / name).mkdir(parents=True, exist_ok=True)
-    return parent / name
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("before", type=Path)
@@ -75,9 +68,10 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.runs < 1:
         parser.error("--runs must be at least 1")
+    traces = arguments.traces
     with tempfile.TemporaryDirectory() as scratch:
         builds = [
-            Yardstick(build.resolve(), Path(scratch), folder_in(arguments.traces, name), False)
+            Yardstick(build.resolve(), Path(scratch), traces and traces / name, package=False)
             for name, build in (("before", arguments.before), ("after", arguments.after))
         ]
         for program in (build.breakeven for build in builds):

@@ -112,6 +112,7 @@ class Yardstick:
         if case == "Ideal":
             variables.update(BREAKEVEN_START="now", JOB_PAUSE=str(pause))
         if self.traces:
+            self.traces.mkdir(parents=True, exist_ok=True)
             variables.update(BREAKEVEN_TRACE=str(self.traces / f"{job}.{CASES.index(case)}.jsonl"))
         start = time.perf_counter()
         seconds, *result = map(float, self.output(command, cache, **variables).split())
