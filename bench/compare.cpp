@@ -23,7 +23,7 @@ int main(int argc, char** argv) try {
   app.add_option("--rounds", settings.rounds)->check(CLI::PositiveNumber);
   app.add_option("--box", settings.box_seconds, "Seconds for each contender at each size")
       ->check(CLI::PositiveNumber);
-  app.add_flag("!--no-host", settings.with_host, "Leave out the host's BLAS");
+  app.add_flag("!--no-host", settings.with_host, "Leave out the host's BLAS, which then shows nan");
   CLI11_PARSE(app, argc, argv);
   subjects.at(subject)(settings);
   return 0;
