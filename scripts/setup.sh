@@ -55,20 +55,23 @@ set_up_build() {
     fail "CMake 3.25 or later is needed, but $(command -v cmake) is $version; try: pip install cmake"
 }
 
-# make_venv FOLDER REQUIREMENT... makes a Python environment that holds only these wheels.
+# make_venv FOLDER REQUIREMENT... makes a Python environment that holds only these wheels. It is
+# made from $base_python, or else from the system's.
 make_venv() {
-  local folder=$1
+  local folder=$1 python=${base_python:-/usr/bin/python3}
   shift
+  local contents
+  contents="$("$python" --version): $*"
   # Written last, so that an interrupted installation is made again.
   local stamp=$folder/requirements.txt
-  if [[ -x $folder/bin/python && -f $stamp && $(<"$stamp") == "$*" ]]; then
+  if [[ -x $folder/bin/python && -f $stamp && $(<"$stamp") == "$contents" ]]; then
     return
   fi
   echo "Installing into $folder: $*"
-  /usr/bin/python3 -m venv --clear "$folder"
+  "$python" -m venv --clear "$folder"
   "$folder/bin/python" -m pip install --quiet --disable-pip-version-check --only-binary :all: "$@" ||
     fail "pip could not install: $*"
-  echo "$*" >"$stamp"
+  echo "$contents" >"$stamp"
 }
 
 conda=$PWD/build/conda
@@ -93,6 +96,12 @@ set_up_tests() {
     packages+=(qemu-user)
   fi
   set_up_build "${packages[@]}"
+  # A distribution's Python is often too old for the newest NumPy.
+  local base_python=/usr/bin/python3
+  if command -v micromamba >/dev/null; then
+    from_conda python python pip
+    base_python=$conda/python/bin/python
+  fi
   # The wheels bring BLAS libraries of their own, under other names than the system's.
   make_venv build/venv numpy scipy pytest pytest-xdist hypothesis nanobind ipython scikit-learn jax
 }
