@@ -74,14 +74,13 @@ def invert(
     finish: Finish,
     routine: Routine = Routine.solve_lu,
     lower: bool = True,
-    check: Check = None,
 ) -> Job:
     x = np.empty(a.shape, a.dtype, order)
 
     def prepare() -> bool:
         _native.clear(x)
         np.fill_diagonal(x, 1)
-        return passes(check)
+        return True
 
     return Job(routine, lambda _: finish(x), a, x, x, k=len(a), lower=lower, prepare=prepare)
 

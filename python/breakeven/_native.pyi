@@ -82,6 +82,7 @@ class Job:
         extra: _Array | None = None,
         first: int = 0,
         form: int = 1,
+        host_uses_symmetry: bool = False,
     ) -> None: ...
 
 class Library: ...
@@ -119,7 +120,9 @@ def norms(array: _Array) -> tuple[float, float]:
     """Bounds on the 1-norm and the infinity norm, which are infinite if an element is not finite."""
 
 def unpack_vectors(packed: _Array, imaginary: _Array, target: _Array) -> None: ...
-def equals_mirror(array: _Array, conjugated: bool) -> bool: ...
+def norm_if_mirrored(array: _Array, conjugated: bool) -> float | None:
+    """A bound on its 1-norm if it equals its transpose, or if `conjugated` its adjoint."""
+
 def average_with_mirror(array: _Array, conjugated: bool) -> float: ...
 def item_norms(stack: _Array, norms: _Array) -> None:
     """The sum of both bounds for each matrix."""

@@ -4,7 +4,6 @@ A plan has its function's parameters, so a call with any other goes to the origi
 that lets SciPy work in the argument's own memory, since it then makes no copy.
 """
 
-import functools
 import math
 import sys
 from types import ModuleType
@@ -23,9 +22,9 @@ from breakeven._scipy_habits import (
     is_in_place,
     may_be_banded,
     may_be_definite,
-    may_be_symmetric,
     orders_of,
     shaped_like,
+    symmetry_of,
 )
 
 # The oldest that is understood, and the first that is not.
@@ -64,22 +63,23 @@ def _solve(
     assume_a: str | None = None,
     transposed: bool = False,
 ) -> Job | None:
-    routine, matrix, lower = _system(a, assume_a, lower)
-    is_triangle = routine is not Routine.solve_lu
     given = _jobs.as_columns(b)
     if (
         not _jobs.is_system(a, given)
         or (assume_a is None and may_be_banded(a))
         or is_in_place(overwrite_a, a)
-        or (transposed and (is_triangle or a.dtype.kind == "c"))
+        or (transposed and (_SOLVERS[assume_a] is not Routine.solve_lu or a.dtype.kind == "c"))
     ):
         return None
+    structure, known_norm = symmetry_of(a) if assume_a is None else (assume_a, None)
+    routine, matrix, lower = _system(a, structure, lower)
+    is_triangle = routine is not Routine.solve_lu
     (n, k), (order,) = given.shape, orders_of(original, a, given, assume_a=assume_a or "gen")
     sides = np.empty((n, k + _conditioning.PROBES), a.dtype, "F")
 
     def prepare() -> bool:
         _native.copy(given, sides[:, :k])
-        norm = _conditioning.norm_bound(a, is_triangle)
+        norm = known_norm or _conditioning.norm_bound(a, is_triangle)
         _conditioning.write_probes(norm, sides[:, k:])
         return math.isfinite(norm)
 
@@ -90,7 +90,7 @@ def _solve(
         _native.copy(sides[:, :k], x)
         return b if x is given else shaped_like(b, x)
 
-    matrix, count = a.T if transposed else matrix, sides.shape[1]
+    matrix, count = a.T if transposed and not is_triangle else matrix, sides.shape[1]
     return Job(routine, finish, matrix, sides, sides, k=count, lower=lower, prepare=prepare)
 
 
@@ -106,28 +106,23 @@ def _inv(
     if not _jobs.is_square(a) or (not assume_a and may_be_banded(a)) or is_in_place(overwrite_a, a):
         return None
     (order,) = orders_of(original, a, **structure)
-    is_guess = assume_a is None and may_be_definite(a)
-    lower = structure.get("lower", False)
-    routine, matrix, lower = _system(a, "pos" if is_guess else assume_a, lower)
-
-    def mirrors() -> list[bool]:
-        """The symmetries that a has, by whether they conjugate."""
-        if routine is not Routine.solve_lu:
-            return [routine is not Routine.solve_symmetric]
-        kinds = (False, True)[: 1 + np.iscomplexobj(a)] if may_be_symmetric(a) else ()
-        return [kind for kind in kinds if assume_a is None and _native.equals_mirror(a, kind)]
+    found, norm = symmetry_of(a) if assume_a is None else (assume_a, None)
+    if assume_a is None and found == "her" and may_be_definite(a):
+        found = "pos"
+    routine, matrix, lower = _system(a, found, structure.get("lower", False))
+    is_triangle = routine is not Routine.solve_lu
 
     def finish(x: Array) -> Array | None:
-        # SciPy's inverse has those exactly. One from LU has a small residual on only one side, and
-        # keeps that only if it is symmetric to within rounding already.
-        change = max((_native.average_with_mirror(x, kind) for kind in mirrors()), default=0)
-        if routine is not Routine.solve_cholesky and change > 4 * len(a) * np.finfo(a.dtype).eps:
-            return None
-        is_triangle = routine is not Routine.solve_lu
-        return x if _conditioning.is_clear_by_inverse(a, x, is_triangle) else None
+        if is_triangle:
+            # SciPy's inverse has the symmetry exactly. One from LU has a small residual on only one
+            # side, and keeps that only if it is symmetric to within rounding already.
+            change = _native.average_with_mirror(x, routine is not Routine.solve_symmetric)
+            if routine is not Routine.solve_cholesky and change > 4 * len(a) * np.finfo(a.dtype).eps:
+                return None
+        bound = norm or _conditioning.norm_bound(a, is_triangle)
+        return x if _conditioning.is_clear_by_inverse(a, x, bound) else None
 
-    check = functools.partial(_native.equals_mirror, a, True) if is_guess else None
-    return _jobs.invert(matrix, order, finish, routine, lower, check)
+    return _jobs.invert(matrix, order, finish, routine, lower)
 
 
 def _cholesky(

@@ -41,9 +41,18 @@ def may_be_banded(a: Array) -> bool:
 
 
 def may_be_symmetric(a: Array) -> bool:
-    """SciPy makes the inverse of a symmetric matrix exactly symmetric."""
+    """By its corners. SciPy looks for symmetry, and then factors by LDL or Cholesky."""
     below, above = a[..., -1, 0], a[..., 0, -1]
     return bool(np.any((below == above) | (below == above.conjugate())))
+
+
+def symmetry_of(a: Array) -> tuple[str | None, float | None]:
+    """The `assume_a` that SciPy finds for a full matrix, and then a bound on its 1-norm."""
+    if may_be_symmetric(a):
+        for structure in ("her", "sym")[: 1 + np.iscomplexobj(a)]:
+            if (norm := _native.norm_if_mirrored(a, structure == "her")) is not None:
+                return structure, norm
+    return None, None
 
 
 def may_be_definite(a: Array) -> bool:

@@ -47,15 +47,18 @@ def _solve(
         x[...] = sides[..., :k]
         return x
 
-    return _stacks.solve(a, sides, sides, "F", finish, fill)
+    uses_symmetry = assume_a is None and may_be_symmetric(a)
+    return _stacks.solve(a, sides, sides, "F", finish, fill, host_uses_symmetry=uses_symmetry)
 
 
 def _inv(example: Any, a: Array, check_finite: bool = True) -> Job | None:
     if not _stacks.is_batch(a) or may_be_banded(a) or may_be_symmetric(a):
         return None
-    return _stacks.invert(
-        a, order_of(example), lambda x: x if _conditioning.is_clear_by_inverse(a, x) else None
-    )
+
+    def finish(x: Array) -> Array | None:
+        return x if _conditioning.is_clear_by_inverse(a, x, _stacks.norms(a)) else None
+
+    return _stacks.invert(a, order_of(example), finish)
 
 
 def _cholesky(example: Any, a: Array, lower: bool = False, check_finite: bool = True) -> Job | None:

@@ -109,10 +109,11 @@ def _job(
 
 
 def solve(
-    a: Array, b: Array, x: Array, order: Order, finish: Finish, check: Check = None
+    a: Array, b: Array, x: Array, order: Order, finish: Finish, check: Check = None, **options: Any
 ) -> Job | None:
     """`x` has the `order`, and may be `b`."""
-    return _job(Routine.solve_batched, a, b, x, order, lambda: finish(x), check, k=x.shape[-1])
+    k = x.shape[-1]
+    return _job(Routine.solve_batched, a, b, x, order, lambda: finish(x), check, k=k, **options)
 
 
 def invert(a: Array, order: Order, finish: Finish) -> Job | None:

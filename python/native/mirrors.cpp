@@ -6,69 +6,110 @@
 #include "system/guards.hpp"
 
 #include <atomic>
+#include <mutex>
 #include <stdexcept>
+#include <vector>
 
 namespace breakeven::python {
 namespace {
 
-/// Calls `visit` once for each element on or under the diagonal, with the one opposite.
-template <class Visit>
-void visit_pairs(const Input& array, const Visit& visit) {
+template <class T>
+double size_of(T value) {
+  return std::abs(std::real(value)) + std::abs(std::imag(value));
+}
+
+/// A few columns of a square matrix, and the rows opposite them.
+template <class T>
+struct Band {
+  Storage stored;
+  Index order;
+  Range cols;
+
+  /// Calls `visit(row, col, below, above)` for each element on or under the diagonal.
+  template <class Visit>
+  void visit_pairs(const Visit& visit) const {
+    // A square of this side stays in the first cache while its rows meet the other's columns.
+    constexpr Index side = 32;
+    for (Index top = cols.begin; top < order; top += side) {
+      for (Index j = cols.begin; j < cols.end; ++j) {
+        for (Index i = std::max(top, j); i < std::min(top + side, order); ++i) {
+          visit(i, j, stored.as<T>()[i * stored.step + j * stored.ld],
+                stored.as<T>()[j * stored.step + i * stored.ld]);
+        }
+      }
+    }
+  }
+};
+
+/// Calls `body` with each Band, on several threads.
+template <class Body>
+void share_bands(const Input& array, const Body& body) {
   if (array.shape(0) != array.shape(1)) {
     throw std::invalid_argument("the array is not square");
   }
-  constexpr Index band = 32;
   const auto order = static_cast<Index>(array.shape(0));
-  const Index bands = divide_up(order, band);
   const Storage stored = storage_of(array);
   const ScalarType scalar = scalar_of(array);
   const int threads = takeover().threads();
   const WithoutGil released;
-  const system::QuietFloatingPoint quiet;
   with_scalar(scalar, [&]<class T>(T /*type*/) {
-    host::parallel_for(bands, static_cast<double>(array.nbytes()), threads, [&](Range turns) {
-      for (Index turn = turns.begin; turn < turns.end; ++turn) {
-        // Long bands alternate with short ones, so that the threads have equal shares.
-        const Index first = band * (turn % 2 == 0 ? turn / 2 : bands - 1 - turn / 2);
-        for (Index i = first; i < order; ++i) {
-          for (Index j = first; j < std::min(first + band, i + 1); ++j) {
-            visit(stored.as<T>()[i * stored.step + j * stored.ld],
-                  stored.as<T>()[j * stored.step + i * stored.ld]);
-          }
-        }
-      }
+    host::parallel_for(order, static_cast<double>(array.nbytes()), threads, [&](Range cols) {
+      body(Band<T>{stored, order, cols});
     });
   });
 }
 
 }  // namespace
 
-bool equals_mirror(const Input& array, bool conjugated) {
+std::optional<double> norm_if_mirrored(const Input& array, bool conjugated) {
+  const system::QuietFloatingPoint quiet;
   std::atomic<bool> equals = true;
-  visit_pairs(array, [&]<class T>(const T& below, const T& above) {
-    if (below != (conjugated ? conjugate(above) : above)) {
-      equals.store(false, std::memory_order_relaxed);
+  std::vector<double> sums(array.shape(0));
+  std::mutex mutex;
+  share_bands(array, [&]<class T>(const Band<T>& band) {
+    if (!equals) {
+      return;
     }
+    bool differs = false;
+    // The diagonal counts twice, once for its row and once for its column.
+    std::vector<double> parts(sums.size());
+    Index col = band.cols.begin;
+    double down = 0;
+    band.visit_pairs([&](Index i, Index j, const T& below, const T& above) {
+      differs |= below != (conjugated ? conjugate(above) : above);
+      if (j != col) {
+        parts[std::exchange(col, j)] += std::exchange(down, 0);
+      }
+      parts[i] += size_of(below);
+      down += size_of(below);
+    });
+    parts[col] += down;
+    const std::lock_guard lock(mutex);
+    equals = equals && !differs;
+    std::ranges::transform(sums, parts, sums.begin(), std::plus{});
   });
-  return equals;
+  return equals ? std::optional(std::ranges::max(sums)) : std::nullopt;
 }
 
 double average_with_mirror(const Output& array, bool conjugated) {
-  std::atomic<double> largest = 0;
-  std::atomic<double> largest_change = 0;
-  const auto raise = [](std::atomic<double>& most, auto value) {
-    const double size = std::abs(std::real(value)) + std::abs(std::imag(value));
-    for (double seen = most; size > seen && !most.compare_exchange_weak(seen, size);) {
-    }
-  };
-  visit_pairs(Input(array), [&]<class T>(T& below, T& above) {
-    const T mean = (below + (conjugated ? conjugate(above) : above)) / Real<T>{2};
-    raise(largest, mean);
-    raise(largest_change, mean - below);
-    above = conjugated ? conjugate(mean) : mean;
-    below = mean;
-  });
   const system::QuietFloatingPoint quiet;
+  double largest = 0;
+  double largest_change = 0;
+  std::mutex mutex;
+  share_bands(Input(array), [&]<class T>(const Band<T>& band) {
+    double most = 0;
+    double change = 0;
+    band.visit_pairs([&](Index /*row*/, Index /*col*/, T& below, T& above) {
+      const T mean = (below + (conjugated ? conjugate(above) : above)) / Real<T>{2};
+      most = std::max(most, size_of(mean));
+      change = std::max(change, size_of(mean - below));
+      above = conjugated ? conjugate(mean) : mean;
+      below = mean;
+    });
+    const std::lock_guard lock(mutex);
+    largest = std::max(largest, most);
+    largest_change = std::max(largest_change, change);
+  });
   return largest_change / largest;
 }
 

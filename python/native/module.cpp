@@ -8,6 +8,7 @@
 #include "python/native/without_gil.hpp"
 #include "routines/routines.hpp"
 
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 
@@ -37,7 +38,7 @@ void make_job(Job* job, Routine routine, nb::object finish, nb::handle a, nb::ha
               nb::handle c, nb::handle values, nb::handle pivots, Index k, bool lower,
               Transpose transpose, bool unit_diagonal, Vectors vectors, double cutoff,
               nb::object prepare, Index item_order, Transpose transpose_others, nb::handle extra,
-              Index first, Index form) {
+              Index first, Index form, bool host_uses_symmetry) {
   const auto matrix = nb::cast<Input>(a, false);
   Call call{
       .routine = routine,
@@ -50,7 +51,8 @@ void make_job(Job* job, Routine routine, nb::object finish, nb::handle a, nb::ha
       .k = k,
       .vectors = {describe(routine).has(Trait::nonsymmetric) ? Vectors::none : vectors, vectors},
       .eigen = {{Spectrum::Kind::indices, first, first + k}, form},
-      .fit = {cutoff}};
+      .fit = {cutoff},
+      .host_uses_symmetry = host_uses_symmetry};
   if (!has(call, Trait::selects_values)) {
     call.eigen.spectrum = {};
   }
@@ -155,7 +157,7 @@ void define(nb::module_& module) {
            "lower"_a = true, "transpose"_a = Transpose::none, "unit_diagonal"_a = false,
            "vectors"_a = Vectors::thin, "cutoff"_a = -1.0, "prepare"_a = nb::none(),
            "item_order"_a = 0, "transpose_others"_a = Transpose::none, "extra"_a = nb::none(),
-           "first"_a = 0, "form"_a = 1)
+           "first"_a = 0, "form"_a = 1, "host_uses_symmetry"_a = false)
       .def_rw("prepare", &Job::prepare);
   // A slot spares a small call the copy of its arguments.
   const std::array<PyType_Slot, 2> slots{{{Py_tp_call, reinterpret_cast<void*>(Gate::enter)}, {}}};
@@ -179,7 +181,7 @@ void define(nb::module_& module) {
   module.def("norms", norms, "array"_a.noconvert());
   module.def("unpack_vectors", unpack_vectors, "packed"_a.noconvert(), "imaginary"_a.noconvert(),
              "target"_a.noconvert());
-  module.def("equals_mirror", equals_mirror, "array"_a.noconvert(), "conjugated"_a);
+  module.def("norm_if_mirrored", norm_if_mirrored, "array"_a.noconvert(), "conjugated"_a);
   module.def("average_with_mirror", average_with_mirror, "array"_a.noconvert(), "conjugated"_a);
   module.def("item_norms", item_norms, "stack"_a.noconvert(), "norms"_a.noconvert());
 

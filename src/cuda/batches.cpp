@@ -54,7 +54,7 @@ class Factorizer {
         kind_(items_have(call, Trait::lu)         ? Factorization::lu
               : items_have(call, Trait::cholesky) ? Factorization::cholesky
                                                   : Factorization::eigen),
-        side_cols_(kind_ == Factorization::lu ? cols_ : 1) {
+        side_cols_(std::max(kind_ == Factorization::lu ? cols_ : 0, scratch_columns)) {
     if (kind_ == Factorization::eigen) {
       check(cusolverDnXsyevBatched_bufferSize(
                 solver.handle, solver.params, mode(), lower, n_, F::type, call.a.data, n_, real,
@@ -78,10 +78,10 @@ class Factorizer {
     const Items input = is_upper ? adjoint(a) : a;
     arrange({input, factors, n_, n_, is_lu ? Form::same : Form::hermitian,
              at<void*>(Room::factor_addresses)});
+    const Items b = items(call_.b, cols_, call_.trans_b);
+    const Form form_of_b = accesses(call_).b.used() ? Form::same : Form::identity;
     if (is_lu) {
-      arrange({items(call_.b, cols_, call_.trans_b), sides, n_, cols_,
-               accesses(call_).b.used() ? Form::same : Form::identity,
-               at<void*>(Room::side_addresses)});
+      arrange({b, sides, n_, cols_, form_of_b, at<void*>(Room::side_addresses)});
       solve();
       arrange({sides, c, n_, cols_});
     } else if (kind_ == Factorization::cholesky) {
@@ -99,9 +99,10 @@ class Factorizer {
     }
     Items values = items(call_.values, 1);
     values.is_complex = false;
-    check(launch_examine(solver_.stream, count_,
-                         {kind_, n_, input, factors, c, cols_, values, sides, at<int>(Room::infos),
-                          call_.tau.as<ItemFindings>()}),
+    check(launch_examine(
+              solver_.stream, count_,
+              {kind_, n_, input, factors, c, cols_, values, b, form_of_b, call_.host_uses_symmetry,
+               sides, at<int>(Room::infos), call_.tau.as<ItemFindings>()}),
           name());
   }
 
@@ -177,7 +178,7 @@ class Factorizer {
   int cols_;
   int count_;
   Factorization kind_;
-  /// Of the right-hand sides, or of an eigensolver's scratch.
+  /// Of the right-hand sides, which afterwards are the examination's scratch.
   int side_cols_;
   WorkspaceSize vendors_;
   std::byte* work_ = nullptr;

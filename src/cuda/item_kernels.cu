@@ -202,6 +202,44 @@ __device__ ItemFindings findings_of_eigensolver(const Examination& task) {
   return found;
 }
 
+/// As ItemFindings::error, for a sum of the solutions with the probe's weights.
+__device__ double error_of_solutions(const Examination& task) {
+  const int n = task.order;
+  share_elements(n, 1, [&](int row, int /*col*/) {
+    Number solution{0, 0};
+    double size = 0;
+    for (int j = 0; j < task.result_cols; ++j) {
+      const Number term = scaled(load(task.result, row, j), probe(j));
+      solution = cuCadd(solution, term);
+      size += magnitude(term);
+    }
+    store(task.scratch, row, 0, solution);
+    store(task.scratch, row, 1, {size, 0});
+  });
+  __syncthreads();
+  double error = 0;
+  double most_terms = 0;
+  share_elements(n, 1, [&](int row, int /*col*/) {
+    Number residual{0, 0};
+    double terms = 0;
+    for (int j = 0; j < task.result_cols; ++j) {
+      residual =
+          cuCsub(residual, scaled(load_in(task.form_of_sides, task.sides, row, j), probe(j)));
+    }
+    for (int j = 0; j < n; ++j) {
+      const Number element = load(task.input, row, j);
+      residual = cuCfma(element, load(task.scratch, j, 0), residual);
+      terms += magnitude(element) * load(task.scratch, j, 1).x;
+    }
+    error = fmax(error, magnitude(residual) / (task.judges_each_row ? terms : 1));
+    most_terms = fmax(most_terms, task.judges_each_row ? 1 : terms);
+  });
+  const auto larger = [](double x, double y) { return fmax(x, y); };
+  error = reduce(error, larger);
+  most_terms = reduce(most_terms, larger);
+  return error == 0 ? 0 : error / most_terms;
+}
+
 __device__ ItemFindings findings_of_pivots(const Examination& task) {
   const int n = task.order;
   const auto pivot = [&](int row) { return load(task.factors, row, row); };
@@ -210,6 +248,7 @@ __device__ ItemFindings findings_of_pivots(const Examination& task) {
     found.least = least(n, [&](int row) { return cuCabs(pivot(row)); });
     found.scale =
         largest(n, n, [&](int row, int col) { return magnitude(load(task.input, row, col)); });
+    found.error = error_of_solutions(task);
   } else {
     found.least = least(n, [&](int row) { return square(pivot(row)); });
     found.scale = found.least / least(n, [&](int row) {

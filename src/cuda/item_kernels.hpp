@@ -42,6 +42,8 @@ cudaError_t launch_arrange(cudaStream_t stream, int count, const Arrangement& ar
 
 enum class Factorization : std::uint8_t { lu, cholesky, eigen };
 
+inline constexpr int scratch_columns = 2;
+
 struct Examination {
   Factorization kind = Factorization::lu;
   int order = 0;
@@ -51,8 +53,13 @@ struct Examination {
   Items factors;
   Items result;
   int result_cols = 0;
-  /// An eigensolver's, and a column of scratch for each item.
+  /// An eigensolver's.
   Items values;
+  /// LU's right-hand sides, and Call::host_uses_symmetry.
+  Items sides;
+  Form form_of_sides = Form::same;
+  bool judges_each_row = false;
+  /// `scratch_columns` for each item.
   Items scratch;
   const int* infos = nullptr;
   ItemFindings* findings = nullptr;

@@ -4,7 +4,8 @@ breakeven_layer(offload
           regions.cpp resume.cpp schedule.cpp solver_run.cpp tiled_run.cpp turning_run.cpp
           methods/bench_run.cpp methods/block_reflectors.cpp methods/eigen.cpp
           methods/exponential.cpp methods/grading.cpp methods/indefinite.cpp methods/ldl.cpp
-          methods/least_squares.cpp methods/linpack.cpp methods/metric.cpp methods/nonsymmetric.cpp
+          methods/least_squares.cpp methods/linpack.cpp methods/metric.cpp methods/mirrored_lu.cpp
+          methods/nonsymmetric.cpp
           methods/pivoted_qr.cpp methods/qr.cpp methods/reduced_svd.cpp methods/steps.cpp
           methods/steps_of_methods.cpp methods/svd.cpp methods/triangular_inverse.cpp
           methods/verification.cpp methods/workbench.cpp

@@ -161,9 +161,7 @@ Outcome solve_on_copies(const Call& call, const RunWhole& run_whole, const host:
     copy(call.a, work.a, Slot::a);
     blocks.run(factor_stage(work));
     inspect(work.a, Slot::a, Redo::non_finite_result);
-    if (has_negligible_pivot(call, {work.a.data, work.a.ld + 1}, largest_input)) {
-      throw Unusual{Redo::negligible_pivot};
-    }
+    require_sound_pivots(call, {work.a.data, work.a.ld + 1}, largest_input);
   }
   if (routine.has(Trait::solves)) {
     copy(call.b, work.b, Slot::b);

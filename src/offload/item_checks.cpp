@@ -8,6 +8,20 @@
 #include <cmath>
 
 namespace breakeven::offload {
+namespace {
+
+void require_stable_solution(const Call& item, const ItemFindings& found) {
+  // The vendor's batched kernels divide by a complex number through its square.
+  if (is_complex(item.scalar)) {
+    require_moderate(found.scale, item.scalar);
+  }
+  const auto most_error = item.host_uses_symmetry ? rounding_error : elimination_error;
+  if (found.error > most_error(item.scalar, item.n)) {
+    throw Unusual{Redo::inaccurate_result};
+  }
+}
+
+}  // namespace
 
 void require_usual(const Call& batch, std::span<const ItemFindings> items) {
   const Call item = item_of(batch, 0);
@@ -18,6 +32,9 @@ void require_usual(const Call& batch, std::span<const ItemFindings> items) {
     }
     if (!std::isfinite(found.error)) {
       throw Unusual{Redo::non_finite_result};
+    }
+    if (has(item, Trait::lu)) {
+      require_stable_solution(item, found);
     }
     // Stacks are often padded with zero matrices.
     if (!has_pivots && found.scale > 0) {

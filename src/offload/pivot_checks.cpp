@@ -1,5 +1,6 @@
 #include "offload/pivot_checks.hpp"
 
+#include "offload/attempt.hpp"
 #include "routines/routines.hpp"
 
 #include <limits>
@@ -28,8 +29,9 @@ bool is_negligible(double pivot, double scale, Index count, ScalarType scalar) {
   return !(pivot > tolerance * scale) || pivot < least / epsilon(scalar);
 }
 
-bool has_negligible_pivot(const Call& call, Storage diagonal, double largest_input) {
-  return with_scalar(call.scalar, [&]<class T>(T /*type*/) {
+double require_sound_pivots(const Call& call, Storage diagonal, double largest_input) {
+  double growth = 0;
+  with_scalar(call.scalar, [&]<class T>(T /*type*/) {
     const bool is_lu = has(call, Trait::lu);
     const Index count = is_lu ? pivot_count(call) : call.n;
     for (Index i = 0; i < count; ++i) {
@@ -37,11 +39,16 @@ bool has_negligible_pivot(const Call& call, Storage diagonal, double largest_inp
       const double value = is_lu ? pivot : pivot * pivot;
       const double scale = is_lu ? largest_input : std::real(call.a.as<T>()[i + i * call.a.ld]);
       if (is_negligible(value, scale, count, call.scalar)) {
-        return true;
+        throw Unusual{Redo::negligible_pivot};
       }
+      growth = is_lu ? std::max(growth, pivot / largest_input) : 0;
     }
-    return false;
   });
+  // A random matrix's pivots grow by about √n / 2, and an orthogonal one's by up to about n.
+  if (growth > 16 + 4 * static_cast<double>(call.n)) {
+    throw Unusual{Redo::inaccurate_result};
+  }
+  return growth;
 }
 
 }  // namespace breakeven::offload

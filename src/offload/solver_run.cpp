@@ -274,9 +274,7 @@ class SolverRun final : public Run {
     check(attempt, device_.a, access_.a,
           {scratch_.storage(), {device_.a.data, device_.a.ld + 1}, 1, count, call_.scalar});
     const auto largest = std::ranges::max(a_uploads_, {}, &transfer::Job::largest_magnitude);
-    if (has_negligible_pivot(call_, scratch_.storage(), largest->largest_magnitude)) {
-      throw Unusual{Redo::negligible_pivot};
-    }
+    require_sound_pivots(call_, scratch_.storage(), largest->largest_magnitude);
     if (steps_ && routine_.has(Trait::lu)) {
       for (Index i = steps_->first.n; i < count; ++i) {
         words_[status_words + i] += steps_->first.n;

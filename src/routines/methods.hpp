@@ -114,7 +114,7 @@ inline constexpr std::array<MethodSpec, method_count> methods{{
   sole(Method::bunch_kaufman_hermitian, "bunch_kaufman_hermitian", {R::hetrf, R::trsm, R::gemm},
                                                                                       squares<2>),
   sole(Method::ldl,          "ldl",          {R::trsm, R::gemm},                      squares<4>),
-  sole(Method::mirrored_lu,  "mirrored_lu",  {R::getrf, R::getrs},                    squares<1>),
+  sole(Method::mirrored_lu,  "mirrored_lu",  {R::getrf, R::getrs, R::gemm, R::gemv},  squares<1>),
   sole(Method::hessenberg,   "hessenberg",
        {R::geev, R::getrf, R::getrs, R::geqrf, R::gemm, R::trmm, R::trsm},            squares<10>),
   sole(Method::block_reflectors, "block_reflectors", {R::geqrf, R::gemm, R::trmm, R::trsm},

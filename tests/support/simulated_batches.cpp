@@ -27,6 +27,41 @@ Magnitudes diagonal_of(Storage matrix, const Call& item) {
   return magnitudes(matrix, item.scalar, item.n, item.n + 1);
 }
 
+/// As ItemFindings::error, for the sum of the solutions. It may have no b, which is the identity.
+double error_of_solutions(const Call& item) {
+  const auto element = [&](Storage matrix, Index row, Index col) {
+    const Storage place =
+        matrix.at(row, col, item.scalar, matrix.turned ? Transpose::transpose : Transpose::none);
+    const auto value = with_scalar(
+        item.scalar, [&]<class T>(T /*type*/) { return std::complex<double>(*place.as<T>()); });
+    return matrix.conjugated ? std::conj(value) : value;
+  };
+  std::vector<std::complex<double>> solution(item.n);
+  std::vector<std::complex<double>> residual(item.n);
+  Magnitudes sizes(item.n);
+  Magnitudes terms(item.n);
+  for (Index j = 0; j < item.k; ++j) {
+    for (Index i = 0; i < item.n; ++i) {
+      solution[i] += element(item.c, i, j);
+      sizes[i] += std::abs(element(item.c, i, j));
+      residual[i] -= item.b.data != nullptr ? element(item.b, i, j) : i == j ? 1 : 0;
+    }
+  }
+  for (Index j = 0; j < item.n; ++j) {
+    for (Index i = 0; i < item.n; ++i) {
+      residual[i] += element(item.a, i, j) * solution[j];
+      terms[i] += std::abs(element(item.a, i, j)) * sizes[j];
+    }
+  }
+  const double most_terms = std::ranges::max(terms);
+  double error = 0;
+  for (Index i = 0; i < item.n; ++i) {
+    error =
+        std::fmax(error, std::abs(residual[i]) / (item.host_uses_symmetry ? terms[i] : most_terms));
+  }
+  return error;
+}
+
 ItemFindings findings_of_lu(const host::Executor& executor, const Call& item) {
   const host::Matrix factors(item.n * item.n, 1, item.scalar);
   const Storage square{factors.storage().data, item.n};
@@ -39,7 +74,8 @@ ItemFindings findings_of_lu(const host::Executor& executor, const Call& item) {
                 .a = square,
                 .pivots = {pivots.data()}});
   return {std::ranges::min(diagonal_of(square, item)),
-          std::ranges::max(magnitudes(item.a, item.scalar, item.n * item.n))};
+          std::ranges::max(magnitudes(item.a, item.scalar, item.n * item.n)),
+          error_of_solutions(item)};
 }
 
 ItemFindings findings_of_cholesky(const Call& item) {

@@ -1,6 +1,5 @@
 #include "offload/methods/ldl.hpp"
 #include "offload/methods/methods.hpp"
-#include "offload/pivot_checks.hpp"
 #include "routines/stages.hpp"
 
 namespace breakeven::offload {
@@ -50,32 +49,6 @@ void compute_with_indefinite_factors(Workbench& bench, const Call& call) {
   }
   const auto outlet = bench.outlet(call.a, call.n, call.n, true);
   bench.deliver(factors.inverse(), outlet, part_of(call.triangle));
-}
-
-// LU has twice the flops of the vendor's sytrf, and takes an eighth of its time.
-void compute_mirrored_solution(Workbench& bench, const Call& call) {
-  const auto outlet = bench.outlet(call.c, call.n, call.k, call.c.data == call.b.data);
-  const auto [triangle, largest] = load_triangle(bench, call, call.a, mirror(call.routine));
-  const DeviceMatrix a = mirrored(bench, triangle, mirror(call.routine));
-  const DeviceMatrix b = bench.matrix(call.n, call.k);
-  Call step{.routine = Routine::getrf,
-            .scalar = call.scalar,
-            .m = call.n,
-            .n = call.n,
-            .k = call.k,
-            .a = a.storage,
-            .b = b.storage,
-            .pivots = bench.pivots(call.n)};
-  bench.launch(step);
-  bench.load(call.b, b);
-  bench.require_success(a);
-  if (has_negligible_pivot(step, bench.fetch(a.diagonal()), largest)) {
-    throw Unusual{Redo::negligible_pivot};
-  }
-  step.routine = Routine::getrs;
-  bench.launch(step);
-  bench.require_success(b);
-  bench.deliver(b, outlet);
 }
 
 }  // namespace breakeven::offload

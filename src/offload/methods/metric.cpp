@@ -17,9 +17,7 @@ void Metric::factorize() {
   bench_.launch(potrf);
   bench_.require_success(factor_);
   potrf.a = call_.b;
-  if (has_negligible_pivot(potrf, bench_.fetch(factor_.diagonal()), 0)) {
-    throw Unusual{Redo::negligible_pivot};
-  }
+  require_sound_pivots(potrf, bench_.fetch(factor_.diagonal()), 0);
 }
 
 void Metric::make_standard(const DeviceMatrix& a) {

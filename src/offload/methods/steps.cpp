@@ -78,13 +78,14 @@ DeviceMatrix copy_of(Workbench& bench, const DeviceMatrix& matrix, Transpose op)
 }
 
 void multiply_into(Workbench& bench, const Term& a, const Term& b, const DeviceMatrix& c,
-                   double beta) {
+                   double beta, double alpha) {
   bench.launch({.routine = Routine::gemm,
                 .trans_a = a.op,
                 .trans_b = b.op,
                 .m = c.rows,
                 .n = c.cols,
                 .k = a.op == Transpose::none ? a.matrix.cols : a.matrix.rows,
+                .alpha = alpha,
                 .beta = beta,
                 .a = a.matrix.storage,
                 .b = b.matrix.storage,

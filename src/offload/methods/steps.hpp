@@ -37,9 +37,9 @@ struct Term {
   Transpose op = Transpose::none;
 };
 
-/// c = a b + beta c.
+/// c = alpha a b + beta c.
 void multiply_into(Workbench& bench, const Term& a, const Term& b, const DeviceMatrix& c,
-                   double beta = 0);
+                   double beta = 0, double alpha = 1);
 
 /// op(a) b, as a new matrix.
 DeviceMatrix product(Workbench& bench, const DeviceMatrix& a, Transpose op, const DeviceMatrix& b);

@@ -11,7 +11,6 @@
 namespace breakeven::offload {
 namespace {
 
-constexpr Index probe_count = 4;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// |x - y| / (scale |probes|), in the Frobenius norm.
@@ -59,18 +58,25 @@ bool has_graded_rows(Workbench& bench, const DeviceMatrix& a, Transpose op) {
 
 }  // namespace
 
-// They are floats, so that every type holds them exactly.
-Probes::Probes(Workbench& bench, Index length)
-    : numbers(static_cast<std::size_t>(length * probe_count)),
-      vectors(bench.matrix(length, probe_count)) {
+Numbers probe_numbers(Index length, Index count) {
+  Numbers numbers(static_cast<std::size_t>(length * count));
   std::mt19937 engine(static_cast<std::uint32_t>(length));
   std::uniform_real_distribution<float> uniform(-1, 1);
   std::ranges::generate(numbers, [&] { return uniform(engine); });
+  return numbers;
+}
+
+Probes::Probes(Workbench& bench, Index length)
+    : numbers(probe_numbers(length)), vectors(bench.matrix(length, probe_count)) {
   bench.write(numbers, vectors);
 }
 
 double rounding_error(ScalarType scalar, Index order) {
   return epsilon(scalar) * (20 + 4 * std::sqrt(static_cast<double>(order)));
+}
+
+double elimination_error(ScalarType scalar, Index order) {
+  return rounding_error(scalar, order) + 3 * epsilon(scalar) * static_cast<double>(order);
 }
 
 void require_plausible(double error, ScalarType scalar, Index order) {

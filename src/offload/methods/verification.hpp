@@ -5,7 +5,12 @@
 // Checks of a decomposition that cost a few matrix-vector products.
 namespace breakeven::offload {
 
-/// A few fixed, random vectors. What a matrix does to them shows any error that matters.
+inline constexpr Index probe_count = 4;
+
+/// Fixed, random vectors of this length, one after another. Every type holds them exactly.
+Numbers probe_numbers(Index length, Index count = probe_count);
+
+/// A few of those. What a matrix does to them shows any error that matters.
 struct Probes {
   Probes(Workbench& bench, Index length);
 
@@ -16,7 +21,11 @@ struct Probes {
 /// The error of a backward-stable decomposition of this order, relative to the matrix's norm.
 double rounding_error(ScalarType scalar, Index order);
 
-/// Throws Unusual if `error` is far beyond that.
+/// The same for an elimination with pivots, whose elements grow. On a random matrix, LAPACK's LU
+/// and LDL reach about half of it.
+double elimination_error(ScalarType scalar, Index order);
+
+/// Throws Unusual if `error` is far beyond rounding_error().
 void require_plausible(double error, ScalarType scalar, Index order);
 
 /// Throws Unusual if any is not finite.
