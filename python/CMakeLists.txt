@@ -8,8 +8,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(breakeven_python NOMINSIZE NB_SUPPRESS_WARNINGS
-  native/arrays.cpp native/dropin.cpp native/gate.cpp native/matmul.cpp native/mirrors.cpp
-  native/module.cpp native/pool.cpp native/rebind.cpp)
+  native/arrays.cpp native/calls.cpp native/dropin.cpp native/gate.cpp native/matmul.cpp
+  native/mirrors.cpp native/module.cpp native/pool.cpp native/rebind.cpp)
 breakeven_internal(breakeven_python OWN_FLAGS)
 breakeven_exports(breakeven_python PyInit_*)
 target_include_directories(breakeven_python SYSTEM PRIVATE ${Python_NumPy_INCLUDE_DIRS})

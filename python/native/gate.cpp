@@ -1,5 +1,6 @@
 #include "python/native/gate.hpp"
 
+#include "python/native/calls.hpp"
 #include "python/native/inquiry.hpp"
 #include "python/native/pool.hpp"
 #include "python/native/without_gil.hpp"
@@ -13,11 +14,6 @@ namespace breakeven::python {
 namespace {
 
 namespace nb = nanobind;
-
-/// Null if it raised.
-nb::object apply(nb::handle function, nb::handle arguments, nb::handle named = {}) {
-  return nb::steal(PyObject_Call(function.ptr(), arguments.ptr(), named.ptr()));
-}
 
 /// Drops what a step of ours has raised, so that the original has the last word. An interrupt
 /// stays.
@@ -55,7 +51,7 @@ nb::object run(const Job& job, dropin::Library& library, bool is_forced, const O
     };
     const auto prepare = [&] {
       return released.with_gil([&]() -> Index {
-        const nb::object is_fit = nb::steal(PyObject_CallNoArgs(job.prepare.ptr()));
+        const nb::object is_fit = apply(job.prepare);
         forgive();
         return is_fit.is(Py_True) ? 0 : 1;
       });
@@ -63,7 +59,7 @@ nb::object run(const Job& job, dropin::Library& library, bool is_forced, const O
     const auto finish = [&] {
       return released.with_gil([&]() -> Index {
         open_pool();
-        result = nb::steal(PyObject_CallFunction(job.finish.ptr(), "n", count));
+        result = apply(job.finish, nb::make_tuple(count));
         forgive();
         return result.is_valid() && !result.is_none() ? 0 : 1;
       });

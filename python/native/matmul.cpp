@@ -6,6 +6,7 @@
 #include "python/native/gate.hpp"
 #include "python/native/inquiry.hpp"
 #include "python/native/pool.hpp"
+#include "python/native/without_gil.hpp"
 #include "routines/routines.hpp"
 
 #define NPY_NO_DEPRECATED_API NPY_API_VERSION
@@ -121,9 +122,12 @@ void multiply(const Stack& stack, bool are_items_large, const Original& original
         takeover().offer(*numpys_blas, {call, OwnCall::of(own_call)}, false);
     if (answer == dropin::Answer::declined) {
       original(items);
-    } else if (answer == dropin::Answer::done) {
-      const nanobind::gil_scoped_acquire gil;
-      open_pool();
+    } else if (answer == dropin::Answer::done && Py_IsInitialized() != 0) {
+      shielded([] {
+        const PyGILState_STATE before = PyGILState_Ensure();
+        open_pool();
+        PyGILState_Release(before);
+      });
     }
     return answer == dropin::Answer::done;
   };

@@ -1,4 +1,5 @@
 // The names that the package's Python code sees. _native.pyi describes them.
+#include "python/native/calls.hpp"
 #include "python/native/gate.hpp"
 #include "python/native/inquiry.hpp"
 #include "python/native/matmul.hpp"
@@ -86,7 +87,7 @@ void make_job(Job* job, Routine routine, nb::object finish, nb::handle a, nb::ha
 nb::object call_unrouted(nb::handle function) {
   nb::object result;
   const auto call = [&] {
-    result = nb::steal(PyObject_CallNoArgs(function.ptr()));
+    result = apply(function);
     return Index{0};
   };
   takeover().unrouted(OwnCall::of(call));
@@ -99,7 +100,7 @@ nb::object call_unrouted(nb::handle function) {
 nb::object inquire(nb::handle function) {
   Inquiry asked;
   Inquiry* const outer = std::exchange(inquiry, &asked);
-  const nb::object result = nb::steal(PyObject_CallNoArgs(function.ptr()));
+  const nb::object result = apply(function);
   inquiry = outer;
   if (!result.is_valid() && PyErr_ExceptionMatches(PyExc_GeneratorExit) == 0) {
     throw nb::python_error();

@@ -5,6 +5,23 @@
 
 namespace breakeven::python {
 
+/// Runs `body`, which may wait for the GIL and must not throw. Before 3.14, Python ends a daemon
+/// thread in that wait once it is exiting, by unwinding its stack. Our frames must not be unwound,
+/// so the thread sleeps here instead, as it would in later releases.
+template <class Body>
+[[gnu::noinline]] void shielded(const Body& body) {
+  struct Sleeper {
+    bool is_ending = true;
+    ~Sleeper() {
+      while (is_ending) {
+        pause();
+      }
+    }
+  } sleeper;
+  body();
+  sleeper.is_ending = false;
+}
+
 /// Lets other Python threads run for a scope.
 class WithoutGil {
  public:
@@ -23,19 +40,8 @@ class WithoutGil {
   }
 
  private:
-  // Before 3.14, Python ends a daemon thread here once it is exiting. The engine's frames must not
-  // be unwound, so the thread sleeps instead.
-  [[gnu::noinline]] void take_back() {
-    struct Sleeper {
-      bool is_ending = true;
-      ~Sleeper() {
-        while (is_ending) {
-          pause();
-        }
-      }
-    } sleeper;
-    PyEval_RestoreThread(state_);
-    sleeper.is_ending = false;
+  void take_back() {
+    shielded([&] { PyEval_RestoreThread(state_); });
   }
 
   PyThreadState* state_;

@@ -1,12 +1,18 @@
 import breakeven
 import pytest
 from breakeven import _jobs, _native, _scipy, _scipy_decompositions, _stacks
+from running import Runner
 
 
 @pytest.fixture(autouse=True)
 def turned_off():
     yield
     breakeven.uninstall()
+
+
+@pytest.fixture
+def python(tmp_path):
+    return Runner(tmp_path)
 
 
 @pytest.fixture

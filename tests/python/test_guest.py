@@ -1,0 +1,36 @@
+"""A program cannot tell that the package is there: its threads, signals, forks and limits."""
+
+import pytest
+
+
+@pytest.mark.parametrize("mode", ["cpu", "gpu"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "np.linalg.solve(small, small)",
+        "np.linalg.inv(large)",
+        "sl.solve(large, large)",
+        "np.linalg.inv(np.stack([large, large]))",
+        "large @ (large + 1)",
+    ],
+)
+def test_python_exits_while_daemon_threads_are_in_calls(python, mode, call):
+    program = f"""
+        import sys, threading, time
+        import numpy as np, scipy.linalg as sl
+        small, large = np.eye(60) + 0.01, np.eye(400) + 0.01
+
+        def loop():
+            while True:
+                {call}
+
+        class Lingering:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.2)  # Python is exiting, and the other threads come to want the GIL.
+
+        sys.modules["lingering"] = Lingering()
+        {call}
+        threading.Thread(target=loop, daemon=True).start()
+        time.sleep(0.1)
+    """
+    assert python("-m", "breakeven", python.script(program), BREAKEVEN_MODE=mode).stderr == ""
