@@ -6,17 +6,28 @@ page of them is touched before the device has been chosen, and no input is ever 
 
 import math
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
 from breakeven import _native
 from breakeven._native import Job, Part, Routine, Vectors
 
+_T = TypeVar("_T")
 Array = np.ndarray[Any, np.dtype[Any]]
 Order = Literal["C", "F"]
 Finish = Callable[..., object]
 Check = Callable[[], bool] | None
+
+
+def attempt(step: Callable[[], _T]) -> _T | None:
+    """Its result, or None if it cannot serve. Any exception of the program's own propagates."""
+    try:
+        return step()
+    except Exception as error:
+        if not _native.is_own_error(error):
+            raise
+        return None
 
 
 def are_matrices(*arrays: Any) -> bool:

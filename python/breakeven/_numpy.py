@@ -201,6 +201,7 @@ _UFUNC_PLANS: dict[str, tuple[_JobPlan, _JobPlan | None]] = {
 def take_over(numpy: ModuleType, replacements: Replacements) -> None:
     if not RELEASES[0] <= release_of(numpy) < RELEASES[1]:
         return
+    _native.prepare_pool()
     if blas := library_behind(sys.modules["numpy._core._multiarray_umath"], "dgemm"):
         _native.take_over_matmul(numpy.matmul, blas)
     linalg = sys.modules["numpy.linalg._linalg"]

@@ -4,7 +4,6 @@ A batched plan takes the original's result for a tiny stack, and the only option
 understands. Any other raises TypeError.
 """
 
-import contextlib
 import functools
 from typing import Any
 
@@ -12,7 +11,7 @@ import numpy as np
 
 from breakeven import _conditioning, _native, _stacks
 from breakeven._gates import Function
-from breakeven._jobs import Array, as_columns, order_of
+from breakeven._jobs import Array, as_columns, attempt, order_of
 from breakeven._native import Job
 from breakeven._scipy_habits import may_be_banded, may_be_symmetric, tiny_square
 
@@ -118,9 +117,8 @@ def plan(
     parts = example if is_several else [example]
     if not all(isinstance(part, np.ndarray) for part in parts):
         return None
-    with contextlib.suppress(KeyError, TypeError):
-        if job := _BATCHED_PLANS[name](example, **arguments):
-            return job
+    if job := attempt(lambda: _BATCHED_PLANS[name](example, **arguments)):
+        return job
     results = _stacks.item_by_item(
         functools.partial(single, original), arguments, library, list(map(order_of, parts))
     )

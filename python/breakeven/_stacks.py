@@ -60,11 +60,8 @@ def _columns(stack: Array, order: Order) -> Array | None:
     items = stack if order == "C" else stack.mT
     if not _first_item(items).flags.c_contiguous:
         return None
-    try:
-        columns = items.reshape(-1, items.shape[-2] * items.shape[-1], copy=False).T
-    except ValueError:
-        return None
-    return columns if _native.is_matrix(columns) else None
+    rows = _jobs.attempt(lambda: items.reshape(-1, items.shape[-2] * items.shape[-1], copy=False))
+    return rows.T if rows is not None and _native.is_matrix(rows.T) else None
 
 
 def _job(
@@ -147,12 +144,11 @@ def eigh(a: Array, lower: bool, order: Order | None, finish: Finish = _jobs.same
 def norms(stack: Array) -> Array:
     """A bound on both the 1-norm and the infinity norm of each item."""
     items = stack if _jobs.order_of(stack) == "C" else stack.mT
-    try:
-        items = items.reshape(-1, *items.shape[-2:], copy=False)
-    except ValueError:
+    listed = _jobs.attempt(lambda: items.reshape(-1, *items.shape[-2:], copy=False))
+    if listed is None:
         return np.array([norms(part) for part in stack])
-    bounds = np.empty(len(items))
-    _native.item_norms(items, bounds)
+    bounds = np.empty(len(listed))
+    _native.item_norms(listed, bounds)
     return bounds.reshape(stack.shape[:-2])
 
 

@@ -15,14 +15,6 @@ namespace {
 
 namespace nb = nanobind;
 
-/// Drops what a step of ours has raised, so that the original has the last word. An interrupt
-/// stays.
-void forgive() {
-  if (PyErr_Occurred() != nullptr && PyErr_ExceptionMatches(PyExc_Exception) != 0) {
-    PyErr_Clear();
-  }
-}
-
 void throw_if_raised() {
   if (PyErr_Occurred() != nullptr) {
     throw nb::python_error();

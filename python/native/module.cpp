@@ -166,9 +166,11 @@ void define(nb::module_& module) {
       .def(nb::init<nb::object, nb::object, std::pair<Py_ssize_t, nb::str>, nb::object, void*>());
   module.def("run_on_device", run_on_device);
   module.def("inquire", inquire);
+  module.def("is_own_error", is_own_error);
   module.def("take_over_every_size",
              [](bool every) { Gate::least_size = every ? 1 : Gate::default_least_size; });
   module.def("least_size", [] { return Gate::least_size.load(); });
+  module.def("prepare_pool", prepare_pool);
   module.def("close_pool", close_pool);
   module.def("take_over_matmul", take_over_matmul);
 

@@ -138,11 +138,13 @@ PyObject* pooling_handler() {
 
 }  // namespace
 
-void open_pool() {
-  if (PyArray_ImportNumPyAPI() < 0) {
-    PyErr_Clear();
-    return;
+void prepare_pool() {
+  if (_import_array() < 0) {
+    throw nanobind::python_error();
   }
+}
+
+void open_pool() {
   if (nanobind::steal(PyDataMem_GetHandler()).is(PyDataMem_DefaultHandler)) {
     Py_XDECREF(PyDataMem_SetHandler(pooling_handler()));
   }

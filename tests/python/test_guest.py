@@ -34,3 +34,30 @@ def test_python_exits_while_daemon_threads_are_in_calls(python, mode, call):
         time.sleep(0.1)
     """
     assert python("-m", "breakeven", python.script(program), BREAKEVEN_MODE=mode).stderr == ""
+
+
+@pytest.mark.parametrize("error", ["TimeoutError", "ValueError", "KeyError", "Expired"])
+def test_what_a_signal_handler_raises_reaches_the_program(python, error):
+    program = f"""
+        import signal, time
+        import numpy as np, scipy.linalg as sl
+
+        class Expired(Exception):
+            pass
+
+        def expire(*_):
+            raise {error}
+
+        signal.signal(signal.SIGALRM, expire)
+        a = np.random.default_rng(0).standard_normal((60, 60))
+        for turn in range(40):
+            try:
+                end = time.monotonic() + 5
+                signal.setitimer(signal.ITIMER_REAL, 0.001 + turn / 4000)
+                while time.monotonic() < end:
+                    sl.solve(a, a), np.linalg.inv(np.stack(16 * [a])), np.linalg.qr(a)
+            except {error}:
+                continue
+            raise SystemExit("the exception was lost")
+    """
+    python("-m", "breakeven", python.script(program))
