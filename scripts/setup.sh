@@ -103,7 +103,9 @@ set_up_tests() {
     base_python=$conda/python/bin/python
   fi
   # The wheels bring BLAS libraries of their own, under other names than the system's.
-  make_venv build/venv numpy scipy pytest pytest-xdist hypothesis nanobind ipython scikit-learn jax
+  make_venv build/venv numpy scipy pytest pytest-xdist hypothesis nanobind ipython scikit-learn
+  # Later releases have their own LAPACK.
+  make_venv build/jax-venv 'jax<0.12'
 }
 
 # The files as they are now, committed or not, become a repository with one commit.

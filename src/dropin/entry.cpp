@@ -64,7 +64,7 @@ void fill_in(const Binding& binding, const CallerArguments& arguments, const Cal
 bool is_nested(const void* caller) { return depth > 0 || is_beneath_routed_call(caller); }
 
 bool try_route(const Binding& binding, const CallerArguments& arguments, OwnCall own_call) {
-  std::optional<Call> call = decode(arguments);
+  std::optional<Call> call = is_query(arguments) ? std::nullopt : decode(arguments);
   if (!call || !has_enough_work_space(binding, arguments, *call)) {
     return false;
   }

@@ -47,7 +47,7 @@ void require_narrow(const Symbol& symbol, const CallerArguments& arguments) {
 
 void call_and_widen(void* function, const CallerArguments& arguments) {
   const bool is_query = std::ranges::min(lengths_of(arguments)) < 0;
-  const Call call = decode(arguments).value_or(Call{});
+  const Call call = is_query ? Call{} : decode(arguments).value_or(Call{});
   const RoutineSpec& spec = describe(arguments.family.routine);
   auto* const pivots = static_cast<Index*>(arguments.address(specs::pivots));
   Index pivot_count = 0;

@@ -14,6 +14,8 @@ bool covers(const CallerArguments& arguments, const WorkSpace& wanted) {
          holds(Slot::integers, wanted.integers);
 }
 
+bool is_query(const CallerArguments& arguments) { return !covers(arguments, {}); }
+
 WorkSpace query_work_space(const CallerArguments& arguments, void* function) {
   const Index asking = -1;
   Index info = 0;

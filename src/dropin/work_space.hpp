@@ -6,6 +6,10 @@
 // still be refused, and one that it would answer must leave the same hints there.
 namespace breakeven::dropin {
 
+/// Whether the caller only asks how much work space is needed. The library then reads few of the
+/// other arguments, so callers leave some null, and they must not be decoded.
+bool is_query(const CallerArguments& arguments);
+
 /// Whether the caller's lengths are at least these.
 bool covers(const CallerArguments& arguments, const WorkSpace& wanted);
 

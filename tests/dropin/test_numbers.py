@@ -88,7 +88,7 @@ class Numbers(case.Case):
         self.assertEqual(infos, [30] * 3)
 
     def test_a_work_space_query_or_too_little_work_space_is_not_routed(self):
-        self.assertEqual(self.assert_left_to_host("work_space", set()), [0, -6])
+        self.assertEqual(self.assert_left_to_host("work_space", set()), [0, -6, 0])
 
 
 if __name__ == "__main__":

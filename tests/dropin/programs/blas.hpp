@@ -27,6 +27,8 @@ void dgecon_(Flag, Size n, In a, Size, In norm, double* rcond, double* work, int
 void dposv_(Flag, Size n, Size nrhs, double* a, Size, double* b, Size, int* info);
 void dpotrf_(Flag, Size n, double* a, Size, int* info);
 void dpotri_(Flag, Size n, double* a, Size, int* info);
+void dgelsd_(Size m, Size n, Size nrhs, double* a, Size, double* b, Size, double* values, In rcond,
+             int* rank, double* work, Size, int* iwork, int* info);
 void dlauum_(Flag, Size n, double* a, Size, int* info, std::size_t);
 void dtrtrs_(Flag, Flag, Flag, Size n, Size nrhs, In a, Size, double* b, Size, int* info);
 

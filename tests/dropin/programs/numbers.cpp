@@ -184,6 +184,14 @@ void work_space() {
     dgetri_(&n, a.data(), &ld, pivots.data(), work.data(), &size, &info);
     print(info, a.values, work);
   }
+  // NumPy's query has no matrices yet, and no cutoff.
+  const int asking = -1;
+  std::vector<double> work(1);
+  std::vector<int> integer_work(1);
+  int info = -99;
+  dgelsd_(&n, &n, &n, nullptr, &ld, nullptr, &ld, nullptr, nullptr, nullptr, work.data(), &asking,
+          integer_work.data(), &info);
+  print(info, work, integer_work);
 }
 
 void spelled_flags() {
