@@ -37,6 +37,27 @@ def _warn_if_on_python_path() -> None:
             )
 
 
+def tell_summary(remark: str) -> None:
+    """Has `--summary` print it, if that is watching this program."""
+    if file := os.environ.get("BREAKEVEN_INTERNAL_SUMMARY"):
+        import contextlib
+        import json
+
+        with contextlib.suppress(OSError), open(file, "a") as summary:
+            summary.write(json.dumps({"remark": remark}) + "\n")
+
+
+def turn_on_at_start() -> None:
+    """For breakeven.pth, which a subinterpreter reads too, though it cannot load our module."""
+    try:
+        import breakeven._native
+    except ImportError as error:
+        if "subinterpreter" not in str(error):
+            raise
+    else:
+        breakeven.install()
+
+
 def main() -> None:
     _become_command(sys.argv[1:])
 

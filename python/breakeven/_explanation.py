@@ -5,13 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple
 
 from breakeven import _native
-from breakeven._gates import Gate
-from breakeven._installation import is_installed
-
-# Those of numpy.linalg that come to a gate.
-_NUMPY_FUNCTIONS = (
-    "solve inv det slogdet cholesky eigh eigvalsh svd svdvals lstsq pinv matmul".split()
-)
+from breakeven._gates import sentence_for
+from breakeven._installation import LIBRARIES, is_installed, left_alone, plans_for
 
 
 class Explanation(NamedTuple):
@@ -28,10 +23,15 @@ class Explanation(NamedTuple):
         return self.text
 
 
-def _is_taken_over(function: object) -> bool:
-    numpy = sys.modules.get("numpy")
-    listed = numpy and [numpy.matmul, *(getattr(numpy.linalg, x, None) for x in _NUMPY_FUNCTIONS)]
-    return isinstance(function, Gate) or any(function is known for known in listed or ())
+def _name_of(function: object) -> str:
+    """The name under which it is taken over. It raises TypeError if it is not one of those."""
+    for library in filter(sys.modules.__contains__, LIBRARIES):
+        for path, name in plans_for(library).FUNCTIONS.items():
+            module, _, attribute = path.rpartition(".")
+            if getattr(sys.modules[module], attribute, None) is function:
+                return str(name)
+    name = getattr(function, "__name__", type(function).__name__)
+    raise TypeError(f"{name!r} is not one of the functions that breakeven takes over")
 
 
 def _require_plain(arguments: Iterable[object]) -> None:
@@ -51,9 +51,10 @@ def explain(function: Callable[..., Any], /, *arguments: Any, **named: Any) -> E
     """
     if not is_installed():
         raise RuntimeError("explain() needs breakeven to be on: call breakeven.install() first")
-    if not _is_taken_over(function):
-        name = getattr(function, "__name__", type(function).__name__)
-        raise TypeError(f"{name!r} is not one of the functions that breakeven takes over")
+    name = _name_of(function)
+    for part, cause in left_alone().items():
+        if f"{name}.".startswith(f"{part}."):
+            return Explanation(None, None, "not_taken_over", None, None, sentence_for(part, cause))
     _require_plain((*arguments, *named.values()))
     routine = ""
     is_product = function.__name__ == "matmul"

@@ -1,85 +1,127 @@
-"""Puts gates in the place of a library's functions, and takes them out again."""
+"""Puts gates in front of a library's functions, takes them out again, and notes what is left."""
 
 import contextlib
-import functools
+import inspect
 import os
-import re
 import sys
 from collections.abc import Callable
-from types import ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from breakeven import _native
+from breakeven._command import tell_summary
 
 Function = Callable[..., Any]
 Plan = Callable[..., object]
 
-
-def release_of(module: ModuleType) -> tuple[int, ...]:
-    """Its major and minor number."""
-    return tuple(map(int, re.findall(r"\d+", module.__version__)[:2]))
-
-
-def library_behind(module: ModuleType, routine: str) -> "_native.Library | None":
-    return _native.library_behind(os.fsencode(module.__file__ or ""), routine)
+# Python passes over the frames of a file with these words in its name when it finds the line that a
+# warning is about. So the library's warnings still name the program's.
+_HIDDEN_FILE = "<breakeven's gate, hidden from warnings like importlib._bootstrap>"
 
 
-class Gate(_native.Gate):
-    """It passes for the original, as a key too: other array types list NumPy's functions."""
-
-    __wrapped__: Function
-    __qualname__: str
-
-    def __init__(
-        self,
-        original: Function,
-        plan: Plan,
-        library: "_native.Library",
-        weighed: tuple[int, str] = (0, "a"),
-    ) -> None:
-        super().__init__(original, plan, weighed, sys.modules["numpy"].ndarray, library)
-        functools.update_wrapper(self, original, updated=())
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.__wrapped__, name)
-
-    def __eq__(self, other: object) -> bool:
-        return other is self or other is self.__wrapped__
-
-    def __hash__(self) -> int:
-        return hash(self.__wrapped__)
-
-    def __repr__(self) -> str:
-        return repr(self.__wrapped__)
-
-    def __reduce__(self) -> str:
-        return self.__qualname__
+class Unfamiliar(Exception):
+    """A library lacks a hook that we know, or has changed it. The message says how."""
 
 
-def _exchange_everywhere(pairs: list[tuple[Any, Any]]) -> None:
-    """Modules that have imported a function by name hold references of their own."""
-    successors = {id(old): new for old, new in pairs}
-    for module in list(sys.modules.values()):
-        # Asking a lazy module for anything would load it.
-        if issubclass(type(module), ModuleType):
-            names = ModuleType.__getattribute__(module, "__dict__")
-            if not successors.keys().isdisjoint(map(id, list(names.values()))):
-                for name, value in list(names.items()):
-                    if id(value) in successors:
-                        names[name] = successors[id(value)]
+def library_behind(module: ModuleType, routine: str) -> "_native.Library":
+    library = _native.library_behind(os.fsencode(module.__file__ or ""), routine)
+    if library is None:
+        raise Unfamiliar(f"{module.__name__} does not get {routine} from a shared library")
+    return library
 
 
-class Replacements:
+def gate(
+    original: Function, plan: Plan, library: "_native.Library", weighed: tuple[int, str] = (0, "a")
+) -> _native.Gate:
+    return _native.Gate(original, plan, weighed, sys.modules["numpy"].ndarray, library)
+
+
+def require_parameters(function: Function, known: list[inspect.Parameter]) -> None:
+    """It may have more, since a call that names one of those is left to it."""
+    signature = inspect.signature(function)
+    found = signature.parameters
+    in_order = [x.name for x in known if x.kind is x.POSITIONAL_OR_KEYWORD]
+    named = [x for x in known if x.kind is not x.VAR_KEYWORD]
+    if list(found)[: len(in_order)] != in_order or not all(
+        x.name in found and found[x.name].default == x.default for x in named
+    ):
+        raise Unfamiliar(f"its parameters have changed to {signature}")
+
+
+def _copy_of(function: FunctionType) -> FunctionType:
+    code, names = function.__code__, function.__globals__
+    copy = FunctionType(code, names, function.__name__, function.__defaults__, function.__closure__)
+    copy.__kwdefaults__ = function.__kwdefaults__
+    copy.__qualname__ = function.__qualname__
+    return copy
+
+
+def _code_that_calls(target: Function, like: CodeType) -> CodeType:
+    """A function's new code must have as many free variables as its old, though it uses none."""
+    cells = ", ".join(like.co_freevars)
+    source = (
+        f"def outer({cells}):\n"
+        "    def inner(*_arguments, **_named):\n"
+        "        _target = 'target'\n"
+        "        return _target(*_arguments, **_named)\n"
+        f"        [{cells}]\n"
+        "    return inner\n"
+    )
+    names: dict[str, Any] = {}
+    exec(compile(source, _HIDDEN_FILE, "exec"), names)
+    code: CodeType = names["outer"](*like.co_freevars).__code__
+    constants = tuple(target if x == "target" else x for x in code.co_consts)
+    return code.replace(co_name=like.co_name, co_consts=constants)
+
+
+class Takeovers:
+    """`left_alone` maps each library or function that was not understood to the cause."""
+
     def __init__(self) -> None:
+        self.left_alone: dict[str, str] = {}
         self._undoing = contextlib.ExitStack()
 
-    def everywhere(self, gates: list[Gate]) -> None:
-        self._undoing.callback(_exchange_everywhere, [(gate, gate.__wrapped__) for gate in gates])
-        _exchange_everywhere([(gate.__wrapped__, gate) for gate in gates])
+    def attempt(self, name: str, take_over: Callable[[], object]) -> bool:
+        """Returns whether it succeeded. A program's import must not fail for our sake."""
+        try:
+            take_over()
+        except Exception as error:
+            if not _native.is_own_error(error):
+                raise
+            is_worded = isinstance(error, Unfamiliar)
+            self.left_alone[name] = str(error) if is_worded else f"{type(error).__name__}: {error}"
+            tell_summary(sentence_for(name, self.left_alone[name]))
+            return False
+        return True
 
-    def attribute(self, module: ModuleType, name: str, value: object) -> None:
-        self._undoing.callback(setattr, module, name, getattr(module, name))
-        setattr(module, name, value)
+    def function(self, function: object, gate_for: Callable[[Function], Function]) -> None:
+        """Changes it in place, so every reference to it, and whatever is keyed by it, stays good.
+
+        `gate_for` gets a function that does what it did.
+        """
+        if not isinstance(function, FunctionType):
+            raise Unfamiliar("it is not written in Python")
+        if function.__globals__["__name__"].partition(".")[0] not in ("numpy", "scipy"):
+            raise Unfamiliar("the program has replaced it")
+        original = _copy_of(function)
+        code = _code_that_calls(gate_for(original), function.__code__)
+        if "__wrapped__" not in vars(function):
+            # These are where `inspect` and `help` look first.
+            self.attribute(function, "__signature__", inspect.signature(function))
+            self.attribute(function, "__wrapped__", original)
+        self.attribute(function, "__code__", code)
+
+    def attribute(self, owner: object, name: str, value: object) -> None:
+        if hasattr(owner, name):
+            self._undoing.callback(setattr, owner, name, getattr(owner, name))
+        else:
+            self._undoing.callback(delattr, owner, name)
+        setattr(owner, name, value)
 
     def undo(self) -> None:
         self._undoing.close()
+        self.left_alone.clear()
+
+
+def sentence_for(name: str, cause: str) -> str:
+    return f"{name} is not taken over, so only its BLAS and LAPACK calls are routed: {cause}."

@@ -7,6 +7,8 @@ import re
 from typing import Any
 
 from breakeven import _native
+from breakeven._gates import sentence_for
+from breakeven._installation import left_alone
 
 
 def _text_from(function: str, *arguments: int) -> str:
@@ -29,12 +31,20 @@ def _json_from(function: str, *arguments: int) -> Any:
     return json.loads(_text_from(function, *arguments))
 
 
+def _lines_for(causes: dict[str, str]) -> str:
+    return "".join(f"{sentence_for(*entry)}\n" for entry in causes.items())
+
+
 class Report:
-    """It shows as text, or as a page. `data` is `breakeven report --json`, for each BLAS."""
+    """It shows as text, or as a page. `data` is `breakeven report --json`, for each BLAS.
+
+    `left_alone` maps each library or function that the package does not understand to the cause.
+    """
 
     def __init__(self, text: str, data: dict[str, Any], page: str) -> None:
         self._text = text
-        self._advice = _advice_for(text)
+        self.left_alone = left_alone()
+        self._advice = _advice_for(text) + _lines_for(self.left_alone)
         self._page = page
         self.data = data
 
@@ -78,6 +88,7 @@ class Summary:
     def __init__(self, routines: dict[str, dict[str, float]], reasons: dict[str, float]) -> None:
         self.routines = routines
         self.reasons = reasons
+        self._remarks = _lines_for(left_alone())
 
     def __sub__(self, earlier: "Summary") -> "Summary":
         def since(now: dict[str, float], then: dict[str, float]) -> dict[str, float]:
@@ -101,11 +112,11 @@ class Summary:
     def _why(self) -> str:
         parts = sorted(self.reasons.items(), key=lambda part: -part[1])
         listed = ", ".join(f"{why} {time:.3f} s" for why, time in parts)
-        return listed and f"On the CPU: {listed}"
+        return f"{listed and f'On the CPU: {listed}'}\n{self._remarks}".strip()
 
     def __repr__(self) -> str:
         if not self.routines:
-            return "No call was large enough to be routed."
+            return f"No call was large enough to be routed.\n{self._remarks}".rstrip()
         lines = ["{:<18}{:>10}{:>10}{:>10}{:>10}{:>10}".format(*row) for row in self._rows()]
         return "\n".join([*lines, self._why()]).rstrip()
 

@@ -10,8 +10,10 @@ from typing import Literal
 
 from breakeven import _native
 from breakeven._command import WORKERS_VARIABLE
-from breakeven._gates import Replacements
+from breakeven._gates import Takeovers
 from breakeven._imports import ImportWatch
+
+LIBRARIES = ("numpy", "scipy.linalg")
 
 _MODES = ("auto", "cpu", "gpu")
 _AS_CONFIGURED = len(_MODES)
@@ -23,17 +25,22 @@ def _exchange_mode(number: int) -> int:
     return _native.exchange_mode(number)
 
 
+def plans_for(library: str) -> ModuleType:
+    """Our module for one of LIBRARIES, which imports NumPy."""
+    return importlib.import_module(f"breakeven._{library.partition('.')[0]}")
+
+
 class _Installation:
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self.is_on = False
         self._mode_while_on: int | None = None
-        self._replacements = Replacements()
-        self._watch = ImportWatch({"numpy": self._take_over, "scipy.linalg": self._take_over})
+        self.takeovers = Takeovers()
+        self._watch = ImportWatch(dict.fromkeys(LIBRARIES, self._take_over))
 
     def _take_over(self, module: ModuleType) -> None:
-        library = module.__name__.partition(".")[0]
-        importlib.import_module(f"breakeven._{library}").take_over(module, self._replacements)
+        plans = plans_for(module.__name__)
+        self.takeovers.attempt(module.__name__, lambda: plans.take_over(module, self.takeovers))
 
     def turn_on(self) -> None:
         with self._lock:
@@ -53,7 +60,7 @@ class _Installation:
                 return
             self.is_on = False
             self._watch.stop()
-            self._replacements.undo()
+            self.takeovers.undo()
             _native.close_pool()
             self._mode_while_on = _exchange_mode(_MODES.index("cpu"))
             os.environ.pop(WORKERS_VARIABLE, None)
@@ -64,6 +71,11 @@ _installation = _Installation()
 
 def is_installed() -> bool:
     return _installation.is_on
+
+
+def left_alone() -> dict[str, str]:
+    """As Takeovers'."""
+    return dict(_installation.takeovers.left_alone)
 
 
 def install() -> None:

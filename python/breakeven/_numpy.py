@@ -4,20 +4,18 @@ Its `linalg` computes in double precision whatever it is given, and asks for tha
 """
 
 import functools
+import inspect
 import sys
 from collections.abc import Callable
 from types import ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from breakeven import _jobs, _native, _stacks
-from breakeven._gates import Gate, Replacements, library_behind, release_of
+from breakeven._gates import Takeovers, Unfamiliar, gate, library_behind, require_parameters
 from breakeven._jobs import Array, same
 from breakeven._native import Job, Vectors
-
-# The oldest that is understood, and the first that is not.
-RELEASES = ((2, 1), (2, 6))
 
 _JobPlan = Callable[..., Job | None]
 
@@ -176,40 +174,99 @@ def _both(single: _JobPlan, batched: _JobPlan, *options: object) -> tuple[_JobPl
     return functools.partial(single, *options), functools.partial(batched, *options)
 
 
-# For one matrix, and for a batch.
-_UFUNC_PLANS: dict[str, tuple[_JobPlan, _JobPlan | None]] = {
-    "solve": (_solve, _solve_batch),
-    "solve1": (_solve_for_vector, _solve_batch_for_vector),
-    "inv": (_inv, _inv_batch),
-    "det": (_det, None),
-    "slogdet": (_slogdet, None),
-    "cholesky_lo": _both(_cholesky, _cholesky_batch, True),
-    "cholesky_up": _both(_cholesky, _cholesky_batch, False),
-    "eigh_lo": _both(_eigh, _eigh_batch, True, "C"),
-    "eigh_up": _both(_eigh, _eigh_batch, False, "C"),
-    "eigvalsh_lo": _both(_eigh, _eigh_batch, True, None),
-    "eigvalsh_up": _both(_eigh, _eigh_batch, False, None),
-    "eig": (functools.partial(_eig, "C"), None),
-    "eigvals": (functools.partial(_eig, None), None),
-    "svd": (functools.partial(_svd, Vectors.none), None),
-    "svd_s": (functools.partial(_svd, Vectors.thin), None),
-    "svd_f": (functools.partial(_svd, Vectors.full), None),
-    "lstsq": (_lstsq, None),
+class _Ufunc(NamedTuple):
+    """Its core dimensions, and its plans for one matrix and for a batch."""
+
+    signature: str
+    single: _JobPlan
+    batched: _JobPlan | None = None
+
+
+_SQUARE = "(m,m)->(m,m)"
+_VALUES = "(m,m)->(m)"
+_VECTORS = "(m,m)->(m),(m,m)"
+
+# By the function of numpy.linalg that calls them.
+_UFUNCS: dict[str, dict[str, _Ufunc]] = {
+    "solve": {
+        "solve": _Ufunc("(m,m),(m,n)->(m,n)", _solve, _solve_batch),
+        "solve1": _Ufunc("(m,m),(m)->(m)", _solve_for_vector, _solve_batch_for_vector),
+    },
+    "inv": {"inv": _Ufunc(_SQUARE, _inv, _inv_batch)},
+    "det": {"det": _Ufunc("(m,m)->()", _det)},
+    "slogdet": {"slogdet": _Ufunc("(m,m)->(),()", _slogdet)},
+    "cholesky": {
+        "cholesky_lo": _Ufunc(_SQUARE, *_both(_cholesky, _cholesky_batch, True)),
+        "cholesky_up": _Ufunc(_SQUARE, *_both(_cholesky, _cholesky_batch, False)),
+    },
+    "eigh": {
+        "eigh_lo": _Ufunc(_VECTORS, *_both(_eigh, _eigh_batch, True, "C")),
+        "eigh_up": _Ufunc(_VECTORS, *_both(_eigh, _eigh_batch, False, "C")),
+    },
+    "eigvalsh": {
+        "eigvalsh_lo": _Ufunc(_VALUES, *_both(_eigh, _eigh_batch, True, None)),
+        "eigvalsh_up": _Ufunc(_VALUES, *_both(_eigh, _eigh_batch, False, None)),
+    },
+    "eig": {"eig": _Ufunc(_VECTORS, functools.partial(_eig, "C"))},
+    "eigvals": {"eigvals": _Ufunc(_VALUES, functools.partial(_eig, None))},
+    "svd": {
+        "svd": _Ufunc("(m,n)->(p)", functools.partial(_svd, Vectors.none)),
+        "svd_s": _Ufunc("(m,n)->(m,p),(p),(p,n)", functools.partial(_svd, Vectors.thin)),
+        "svd_f": _Ufunc("(m,n)->(m,m),(p),(n,n)", functools.partial(_svd, Vectors.full)),
+    },
+    "lstsq": {"lstsq": _Ufunc("(m,n),(m,nrhs),()->(n,nrhs),(nrhs),(),(p)", _lstsq)},
+}
+
+# Each function that comes to a gate, and the name under which it would be left alone.
+FUNCTIONS = {
+    **{f"numpy.linalg.{name}": f"numpy.linalg.{name}" for name in (*_UFUNCS, "qr")},
+    **dict.fromkeys(("numpy.linalg.svdvals", "numpy.linalg.pinv"), "numpy.linalg.svd"),
+    **dict.fromkeys(("numpy.matmul", "numpy.linalg.matmul"), "numpy.matmul"),
 }
 
 
-def take_over(numpy: ModuleType, replacements: Replacements) -> None:
-    if not RELEASES[0] <= release_of(numpy) < RELEASES[1]:
-        return
+def _require_signature(ufunc: np.ufunc, known: str) -> None:
+    if (ufunc.signature or "").replace(" ", "") != known:
+        raise Unfamiliar(f"the ufunc {ufunc.__name__} has changed to {ufunc.signature}")
+
+
+def require_familiar() -> None:
+    """Every plan needs these, SciPy's too."""
+    if not hasattr(np, "vecdot") or "copy" not in inspect.signature(np.reshape).parameters:
+        raise Unfamiliar(f"NumPy {np.__version__} lacks functions that came with 2.1")
     _native.prepare_pool()
-    if blas := library_behind(sys.modules["numpy._core._multiarray_umath"], "dgemm"):
+
+
+def take_over(numpy: ModuleType, takeovers: Takeovers) -> None:
+    require_familiar()
+
+    def take_over_matmul() -> None:
+        _require_signature(numpy.matmul, "(n?,k),(k,m?)->(n?,m?)")
+        blas = library_behind(sys.modules["numpy._core._multiarray_umath"], "dgemm")
         _native.take_over_matmul(numpy.matmul, blas)
+
+    takeovers.attempt("numpy.matmul", take_over_matmul)
+    takeovers.attempt("numpy.linalg", functools.partial(_take_over_linalg, takeovers))
+
+
+def _take_over_linalg(takeovers: Takeovers) -> None:
     linalg = sys.modules["numpy.linalg._linalg"]
-    ufuncs = linalg._umath_linalg
-    if lapack := library_behind(ufuncs, "dgetrf"):
-        gates = {
-            name: Gate(getattr(ufuncs, name), functools.partial(_for_ufunc, *plans, lapack), lapack)
-            for name, plans in _UFUNC_PLANS.items()
-        }
-        replacements.attribute(linalg, "_umath_linalg", SimpleNamespace(**vars(ufuncs) | gates))
-        replacements.everywhere([Gate(linalg.qr, _qr, lapack)])
+    lapack = library_behind(linalg._umath_linalg, "dgetrf")
+    gates = SimpleNamespace(**vars(linalg._umath_linalg))
+    takeovers.attribute(linalg, "_umath_linalg", gates)
+
+    def take_over_ufuncs(ufuncs: dict[str, _Ufunc]) -> None:
+        for name, known in ufuncs.items():
+            _require_signature(getattr(gates, name), known.signature)
+        for name, known in ufuncs.items():
+            plan = functools.partial(_for_ufunc, known.single, known.batched, lapack)
+            setattr(gates, name, gate(getattr(gates, name), plan, lapack))
+
+    def take_over_qr() -> None:
+        require_parameters(linalg.qr, list(inspect.signature(_qr).parameters.values()))
+        # Beneath the dispatch to other array types.
+        takeovers.function(linalg.qr.__wrapped__, lambda original: gate(original, _qr, lapack))
+
+    for function, ufuncs in _UFUNCS.items():
+        takeovers.attempt(f"numpy.linalg.{function}", functools.partial(take_over_ufuncs, ufuncs))
+    takeovers.attempt("numpy.linalg.qr", take_over_qr)

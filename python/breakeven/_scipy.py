@@ -4,6 +4,8 @@ A plan has its function's parameters, so a call with any other goes to the origi
 that lets SciPy work in the argument's own memory, since it then makes no copy.
 """
 
+import functools
+import inspect
 import math
 import sys
 from types import ModuleType
@@ -11,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from breakeven import _conditioning, _jobs, _native, _scipy_stacks, _stacks
+from breakeven import _conditioning, _jobs, _native, _numpy, _scipy_stacks, _stacks
 from breakeven import _scipy_decompositions as decompositions
-from breakeven._gates import Function, Gate, Replacements, library_behind, release_of
+from breakeven._gates import Function, Takeovers, gate, library_behind, require_parameters
 from breakeven._jobs import Array, Check, Order, order_of
 from breakeven._native import Job, Routine, Transpose
 from breakeven._scipy_habits import (
@@ -26,9 +28,6 @@ from breakeven._scipy_habits import (
     shaped_like,
     symmetry_of,
 )
-
-# The oldest that is understood, and the first that is not.
-RELEASES = ((1, 14), (1, 19))
 
 _TRANSPOSES = {0: Transpose.none, 1: Transpose.transpose, 2: Transpose.adjoint}
 
@@ -251,11 +250,18 @@ _PLANS: dict[str, tuple[Function, str]] = {
 }
 
 
-def _gate_for(name: str, original: Function, lapack: "_native.Library") -> Gate:
-    single, weighed = _PLANS[name]
-    parameters = single.__code__.co_varnames[1 : single.__code__.co_argcount]
+FUNCTIONS = {f"scipy.linalg.{name}": f"scipy.linalg.{name}" for name in _PLANS}
 
-    def plan(*arguments: Any, **named: Any) -> object:
+
+def _take_over_function(
+    takeovers: Takeovers, linalg: ModuleType, name: str, lapack: "_native.Library"
+) -> None:
+    single, weighed = _PLANS[name]
+    _, *known = inspect.signature(single).parameters.values()
+    require_parameters(getattr(linalg, name), known)
+    parameters = [x.name for x in known if x.kind is x.POSITIONAL_OR_KEYWORD]
+
+    def plan(original: Function, /, *arguments: Any, **named: Any) -> object:
         if not any(map(_stacks.is_stack, (*arguments, *named.values()))):
             return single(original, *arguments, **named)
         given = dict(zip(parameters[: len(arguments)], arguments, strict=True))
@@ -263,11 +269,16 @@ def _gate_for(name: str, original: Function, lapack: "_native.Library") -> Gate:
             return None
         return _scipy_stacks.plan(name, original, single, given | named, lapack)
 
-    return Gate(original, plan, lapack, (parameters.index(weighed), weighed))
+    place = parameters.index(weighed), weighed
+    takeovers.function(
+        getattr(linalg, name),
+        lambda original: gate(original, functools.partial(plan, original), lapack, place),
+    )
 
 
-def take_over(linalg: ModuleType, replacements: Replacements) -> None:
-    if not RELEASES[0] <= release_of(sys.modules["scipy"]) < RELEASES[1]:
-        return
-    if lapack := library_behind(sys.modules["scipy.linalg._flapack"], "dgetrf"):
-        replacements.everywhere([_gate_for(name, getattr(linalg, name), lapack) for name in _PLANS])
+def take_over(linalg: ModuleType, takeovers: Takeovers) -> None:
+    _numpy.require_familiar()
+    lapack = library_behind(sys.modules["scipy.linalg._flapack"], "dgetrf")
+    for name in _PLANS:
+        step = functools.partial(_take_over_function, takeovers, linalg, name, lapack)
+        takeovers.attempt(f"scipy.linalg.{name}", step)

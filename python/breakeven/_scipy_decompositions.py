@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from breakeven import _jobs
-from breakeven._gates import Function, release_of
+from breakeven._gates import Function
 from breakeven._jobs import Array, order_of
 from breakeven._native import Job, Routine, Vectors
 from breakeven._scipy_habits import (
     example_of,
     finiteness_check,
+    gives_undefined_residuals,
     is_in_place,
     may_be_banded,
     orders_of,
@@ -150,7 +151,7 @@ def lstsq(
     if driver != "gelsd" or not _jobs.are_matrices(a, given) or len(a) != len(b) or not cutoff < 1:
         return None
     (m, n), (order,) = a.shape, orders_of(original, a, given)
-    is_batched = release_of(sys.modules["scipy"]) >= (1, 18)
+    is_batched = gives_undefined_residuals(original)
     if is_batched and (is_in_place(overwrite_a, a) or is_in_place(overwrite_b, b)):
         return None
 

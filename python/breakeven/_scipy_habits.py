@@ -35,6 +35,13 @@ def orders_of(
     return [order_of(part) for part in parts if np.ndim(part) == 2]
 
 
+@functools.cache
+def gives_undefined_residuals(lstsq: Function) -> bool:
+    """Whether it has NaN for those of a deficient matrix, as the form that takes stacks does."""
+    residuals = _native.call_unrouted(lambda: lstsq(np.eye(3, 2) * [1, 0], np.ones(3)))[1]
+    return bool(np.size(residuals))
+
+
 def may_be_banded(a: Array) -> bool:
     """SciPy looks for triangles and bands, whose zeros it keeps exact."""
     return not (a[..., -1, 0].all() and a[..., 0, -1].all())

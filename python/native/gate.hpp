@@ -20,7 +20,7 @@ struct Job {
 /// routed, and the others follow it.
 nanobind::object run_on_device(const Job& job, void* library, bool is_first);
 
-/// Stands in for a library's function. It adds no frame, so the original's warnings name the
+/// Stands in front of a library's function. It adds no frame, so the original's warnings name the
 /// program's own line.
 class Gate {
  public:

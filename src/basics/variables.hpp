@@ -14,7 +14,7 @@ inline constexpr const char* start_up_in_call_cost = "start_up_in_call";  ///< W
 inline constexpr const char* calibration_cost = "calibration";
 
 /// Or an `unrouted` routine and its `seconds`. Or, as `loaded`, one of these parts of a library's
-/// name.
+/// name. Or a `remark` of the Python package's, to be printed.
 inline constexpr std::array library_marks{"libjulia", "libR.so", "libmkl", "blas", "blis"};
 
 /// Names a file, and has each process measure the BLAS libraries that it has loaded as it exits.

@@ -54,6 +54,8 @@ bool RunAccount::take(const nlohmann::json& line) {
     unrouted_[line["unrouted"].get<std::string>()] += line.at("seconds").get<double>();
   } else if (line.contains("loaded")) {
     loaded_.insert(line["loaded"].get<std::string>());
+  } else if (line.contains("remark")) {
+    remarks_.insert(line["remark"].get<std::string>());
   } else {
     return false;
   }
@@ -86,6 +88,12 @@ void RunAccount::print_unrouted(std::ostream& out) const {
   for (const auto& [routine, seconds] : longest_first(unrouted_)) {
     print_line(out, "  " + routine, seconds,
                formatted(" ({:.0f}%)", 100 * seconds / wall_seconds_));
+  }
+}
+
+void RunAccount::print_remarks(std::ostream& out) const {
+  for (const std::string& remark : remarks_) {
+    out << "breakeven: " << remark << '\n';
   }
 }
 

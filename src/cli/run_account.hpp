@@ -28,6 +28,9 @@ class RunAccount {
 
   void print_unrouted(std::ostream& out) const;
 
+  /// Each once, however many workers made it.
+  void print_remarks(std::ostream& out) const;
+
   /// For a run in which no call was intercepted.
   void print_advice(std::ostream& out) const;
 
@@ -38,6 +41,7 @@ class RunAccount {
   std::map<std::string, double> costs_;
   std::map<std::string, double> unrouted_;
   std::set<std::string> loaded_;
+  std::set<std::string> remarks_;
 };
 
 }  // namespace breakeven::cli

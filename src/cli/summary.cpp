@@ -247,6 +247,7 @@ void print_summary(std::ostream& out, std::istream& trace, const std::optional<R
     account.print_advice(out);
   }
   account.print_unrouted(out);
+  account.print_remarks(out);
 }
 
 int summary(const SummaryArguments& arguments) {

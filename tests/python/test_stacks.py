@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import scipy
 import scipy.linalg as sl
-from breakeven._gates import release_of
 from comparing import (
     assert_close,
     assert_same_outcome,
@@ -43,7 +42,7 @@ def names_for(dtype, layout, count):
 
 
 def skip_if_refused(call):
-    if call.startswith("sl.") and release_of(scipy) < (1, 16):
+    if call.startswith("sl.") and np.lib.NumpyVersion(scipy.__version__) < "1.16.0":
         pytest.skip("this SciPy takes no stacks")
 
 

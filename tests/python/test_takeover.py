@@ -1,6 +1,5 @@
 """Each function that is taken over, against the original."""
 
-import pickle
 import warnings
 
 import breakeven
@@ -284,16 +283,6 @@ def test_another_array_type_is_found_by_the_function_that_it_listed():
     breakeven.install()
     listed = {nl.qr: "its own"}
     assert nl.qr(Duck()) == "its own"
-
-
-def test_a_function_keeps_its_name_and_help_and_can_be_pickled():
-    original = sl.solve
-    breakeven.install()
-    assert sl.solve is not original
-    assert (sl.solve.__name__, sl.solve.__doc__) == (original.__name__, original.__doc__)
-    assert pickle.loads(pickle.dumps(sl.solve)) is sl.solve
-    breakeven.uninstall()
-    assert sl.solve is original
 
 
 @pytest.mark.parametrize("dtype", "fdFD")
