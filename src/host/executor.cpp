@@ -13,6 +13,7 @@
 #include "routines/family.hpp"
 #include "routines/stages.hpp"
 
+#include <cmath>
 #include <vector>
 
 namespace breakeven::host {
@@ -22,6 +23,19 @@ bool is_composite(const Call& call) {
   const RoutineSpec& routine = spec_of(call);
   return routine.pipeline == Pipeline::solver && routine.has(Trait::factors) &&
          routine.has(Trait::solves);
+}
+
+/// The `info` that the reference LAPACK gives a Cholesky factorization of a matrix with a NaN,
+/// which reaches the diagonal from anywhere in the triangle. OpenBLAS and Eigen report success.
+Index first_undefined_pivot(const Call& call) {
+  return with_scalar(call.scalar, [&]<class T>(T /*type*/) {
+    for (Index i = 0; i < call.n; ++i) {
+      if (std::isnan(std::real(call.a.as<T>()[i + i * call.a.ld]))) {
+        return i + 1;
+      }
+    }
+    return Index{0};
+  });
 }
 
 }  // namespace
@@ -39,10 +53,12 @@ const Kernels* Executor::kernels_for(const Call& call) const {
   return last_resort;
 }
 
-// The preferred provider's two stages come before the other's gesv or posv.
+// The preferred provider's two stages come before the other's gesv. A library's posv would go on to
+// overwrite b from a factor that is NaN.
 const Kernels* Executor::whole_on(const Call& call) const {
   const Kernels* kernels = kernels_for(call);
-  return is_composite(call) && kernels != kernels_[0] ? nullptr : kernels;
+  const bool prefers_stages = kernels != kernels_[0] || has(call, Trait::cholesky);
+  return is_composite(call) && prefers_stages ? nullptr : kernels;
 }
 
 bool Executor::supports(const Call& call) const {
@@ -87,7 +103,10 @@ Index Executor::run(const Call& call) const {
     return decompose_preserving(*this, call);
   }
   if (const Kernels* kernels = whole_on(call)) {
-    return kernels->run(call);
+    const Index info = kernels->run(call);
+    const bool has_new_factor =
+        info == 0 && has(call, Trait::cholesky) && has(call, Trait::factors);
+    return has_new_factor ? first_undefined_pivot(call) : info;
   }
   if (!supports(call)) {
     throw Error(formatted("{}: no BLAS or LAPACK library was found that takes these sizes",
