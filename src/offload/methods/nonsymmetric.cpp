@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <span>
 
 namespace breakeven::offload {
@@ -71,6 +72,32 @@ double one_norm(const Call& call, int threads) {
   return std::ranges::max(sums);
 }
 
+/// A reflection in a fixed, random direction.
+class Reflection {
+ public:
+  Reflection(Workbench& bench, Index order) : bench_(bench), direction_(bench.matrix(order, 1)) {
+    const Numbers numbers = probe_numbers(order, 1);
+    bench.write(numbers, direction_);
+    weight_ =
+        -2 / std::inner_product(numbers.begin(), numbers.end(), numbers.begin(), Number()).real();
+  }
+
+  void apply_to(const DeviceMatrix& square, From from) const {
+    const bool is_left = from == From::left;
+    const DeviceMatrix parts =
+        product(bench_, square, is_left ? Transpose::adjoint : Transpose::none, direction_);
+    multiply_into(bench_, {is_left ? direction_ : parts},
+                  {is_left ? parts : direction_, Transpose::adjoint}, square, 1, weight_);
+  }
+
+ private:
+  using Number = Numbers::value_type;
+
+  Workbench& bench_;
+  DeviceMatrix direction_;
+  double weight_;
+};
+
 /// a x = x lambda.
 class Eigensystem {
  public:
@@ -99,17 +126,7 @@ class Eigensystem {
   /// On the host.
   Storage left_vectors() {
     require_plausible(left_residual_, bench_.scalar(), n_);
-    const Storage y = bench_.fetch(y_);
-    with_scalar(y_.scalar, [&]<class T>(T /*type*/) {
-      const double bytes = Access{n_, n_}.elements() * sizeof(T);
-      host::parallel_for(std::ssize(columns_), bytes, bench_.threads(), [&](Range vectors) {
-        for (const Range cols : std::span(columns_).subspan(vectors.begin, vectors.size())) {
-          T* first = y.as<T>() + cols.begin * y.ld;
-          normalize(first, cols.size() == 2 ? first + y.ld : nullptr, n_);
-        }
-      });
-    });
-    return y;
+    return normalized(y_);
   }
 
   /// If x = q r, then qᴴ a q = r lambda r⁻¹.
@@ -147,8 +164,29 @@ class Eigensystem {
     }
   }
 
+  /// On the host. It waits for the kernels.
+  Storage normalized(const DeviceMatrix& matrix) {
+    const Storage found = bench_.fetch(matrix);
+    with_scalar(matrix.scalar, [&]<class T>(T /*type*/) {
+      const double bytes = Access{n_, n_}.elements() * sizeof(T);
+      host::parallel_for(std::ssize(columns_), bytes, bench_.threads(), [&](Range vectors) {
+        for (const Range cols : std::span(columns_).subspan(vectors.begin, vectors.size())) {
+          T* first = found.as<T>() + cols.begin * found.ld;
+          normalize(first, cols.size() == 2 ? first + found.ld : nullptr, n_);
+        }
+      });
+    });
+    return found;
+  }
+
+  /// On a matrix whose QR steps leave exact zeros, such as a permutation, cuSOLVER 12.0 reads
+  /// outside its shared memory, and that error ends the context for good. So it gets a similar
+  /// matrix with no such pattern.
   void solve() {
+    const Reflection reflection(bench_, n_);
     bench_.copy(a_, work_);
+    reflection.apply_to(work_, From::left);
+    reflection.apply_to(work_, From::right);
     bench_.launch({.routine = Routine::geev,
                    .n = n_,
                    .a = work_.storage,
@@ -172,6 +210,8 @@ class Eigensystem {
       columns_.push_back({j, j + (is_pair ? 2 : 1)});
     }
     lambda_ = block_diagonal(bench_, columns_, numbers);
+    reflection.apply_to(x_, From::left);
+    bench_.load(normalized(x_), x_);
   }
 
   /// The left vectors are the columns of x⁻ᴴ. Their residual is that of x, magnified as much as its
