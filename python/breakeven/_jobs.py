@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from breakeven import _native
-from breakeven._native import Job, Part, Routine, Vectors
+from breakeven._native import Job, Part, Routine, Transpose, Vectors
 
 _T = TypeVar("_T")
 Array = np.ndarray[Any, np.dtype[Any]]
@@ -85,7 +85,9 @@ def invert(
     finish: Finish,
     routine: Routine = Routine.solve_lu,
     lower: bool = True,
+    from_left: bool = False,
 ) -> Job:
+    """It solves a x = 1, or `from_left` x a = 1, as getri does. Only that residual is small."""
     x = np.empty(a.shape, a.dtype, order)
 
     def prepare() -> bool:
@@ -93,7 +95,10 @@ def invert(
         np.fill_diagonal(x, 1)
         return True
 
-    return Job(routine, lambda _: finish(x), a, x, x, k=len(a), lower=lower, prepare=prepare)
+    y, op = (x.T, Transpose.transpose) if from_left else (x, Transpose.none)
+    return Job(
+        routine, lambda _: finish(x), a, y, y, k=len(a), lower=lower, transpose=op, prepare=prepare
+    )
 
 
 def cholesky(a: Array, lower: bool, order: Order, finish: Finish, check: Check = None) -> Job:

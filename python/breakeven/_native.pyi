@@ -82,7 +82,7 @@ class Job:
         extra: _Array | None = None,
         first: int = 0,
         form: int = 1,
-        host_uses_symmetry: bool = False,
+        host_factors_otherwise: bool = False,
     ) -> None: ...
 
 class Library: ...

@@ -89,8 +89,10 @@ def _solve(
         _native.copy(sides[:, :k], x)
         return b if x is given else shaped_like(b, x)
 
-    matrix, count = a.T if transposed and not is_triangle else matrix, sides.shape[1]
-    return Job(routine, finish, matrix, sides, sides, k=count, lower=lower, prepare=prepare)
+    op, count = _TRANSPOSES[bool(transposed) and not is_triangle], sides.shape[1]
+    return Job(
+        routine, finish, matrix, sides, sides, k=count, lower=lower, transpose=op, prepare=prepare
+    )
 
 
 def _inv(
@@ -121,7 +123,7 @@ def _inv(
         bound = norm or _conditioning.norm_bound(a, is_triangle)
         return x if _conditioning.is_clear_by_inverse(a, x, bound) else None
 
-    return _jobs.invert(matrix, order, finish, routine, lower)
+    return _jobs.invert(matrix, order, finish, routine, lower, from_left=not is_triangle)
 
 
 def _cholesky(

@@ -47,7 +47,7 @@ def _solve(
         return x
 
     uses_symmetry = assume_a is None and may_be_symmetric(a)
-    return _stacks.solve(a, sides, sides, "F", finish, fill, host_uses_symmetry=uses_symmetry)
+    return _stacks.solve(a, sides, sides, "F", finish, fill, host_factors_otherwise=uses_symmetry)
 
 
 def _inv(example: Any, a: Array, check_finite: bool = True) -> Job | None:
@@ -57,7 +57,7 @@ def _inv(example: Any, a: Array, check_finite: bool = True) -> Job | None:
     def finish(x: Array) -> Array | None:
         return x if _conditioning.is_clear_by_inverse(a, x, _stacks.norms(a)) else None
 
-    return _stacks.invert(a, order_of(example), finish)
+    return _stacks.invert(a, order_of(example), finish, from_left=True)
 
 
 def _cholesky(example: Any, a: Array, lower: bool = False, check_finite: bool = True) -> Job | None:

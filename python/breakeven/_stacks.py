@@ -113,9 +113,20 @@ def solve(
     return _job(Routine.solve_batched, a, b, x, order, lambda: finish(x), check, k=k, **options)
 
 
-def invert(a: Array, order: Order, finish: Finish) -> Job | None:
+def invert(a: Array, order: Order, finish: Finish, from_left: bool = False) -> Job | None:
+    """As _jobs.invert(). A batch can solve from the left only by factoring the transposes."""
     x = empty(a.shape, a.dtype, order)
-    return _job(Routine.invert_batched, a, None, x, order, lambda: finish(x), None)
+    given, found = (a.mT, x.mT) if from_left else (a, x)
+    return _job(
+        Routine.invert_batched,
+        given,
+        None,
+        found,
+        _jobs.order_of(found),
+        lambda: finish(x),
+        None,
+        host_factors_otherwise=from_left,
+    )
 
 
 def cholesky(a: Array, lower: bool, order: Order) -> Job | None:

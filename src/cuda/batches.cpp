@@ -99,10 +99,10 @@ class Factorizer {
     }
     Items values = items(call_.values, 1);
     values.is_complex = false;
-    check(launch_examine(
-              solver_.stream, count_,
-              {kind_, n_, input, factors, c, cols_, values, b, form_of_b, call_.host_uses_symmetry,
-               sides, at<int>(Room::infos), call_.tau.as<ItemFindings>()}),
+    check(launch_examine(solver_.stream, count_,
+                         {kind_, n_, input, factors, c, cols_, values, b, form_of_b,
+                          call_.host_factors_otherwise, sides, at<int>(Room::infos),
+                          call_.tau.as<ItemFindings>()}),
           name());
   }
 

@@ -55,7 +55,7 @@ struct Examination {
   int result_cols = 0;
   /// An eigensolver's.
   Items values;
-  /// LU's right-hand sides, and Call::host_uses_symmetry.
+  /// LU's right-hand sides, and Call::host_factors_otherwise.
   Items sides;
   Form form_of_sides = Form::same;
   bool judges_each_row = false;

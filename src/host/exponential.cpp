@@ -160,16 +160,17 @@ void Exponential::sum_every_other_term(Index first, Storage sum) {
   multiply(1, square(3), high, 1, sum);
 }
 
-Storage Exponential::finish() {
+double Exponential::scale() const { return std::ldexp(1, -squarings_); }
+
+Storage Exponential::approximate() {
   const Storage even = square(power_count);
   const Storage odd = square(power_count + 1);
   sum_every_other_term(1, even);
-  multiply(std::ldexp(1, -squarings_), a_, even, 0, odd);
+  multiply(scale(), a_, even, 0, odd);
   sum_every_other_term(0, even);
   // (even - odd)⁻¹ (even + odd) is the identity plus twice (even - odd)⁻¹ odd, which rounds less.
   add_powers({1, -1}, power_count, a_);
   const Pivots pivots = side_.pivots(order_);
-  Storage result = square(2);
   add_powers({2}, power_count + 1, square(1));
   side_.run({.routine = Routine::getrf, .m = order_, .n = order_, .a = a_, .pivots = pivots});
   side_.run({.routine = Routine::getrs,
@@ -178,7 +179,12 @@ Storage Exponential::finish() {
              .a = a_,
              .b = square(1),
              .pivots = pivots});
-  add_powers({1, 1}, 0, result);
+  add_powers({1, 1}, 0, square(2));
+  return square(2);
+}
+
+Storage Exponential::square_up(Storage approximant) {
+  Storage result = approximant;
   Storage spare = square(3);
   for (int i = 0; i < squarings_; ++i) {
     multiply(1, result, result, 0, spare);
@@ -192,7 +198,8 @@ Index exponential(const Executor& executor, const Call& call) {
   const CopyShape shape{call.n, call.n, call.scalar};
   const Storage a = side.matrix(call.n, call.n);
   copy(call.a, a, shape, executor.threads());
-  copy(Exponential(side, a, call.n, call.scalar).finish(), call.c, shape, executor.threads());
+  Exponential steps(side, a, call.n, call.scalar);
+  copy(steps.square_up(steps.approximate()), call.c, shape, executor.threads());
   return 0;
 }
 

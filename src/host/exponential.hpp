@@ -35,7 +35,14 @@ class Exponential {
   /// exceeds the growth of its powers.
   [[nodiscard]] bool is_overscaled();
 
-  [[nodiscard]] Storage finish();
+  /// The power of two that scales a down.
+  [[nodiscard]] double scale() const;
+
+  /// The exponential of the scaled matrix. It spoils a.
+  [[nodiscard]] Storage approximate();
+
+  /// The exponential of a, from that.
+  [[nodiscard]] Storage square_up(Storage approximant);
 
  private:
   [[nodiscard]] Storage square(Index place) const;

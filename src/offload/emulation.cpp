@@ -75,8 +75,11 @@ class Emulation {
     renumber(steps.second, steps.first.n);
   }
 
-  /// A getrs or potrs that follows its own factorization, and so is not transposed.
+  /// A getrs or potrs. A transposed one would need its interchanges in reverse, so it is native.
   void substitute(const Call& call) {
+    if (has(call, Trait::lu) && call.trans_a != Transpose::none) {
+      return launch_native(call);
+    }
     interchange(call.b, call.k, call);
     for (const Call& step : triangular_solves(call)) {
       run(step);

@@ -15,7 +15,7 @@ void require_stable_solution(const Call& item, const ItemFindings& found) {
   if (is_complex(item.scalar)) {
     require_moderate(found.scale, item.scalar);
   }
-  const auto most_error = item.host_uses_symmetry ? rounding_error : elimination_error;
+  const auto most_error = item.host_factors_otherwise ? rounding_error : elimination_error;
   if (found.error > most_error(item.scalar, item.n)) {
     throw Unusual{Redo::inaccurate_result};
   }

@@ -117,8 +117,8 @@ struct Call {
   FitParameters fit{};
   Index batch = 1;  ///< The items of a batch.
   Index block = 0;  ///< geqrt's `nb`; 0 for a usual one.
-  /// For a batch of LUs: whether the host would use LDL or Cholesky for an item that is symmetric.
-  bool host_uses_symmetry = false;
+  /// For a batch of LUs: whether the host would factor the transposes, or use an item's symmetry.
+  bool host_factors_otherwise = false;
 
   Inputs inputs = Inputs::as_lapack;
   Method method = Method::any;

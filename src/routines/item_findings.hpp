@@ -10,8 +10,8 @@ struct ItemFindings {
   /// input, and otherwise the largest element or eigenvalue.
   double scale = 0;
   /// An eigensolver's relative error, the backward error of an LU's solutions, or else 0. Infinite
-  /// for a failure or a result that is not finite. With Call::host_uses_symmetry, each equation's
-  /// residual stands beside its own terms, and otherwise beside the largest equation's.
+  /// for a failure or a result that is not finite. With Call::host_factors_otherwise, each
+  /// equation's residual stands beside its own terms, and otherwise beside the largest equation's.
   double error = 0;
   /// For an eigensolver, the ratio of the largest to the least of the input's diagonal, but for
   /// zeros.

@@ -30,8 +30,8 @@ enum class Routine : std::uint8_t {
   potri,
   trtrs,
   trtri,
-  solve_lu,        ///< c = a⁻¹ b, with a and b unchanged.
-  solve_cholesky,  ///< c = a⁻¹ b, likewise.
+  solve_lu,        ///< c = op(a)⁻¹ b from the factors of a, with a and b unchanged.
+  solve_cholesky,  ///< c = a⁻¹ b, with a and b unchanged.
   geqrf,
   orgqr,
   ormqr,

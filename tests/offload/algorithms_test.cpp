@@ -34,5 +34,54 @@ TEST_F(OtherAlgorithms, ASymmetricSolveIsAccurateWhereLuGrows) {
   }
 }
 
+TEST_F(OtherAlgorithms, APivotedQrFindsTheRankBeneathHeavyRows) {
+  constexpr Index m = 90;
+  constexpr Index rank = 30;
+  for (const int bits : {20, 45, 58, 90}) {
+    const Dense random = random_matrix<double>(m, rank, bits);
+    const auto independent = [&](Index i, Index j) {
+      return i < 6 && j < 20 ? 0
+                             : std::ldexp(std::round(4 * random(i, j).real()), i < 6 ? bits : 0);
+    };
+    const TestMatrix<double> a(Dense::generate(m, rank + 10, [&](Index i, Index j) {
+      return j < rank ? independent(i, j) : independent(i, j - 10) - independent(i, j - rank);
+    }));
+    TestMatrix<double> r(Dense(rank + 10, rank + 10));
+    std::vector<Index> order(rank + 10);
+    pivoted_qr(forced_context(), a.view(), r.view(), order);
+    const Dense found = r.values();
+    for (Index i = 0; i < found.rows(); ++i) {
+      EXPECT_EQ(std::abs(found(i, i)) > 0.01, i < rank) << "pivot " << i << ", " << bits << " bits";
+    }
+  }
+}
+
+TEST_F(OtherAlgorithms, EigOfAPermutationKeepsTheDevice) {
+  for (const auto& [type, unit] : {std::pair{Type::d, Number(1)}, {Type::z, Number(0, 1)}}) {
+    const Dense shift = Dense::generate(
+        200, 200, [&, one = unit](Index i, Index j) { return i == (j + 1) % 200 ? one : 0.0; });
+    EXPECT_TRUE(ran_on(Mode::gpu, check_eig_of(shift, forced_context(), {.type = type})));
+  }
+}
+
+TEST_F(OtherAlgorithms, ANanInACholeskyFactorizationIsATypedError) {
+  constexpr Index n = 70;
+  for (const Mode mode : {Mode::gpu, Mode::cpu}) {
+    for (const auto& [row, col] : {std::pair<Index, Index>{0, 0}, {n - 1, n - 1}, {40, 3}}) {
+      Dense spoiled = positive_definite_matrix<double>(n, 1);
+      spoiled(row, col) = NAN;
+      TestMatrix<double> a(spoiled);
+      TestMatrix<double> b(Dense(n, 1, 1));
+      Context& ctx = forced_context();
+      EXPECT_THROW(Cholesky<double>(ctx, a.view(), {.mode = mode}), NotPositiveDefinite);
+      EXPECT_THROW(solve(ctx, a.view(), TestMatrix<double>(Dense(n, 1, 1)).view(), b.view(),
+                         {.structure = Structure::positive_definite, .mode = mode}),
+                   NotPositiveDefinite);
+      EXPECT_TRUE(a.unchanged() && b.unchanged());
+      EXPECT_THROW(potrf(ctx, a.view(), {.mode = mode}), NotPositiveDefinite);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace breakeven::testing

@@ -246,8 +246,9 @@ TYPED_TEST(Numerics, TheInverseOfAUnitTriangleMovesNothingOfItsDiagonal) {
       return downloaded() - before;
     };
     TestMatrix<TypeParam> smaller(triangular_matrix<TypeParam>(n - 1, triangle, 1));
+    // The check of an inverse reads three images of four probes, each of which is a row longer.
     EXPECT_EQ(bytes_of_inverse(a.view(), Diagonal::unit),
-              bytes_of_inverse(smaller.view(), Diagonal::stored));
+              bytes_of_inverse(smaller.view(), Diagonal::stored) + 12 * sizeof(TypeParam));
   }
 }
 

@@ -56,8 +56,8 @@ double error_of_solutions(const Call& item) {
   const double most_terms = std::ranges::max(terms);
   double error = 0;
   for (Index i = 0; i < item.n; ++i) {
-    error =
-        std::fmax(error, std::abs(residual[i]) / (item.host_uses_symmetry ? terms[i] : most_terms));
+    error = std::fmax(
+        error, std::abs(residual[i]) / (item.host_factors_otherwise ? terms[i] : most_terms));
   }
   return error;
 }

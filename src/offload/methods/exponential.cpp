@@ -2,6 +2,7 @@
 
 #include "offload/methods/methods.hpp"
 #include "offload/methods/steps.hpp"
+#include "offload/methods/verification.hpp"
 
 namespace breakeven::offload {
 namespace {
@@ -34,6 +35,21 @@ class DeviceArithmetic final : public host::Arithmetic {
   Workbench& bench_;
 };
 
+/// exp(scale a) times some vectors, by Taylor's series, which shares nothing with the approximant.
+DeviceMatrix series_on(Workbench& bench, const DeviceMatrix& a, double scale,
+                       const DeviceMatrix& vectors) {
+  // The next is under a rounding in FP64, up to a norm of 3.
+  constexpr int last_power = 28;
+  DeviceMatrix sum = copy_of(bench, vectors);
+  DeviceMatrix next = bench.matrix(vectors.rows, vectors.cols);
+  for (int power = last_power; power > 0; --power) {
+    bench.copy(vectors, next);
+    multiply_into(bench, {a}, {sum}, next, 1, scale / power);
+    std::swap(sum, next);
+  }
+  return sum;
+}
+
 }  // namespace
 
 void compute_exponential(Workbench& bench, const Call& call) {
@@ -45,7 +61,11 @@ void compute_exponential(Workbench& bench, const Call& call) {
   if (exponential.is_overscaled()) {
     throw Unusual{Redo::graded};
   }
-  const DeviceMatrix result{exponential.finish(), call.n, call.n, call.scalar};
+  const Probes probes(bench, call.n);
+  const DeviceMatrix image = series_on(bench, a, exponential.scale(), probes.vectors);
+  DeviceMatrix result{exponential.approximate(), call.n, call.n, call.scalar};
+  require_same_image(bench, result, probes, image);
+  result.storage = exponential.square_up(result.storage);
   bench.require_success(result);
   bench.deliver(result, outlet);
 }

@@ -1,5 +1,6 @@
 #include "offload/methods/ldl.hpp"
 
+#include "offload/methods/verification.hpp"
 #include "offload/pivot_checks.hpp"
 #include "routines/stages.hpp"
 
@@ -57,6 +58,15 @@ std::vector<Index> Ldl::order() const {
     std::swap(rows[step.row], rows[step.other]);
   }
   return rows;
+}
+
+std::vector<Index> Ldl::places() const {
+  const std::vector<Index> rows = order();
+  std::vector<Index> places(rows.size());
+  for (Index i = 0; i < call_.n; ++i) {
+    places[rows[i]] = i;
+  }
+  return places;
 }
 
 // LAPACK leaves each column as it was before the later interchanges.
@@ -120,24 +130,43 @@ DeviceMatrix Ldl::load_inverse_of_d() {
 DeviceMatrix Ldl::solution(const DeviceMatrix& b) {
   const DeviceMatrix d = load_inverse_of_d();
   const DeviceMatrix l = load_l();
-  const std::vector<Index> rows = order();
-  bench_.permute_rows(b, rows);
+  bench_.permute_rows(b, order());
   apply(bench_, Routine::trsm, {l, call_.triangle, Transpose::none, Diagonal::unit}, b);
   const DeviceMatrix x = product(bench_, d, Transpose::none, b);
   apply(bench_, Routine::trsm, {l, call_.triangle, mirror_, Diagonal::unit}, x);
-  std::vector<Index> places(rows.size());
-  for (Index i = 0; i < call_.n; ++i) {
-    places[rows[i]] = i;
-  }
-  bench_.permute_rows(x, places);
+  bench_.permute_rows(x, places());
   bench_.require_success(x);
   return x;
+}
+
+DeviceMatrix Ldl::image_of(const DeviceMatrix& l, const DeviceMatrix& vectors) {
+  const DeviceMatrix halfway = copy_of(bench_, vectors);
+  bench_.permute_rows(halfway, order());
+  apply(bench_, Routine::trmm, {l, call_.triangle, mirror_, Diagonal::unit}, halfway);
+  const Numbers given = bench_.read(halfway);
+  Numbers scaled(given.size());
+  for (Index first = 0; first < std::ssize(given); first += call_.n) {
+    for (const Step& step : steps_) {
+      for (Index i = step.cols.begin; i < step.cols.end; ++i) {
+        for (Index j = step.cols.begin; j < step.cols.end; ++j) {
+          scaled[first + i] += element(i, j) * given[first + j];
+        }
+      }
+    }
+  }
+  const DeviceMatrix image = bench_.matrix(vectors.rows, vectors.cols);
+  bench_.write(scaled, image);
+  apply(bench_, Routine::trmm, {l, call_.triangle, Transpose::none, Diagonal::unit}, image);
+  bench_.permute_rows(image, places());
+  return image;
 }
 
 // With w = l⁻¹ pᵀ, it is op(w) d⁻¹ w.
 DeviceMatrix Ldl::inverse() {
   const DeviceMatrix d = load_inverse_of_d();
   const DeviceMatrix l = load_l();
+  const Probes probes(bench_, call_.n);
+  const DeviceMatrix image = image_of(l, probes.vectors);
   const DeviceMatrix w = bench_.identity(call_.n, call_.n);
   bench_.permute_rows(w, order());
   apply(bench_, Routine::trsm, {l, call_.triangle, Transpose::none, Diagonal::unit}, w);
@@ -145,6 +174,7 @@ DeviceMatrix Ldl::inverse() {
   multiply_into(bench_, {w, mirror_}, {l}, d);
   bench_.add_mirror(d, w, mirror_, 0.5);
   bench_.require_success(w);
+  require_left_inverse(bench_, w, probes, image);
   return w;
 }
 

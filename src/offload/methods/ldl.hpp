@@ -33,8 +33,12 @@ class Ldl {
   /// What stands for a block's size: its only element, or the one beside its diagonal.
   [[nodiscard]] std::complex<double> pivot_of(const Step& step) const;
   [[nodiscard]] std::vector<Index> order() const;
+  /// The inverse of that permutation.
+  [[nodiscard]] std::vector<Index> places() const;
   DeviceMatrix load_l();
   DeviceMatrix load_inverse_of_d();
+  /// The matrix that was factored, times some vectors.
+  DeviceMatrix image_of(const DeviceMatrix& l, const DeviceMatrix& vectors);
 
   Workbench& bench_;
   const Call& call_;

@@ -20,16 +20,51 @@ void find_pivots(Workbench& bench, const DeviceMatrix& r, std::vector<Index>& pi
   }
 }
 
-/// Programs read the rank off a falling diagonal. The second factorization rounds differently, so
-/// it may break a tie the other way. That is allowed only among elements that are mere rounding.
-void require_falling(Workbench& bench, const Reflectors& qr, Index first_free) {
-  const Numbers diagonal = bench.read(qr.factors.diagonal());
-  for (Index i = first_free + 1; i < std::ssize(diagonal); ++i) {
-    const double noise =
-        rounding_error(bench.scalar(), qr.factors.cols) * std::abs(diagonal[first_free]);
-    if (std::abs(diagonal[i]) > std::max(std::abs(diagonal[i - 1]), noise)) {
-      throw Unusual{Redo::near_threshold};
+/// The longest that any column was at a step which took a shorter one; 0 if each took the longest.
+double longest_passed_over(Workbench& bench, const Reflectors& qr, Index first_free) {
+  const Index steps = qr.tau.rows;
+  const Storage r = bench.fetch(qr.factors.corner(steps, qr.factors.cols));
+  // LAPACK updates the lengths as it goes, and trusts them only this far. Programs read the rank
+  // off a falling diagonal, so that is held to no tolerance.
+  const double tolerance = 1 + std::sqrt(epsilon(bench.scalar()));
+  return with_scalar(bench.scalar(), [&]<class T>(T /*type*/) {
+    const auto square = [&](Index i, Index j) {
+      const std::complex<double> element = r.as<T>()[i + j * r.ld];
+      return element.real() * element.real() + element.imag() * element.imag();
+    };
+    std::vector<double> pivots(static_cast<std::size_t>(steps));
+    double longest = 0;
+    for (Index j = first_free; j < qr.factors.cols; ++j) {
+      if (j < steps) {
+        pivots[j] = square(j, j);
+        longest = std::max(longest, j > first_free && pivots[j] > pivots[j - 1] ? pivots[j] : 0);
+      }
+      double rest = 0;
+      for (Index i = std::min(j, steps - 1); i >= first_free; --i) {
+        rest += square(i, j);
+        longest = std::max(longest, rest > tolerance * tolerance * pivots[i] ? rest : 0);
+      }
     }
+    return std::sqrt(longest);
+  });
+}
+
+/// The first factorization has no pivots, so it mixes the rounding of heavy rows into light ones,
+/// where the host's does not. And the second may break a tie the other way. So each of its steps
+/// must have taken the longest column, except among those that are mere rounding of the light rows.
+void require_hosts_order(Workbench& bench, const DeviceMatrix& a, const Reflectors& qr,
+                         Index first_free) {
+  const double passed_over = longest_passed_over(bench, qr, first_free);
+  if (passed_over == 0) {
+    return;
+  }
+  const double first_pivot = std::abs(bench.read(qr.factors.diagonal())[first_free]);
+  const double noise = rounding_error(bench.scalar(), a.cols) * first_pivot;
+  if (passed_over > noise) {
+    throw Unusual{Redo::near_threshold};
+  }
+  if (passed_over * grading_of_rows(bench, a) > noise) {
+    throw Unusual{Redo::graded};
   }
 }
 
@@ -50,7 +85,7 @@ Reflectors factor_with_pivots(Workbench& bench, const Call& call, const DeviceMa
     bench.copy(a.block(rows, {pivots[j] - 1, pivots[j]}), room.block(rows, {j, j + 1}));
   }
   const Reflectors qr = factor_qr(bench, room);
-  require_falling(bench, qr, fixed);
+  require_hosts_order(bench, a, qr, fixed);
   bench.deliver_pivots(std::move(pivots), call.pivots);
   return qr;
 }

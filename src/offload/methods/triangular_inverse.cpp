@@ -1,5 +1,6 @@
 #include "offload/methods/methods.hpp"
 #include "offload/methods/steps.hpp"
+#include "offload/methods/verification.hpp"
 
 namespace breakeven::offload {
 
@@ -16,12 +17,15 @@ void compute_triangular_inverse(Workbench& bench, const Call& call) {
   bench.load(referenced, a.block(rows, cols), part);
   bench.write(Numbers(static_cast<std::size_t>(skipped * call.n), 1.0),
               a.diagonal().corner(1, skipped * call.n));
+  const Probes probes(bench, call.n);
+  const DeviceMatrix image = product(bench, a, Transpose::none, probes.vectors);
   bench.launch({.routine = Routine::trtri,
                 .triangle = call.triangle,
                 .diagonal = call.diagonal,
                 .n = call.n,
                 .a = a.storage});
   bench.require_success(a);
+  require_left_inverse(bench, a, probes, image);
   bench.deliver(a.block(rows, cols), outlet, part);
 }
 

@@ -45,7 +45,18 @@ std::vector<double> row_lengths(Workbench& bench, const DeviceMatrix& a, Transpo
   return lengths;
 }
 
-bool has_graded_rows(Workbench& bench, const DeviceMatrix& a, Transpose op) {
+/// In the Frobenius norm, with no overflow.
+long double length_of(const Numbers& numbers) {
+  long double squares = 0;
+  for (const std::complex<long double> number : numbers) {
+    squares += number.real() * number.real() + number.imag() * number.imag();
+  }
+  return std::sqrt(squares);
+}
+
+}  // namespace
+
+double grading_of_rows(Workbench& bench, const DeviceMatrix& a, Transpose op) {
   double shortest = infinity;
   double longest = 0;
   for (const double length : row_lengths(bench, a, op)) {
@@ -53,10 +64,8 @@ bool has_graded_rows(Workbench& bench, const DeviceMatrix& a, Transpose op) {
     shortest = length > 0 ? std::min(shortest, length) : shortest;
   }
   constexpr double steepest = 1e3;
-  return longest > steepest * shortest;
+  return longest / shortest / steepest;
 }
-
-}  // namespace
 
 Numbers probe_numbers(Index length, Index count) {
   Numbers numbers(static_cast<std::size_t>(length * count));
@@ -111,6 +120,25 @@ double error_of(Workbench& bench, const Claim& claim, const Probes& probes,
   return std::max(error, distance(found, expected, norm, probes));
 }
 
+void require_left_inverse(Workbench& bench, const DeviceMatrix& x, const Probes& probes,
+                          const DeviceMatrix& image) {
+  Numbers residual = bench.read(product(bench, x, Transpose::none, image));
+  std::ranges::transform(residual, probes.numbers, residual.begin(), std::minus{});
+  const long double norms =
+      length_of(bench.read(product(bench, x, Transpose::none, probes.vectors))) *
+      length_of(bench.read(image)) / length_of(probes.numbers);
+  if (!std::isfinite(norms) ||
+      !(length_of(residual) <= elimination_error(x.scalar, x.rows) * norms)) {
+    throw Unusual{Redo::inaccurate_result};
+  }
+}
+
+void require_same_image(Workbench& bench, const DeviceMatrix& a, const Probes& probes,
+                        const DeviceMatrix& image) {
+  const Numbers found = bench.read(product(bench, a, Transpose::none, probes.vectors));
+  require_plausible(distance(found, bench.read(image), 1, probes), a.scalar, a.rows);
+}
+
 double orthonormality_error(Workbench& bench, const DeviceMatrix& q) {
   return round_trip_error(bench, q, Probes(bench, q.cols));
 }
@@ -122,8 +150,7 @@ double frobenius_norm(Workbench& bench, const DeviceMatrix& a) {
 }
 
 bool is_graded(Workbench& bench, const DeviceMatrix& a) {
-  return has_graded_rows(bench, a, Transpose::adjoint) ||
-         has_graded_rows(bench, a, Transpose::none);
+  return grading_of_rows(bench, a, Transpose::adjoint) > 1 || grading_of_rows(bench, a) > 1;
 }
 
 bool has_empty_line(Workbench& bench, const DeviceMatrix& a) {

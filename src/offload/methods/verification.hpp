@@ -44,12 +44,25 @@ struct Claim {
 double error_of(Workbench& bench, const Claim& claim, const Probes& probes,
                 const DeviceMatrix& image);
 
+/// Throws Unusual unless x a is the identity to within rounding of both norms, as it is for
+/// LAPACK's inverses. `image` is a times the probes.
+void require_left_inverse(Workbench& bench, const DeviceMatrix& x, const Probes& probes,
+                          const DeviceMatrix& image);
+
+/// Throws Unusual unless a square matrix, of a norm not far from 1, takes the probes to `image`.
+void require_same_image(Workbench& bench, const DeviceMatrix& a, const Probes& probes,
+                        const DeviceMatrix& image);
+
 /// The loss of orthonormality among the columns.
 double orthonormality_error(Workbench& bench, const DeviceMatrix& q);
 
 double frobenius_norm(Workbench& bench, const DeviceMatrix& a);
 
-/// Whether the rows, or the columns, that are not zero differ in length by orders of magnitude.
+/// How far the lengths of the rows of op(a) that are not zero differ. It exceeds 1 from three
+/// orders of magnitude, which chance does not explain.
+double grading_of_rows(Workbench& bench, const DeviceMatrix& a, Transpose op = Transpose::none);
+
+/// Whether the rows or the columns differ that much.
 bool is_graded(Workbench& bench, const DeviceMatrix& a);
 
 /// Whether some row or column is zero.
