@@ -36,10 +36,14 @@ enum class Start : std::uint8_t {
   late,
 };
 
-/// The sign, or the phase, of each eigenvector and singular vector.
+/// The sign, or the phase, of each eigenvector and singular vector, and the order of a general
+/// matrix's eigenvalues.
 enum class Signs : std::uint8_t {
   any,        ///< As the side that ran the call left it.
   canonical,  ///< The same on both sides: its first element of nearly the largest size is positive.
+  /// Canonical wherever the call could run on a GPU: on a machine that has one, from about order
+  /// 100. Other calls stay on the CPU, and keep every bit.
+  automatic,
 };
 
 /// An amount of memory: `bytes`, or if `share` is set, that fraction of all there is.
@@ -80,7 +84,7 @@ struct BREAKEVEN_API Options {
   std::size_t chunk = 0;
   /// Pooled device memory that no call has used for this long is freed. Infinity: never.
   double idle_seconds = 10;
-  Signs signs = Signs::any;
+  Signs signs = Signs::automatic;
   /// Methods that the device must use for the routines that have them, such as "gesvd,upper".
   std::string method{};
   Start start = Start::automatic;

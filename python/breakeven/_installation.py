@@ -17,12 +17,48 @@ LIBRARIES = ("numpy", "scipy.linalg")
 
 _MODES = ("auto", "cpu", "gpu")
 _AS_CONFIGURED = len(_MODES)
+_OFF = _AS_CONFIGURED + 1
 
 
 def _exchange_mode(number: int) -> int:
     configured = os.environ.get("BREAKEVEN_MODE", "").strip().lower()
-    _native.take_over_every_size((*_MODES, configured)[number] == "gpu")
+    _native.take_over_every_size((*_MODES, configured, "cpu")[number] == "gpu")
     return _native.exchange_mode(number)
+
+
+class _Modes:
+    """The `with` blocks of several threads may end in any order. The latest that is open counts."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._blocks: dict[object, int] = {}
+        self._outside = _AS_CONFIGURED
+        os.register_at_fork(after_in_child=lambda: setattr(self, "_lock", threading.RLock()))
+
+    def exchange(self, number: int) -> int:
+        """Sets the mode that holds outside every block, and returns the one before."""
+        with self._lock:
+            if not self._blocks:
+                return _exchange_mode(number)
+            self._outside, before = number, self._outside
+            return before
+
+    @contextlib.contextmanager
+    def block(self, number: int) -> Iterator[None]:
+        key = object()
+        with self._lock:
+            before = _exchange_mode(number)
+            self._outside = self._outside if self._blocks else before
+            self._blocks[key] = number
+        try:
+            yield
+        finally:
+            with self._lock:
+                del self._blocks[key]
+                _exchange_mode(next(reversed(self._blocks.values()), self._outside))
+
+
+_modes = _Modes()
 
 
 def plans_for(library: str) -> ModuleType:
@@ -49,8 +85,8 @@ class _Installation:
             # First, or the drop-in takes it for a setting that the program has changed.
             os.environ[WORKERS_VARIABLE] = "1"
             _native.interpose()
-            before = _native.exchange_mode(_AS_CONFIGURED)
-            _exchange_mode(before if self._mode_while_on is None else self._mode_while_on)
+            before = _modes.exchange(_AS_CONFIGURED)
+            _modes.exchange(before if self._mode_while_on is None else self._mode_while_on)
             self.is_on = True
             self._watch.start()
 
@@ -62,7 +98,7 @@ class _Installation:
             self._watch.stop()
             self.takeovers.undo()
             _native.close_pool()
-            self._mode_while_on = _exchange_mode(_MODES.index("cpu"))
+            self._mode_while_on = _modes.exchange(_OFF)
             os.environ.pop(WORKERS_VARIABLE, None)
 
 
@@ -97,8 +133,5 @@ def mode(name: Literal["auto", "cpu", "gpu"]) -> Iterator[None]:
     word = name.strip().lower() if isinstance(name, str) else None
     if word is None or word not in _MODES:
         raise ValueError(f"the mode is {name!r}, not 'auto', 'cpu' or 'gpu'")
-    before = _exchange_mode(_MODES.index(word))
-    try:
+    with _modes.block(_MODES.index(word)):
         yield
-    finally:
-        _exchange_mode(before)

@@ -74,6 +74,13 @@ def _values_for(a: Array) -> Array:
     return np.empty(min(a.shape), a.real.dtype)
 
 
+def settle_eigenvectors(result: Any) -> None:
+    """The result of eigh, for a matrix or a stack."""
+    vectors = result[1]
+    for index in np.ndindex(vectors.shape[:-3]):
+        _native.settle_signs(vectors[index])
+
+
 def solve(a: Array, b: Array, order: Order, finish: Finish) -> Job:
     x = np.empty(b.shape, a.dtype, order)
     return Job(Routine.solve_lu, lambda _: finish(x), a, b, x, k=b.shape[1])
@@ -151,13 +158,17 @@ def eigh(
 ) -> Job:
     """With no `order` for the vectors, there are none."""
     count, room = len(a if subset is None else subset), _values_for(a)
-    values = room[:count]
     vectors = None if order is None else np.empty((len(a), count), a.dtype, order)
     whole = Routine.syevd if metric is None else Routine.sygvd
     part = Routine.syevr if metric is None else Routine.sygvx
+
+    def gather(_: int) -> object:
+        values = room[:count].copy()
+        return finish(values if vectors is None else (values, vectors))
+
     return Job(
         whole if subset is None else part,
-        lambda _: finish(values if vectors is None else (values, vectors)),
+        gather,
         a,
         metric,
         vectors,
@@ -168,6 +179,7 @@ def eigh(
         prepare=check,
         first=0 if subset is None else subset.start,
         form=form,
+        settle=settle_eigenvectors,
     )
 
 
@@ -189,9 +201,15 @@ def eig(a: Array, order: Order | None, may_stay_real: bool = False) -> Job:
         _native.unpack_vectors(found, parts[:, 1:], vectors)
         return values, vectors
 
+    def settle(result: Any) -> None:
+        values, vectors = result if isinstance(result, tuple) else (result, None)
+        _native.settle_spectrum(values, vectors, is_real)
+
     wanted = Vectors.none if found is None else Vectors.thin
     first, second = parts[:, :1], parts[:, 1:]
-    return Job(Routine.geev, finish, a, c=found, values=first, vectors=wanted, extra=second)
+    return Job(
+        Routine.geev, finish, a, c=found, values=first, vectors=wanted, extra=second, settle=settle
+    )
 
 
 def svd(a: Array, vectors: Vectors, order: Order, finish: Finish) -> Job:
@@ -212,6 +230,7 @@ def svd(a: Array, vectors: Vectors, order: Order, finish: Finish) -> Job:
         *operands,
         values[:, None],
         vectors=vectors,
+        settle=lambda result: _native.settle_signs(result[2].T, result[0]),
     )
 
 

@@ -55,6 +55,7 @@ class Job:
 
     If the device is chosen, `prepare` fills them first, and returns whether they are fit for it.
     `finish` then gets gelsd's rank. It returns the result, or None to have the original run.
+    `settle` gets the result of either side, if its signs and order are to be canonical.
     A part of a spectrum is the `k` values from index `first`.
     A batch's operands have a column for each item, as src/routines/batch.hpp says.
     """
@@ -83,6 +84,7 @@ class Job:
         first: int = 0,
         form: int = 1,
         host_factors_otherwise: bool = False,
+        settle: Callable[[Any], object] | None = None,
     ) -> None: ...
 
 class Library: ...
@@ -128,6 +130,12 @@ def norm_if_mirrored(array: _Array, conjugated: bool) -> float | None:
     """A bound on its 1-norm if it equals its transpose, or if `conjugated` its adjoint."""
 
 def average_with_mirror(array: _Array, conjugated: bool) -> float: ...
+def settle_signs(leading: _Array, following: _Array | None = None) -> None:
+    """Gives the columns of a matrix, or of each in a list, their canonical signs."""
+
+def settle_spectrum(values: _Array, vectors: _Array | None, has_pairs: bool) -> None:
+    """Gives a general matrix's eigenvalues their canonical order, and its vectors their phases."""
+
 def item_norms(stack: _Array, norms: _Array) -> None:
     """The sum of both bounds for each matrix."""
 
@@ -142,4 +150,4 @@ def start_device() -> None: ...
 def page() -> bytes: ...
 def call_unrouted(function: Callable[[], _T], /) -> _T: ...
 def exchange_mode(mode: int, /) -> int:
-    """Takes and returns dropin.h's numbers, or 3 for the mode of BREAKEVEN_MODE."""
+    """Takes and returns dropin.h's numbers, 3 for the mode of BREAKEVEN_MODE, or 4 for off."""

@@ -149,6 +149,7 @@ def eigh(a: Array, lower: bool, order: Order | None, finish: Finish = _jobs.same
         values=values.reshape(-1, a.shape[-1]).T,
         lower=lower,
         vectors=Vectors.none if vectors is None else Vectors.thin,
+        settle=_jobs.settle_eigenvectors,
     )
 
 

@@ -17,17 +17,22 @@
 namespace breakeven::python {
 namespace {
 
-template <class Array>
-std::optional<ScalarType> find_scalar(const Array& array) {
+/// `data` must be aligned for it.
+std::optional<ScalarType> find_scalar(nanobind::dlpack::dtype type, const void* data) {
   for (const ScalarType scalar : scalar_types) {
     if (with_scalar(scalar, [&]<class T>(T /*type*/) {
-          return array.dtype() == nanobind::dtype<T>() &&
-                 reinterpret_cast<std::uintptr_t>(array.data()) % alignof(T) == 0;
+          return type == nanobind::dtype<T>() &&
+                 reinterpret_cast<std::uintptr_t>(data) % alignof(T) == 0;
         })) {
       return scalar;
     }
   }
   return std::nullopt;
+}
+
+template <class Array>
+std::optional<ScalarType> find_scalar(const Array& array) {
+  return find_scalar(array.dtype(), array.data());
 }
 
 Strided strides_of(const Input& array) {
@@ -90,6 +95,8 @@ double largest(const std::vector<double>& sums) {
 }  // namespace
 
 bool is_matrix(const Input& array) { return find_scalar(array) && strides_of(array).storage(); }
+
+ScalarType scalar_of(nanobind::dlpack::dtype type) { return required(find_scalar(type, nullptr)); }
 
 ScalarType scalar_of(const Input& array) { return required(find_scalar(array)); }
 

@@ -17,6 +17,7 @@ using Output = nanobind::ndarray<nanobind::ndim<2>, nanobind::device::cpu>;
 /// Whether its type is one of the four, and its strides are within the engine's reach.
 bool is_matrix(const Input& array);
 
+ScalarType scalar_of(nanobind::dlpack::dtype type);
 ScalarType scalar_of(const Input& array);
 Storage storage_of(const Input& array);
 

@@ -27,9 +27,16 @@ void throw_if_raised() {
   throw nb::python_error();
 }
 
+/// Frees a job's arrays and runs the original, which may need their memory.
+template <class Original>
+nb::object give_way(Job& job, const Original& original) {
+  job.prepare = job.finish = job.arrays = nb::none();
+  return original();
+}
+
 /// `original` returns null if it raises. The result is null if that has yet to run.
 template <class Original>
-nb::object run(const Job& job, dropin::Library& library, bool is_forced, const Original& original) {
+nb::object run(Job& job, dropin::Library& library, bool is_forced, const Original& original) {
   const dropin::Takeover& engine = takeover();
   nb::object result;
   Index count = 0;
@@ -37,7 +44,7 @@ nb::object run(const Job& job, dropin::Library& library, bool is_forced, const O
     WithoutGil released;
     const auto own_call = [&] {
       return released.with_gil([&]() -> Index {
-        result = PyErr_Occurred() == nullptr ? original() : nb::object();
+        result = PyErr_Occurred() == nullptr ? give_way(job, original) : nb::object();
         return result.is_valid() ? 0 : 1;
       });
     };
@@ -66,6 +73,14 @@ nb::object run(const Job& job, dropin::Library& library, bool is_forced, const O
   return result;
 }
 
+/// Null if it raised.
+nb::object settled(const Job& job, nb::object result) {
+  const bool is_wanted = result.is_valid() && !result.is_none() && !job.settle.is_none() &&
+                         takeover().is_canonical(job.call);
+  return !is_wanted || apply(job.settle, nb::make_tuple(result)).is_valid() ? std::move(result)
+                                                                            : nb::object();
+}
+
 dropin::Forecast foresee(const Job& job, dropin::Library& library) {
   const dropin::Takeover& engine = takeover();
   const WithoutGil released;
@@ -81,13 +96,14 @@ void answer_inquiry(const Job& job, dropin::Library& library) {
 
 }  // namespace
 
-nb::object run_on_device(const Job& job, void* library, bool is_first) {
+nb::object run_on_device(Job& job, void* library, bool is_first) {
   auto& behind = *static_cast<dropin::Library*>(library);
   answer_inquiry(job, behind);
   if (is_first && !foresee(job, behind).is_on_device) {
     return nb::none();
   }
-  const nb::object result = run(job, behind, !is_first, [] { return nb::object(); });
+  const nb::object result = settled(job, run(job, behind, !is_first, [] { return nb::object(); }));
+  throw_if_raised();
   return result.is_valid() ? result : nb::none();
 }
 
@@ -133,23 +149,25 @@ PyObject* Gate::enter(PyObject* self, PyObject* arguments, PyObject* named) noex
 
 nb::object Gate::call(PyObject* arguments, PyObject* named) const {
   const auto original = [&] { return apply(original_, arguments, named); };
-  nb::object result;
+  nb::object planned;
   if (is_large(arguments, named)) {
-    result = apply(plan_, arguments, named);
+    planned = apply(plan_, arguments, named);
     forgive();
     throw_if_raised();
-    if (result.is_valid() && nb::isinstance<Job>(result)) {
-      answer_inquiry(nb::cast<const Job&>(result), *library_);
-      result = run(nb::cast<const Job&>(result), *library_, false, original);
-    }
   }
-  if (!result.is_valid() || result.is_none()) {
-    if (inquiry != nullptr) {
-      end_inquiry();
-    }
-    result = original();
+  if (planned.is_valid() && nb::isinstance<Job>(planned)) {
+    Job& job = nb::cast<Job&>(planned);
+    answer_inquiry(job, *library_);
+    const nb::object result = run(job, *library_, false, original);
+    return settled(job, result.is_valid() && !result.is_none() ? result : give_way(job, original));
   }
-  return result;
+  if (planned.is_valid() && !planned.is_none()) {
+    return planned;
+  }
+  if (inquiry != nullptr) {
+    end_inquiry();
+  }
+  return original();
 }
 
 }  // namespace breakeven::python

@@ -12,13 +12,16 @@ struct Job {
   nanobind::object prepare;
   /// Takes the call's count, and returns the function's result, or None for the original to run.
   nanobind::object finish;
+  /// None, or it makes the signs and order of the function's result canonical, in place. That may
+  /// be the original's result.
+  nanobind::object settle;
   /// Keeps the operands alive.
   nanobind::object arrays;
 };
 
 /// Runs one of a series of jobs, and returns None unless the device has done it. The first is
 /// routed, and the others follow it.
-nanobind::object run_on_device(const Job& job, void* library, bool is_first);
+nanobind::object run_on_device(Job& job, void* library, bool is_first);
 
 /// Stands in front of a library's function. It adds no frame, so the original's warnings name the
 /// program's own line.

@@ -6,6 +6,7 @@
 #include "python/native/mirrors.hpp"
 #include "python/native/pool.hpp"
 #include "python/native/rebind.hpp"
+#include "python/native/signs.hpp"
 #include "python/native/without_gil.hpp"
 #include "routines/routines.hpp"
 
@@ -39,7 +40,7 @@ void make_job(Job* job, Routine routine, nb::object finish, nb::handle a, nb::ha
               nb::handle c, nb::handle values, nb::handle pivots, Index k, bool lower,
               Transpose transpose, bool unit_diagonal, Vectors vectors, double cutoff,
               nb::object prepare, Index item_order, Transpose transpose_others, nb::handle extra,
-              Index first, Index form, bool host_factors_otherwise) {
+              Index first, Index form, bool host_factors_otherwise, nb::object settle) {
   const auto matrix = nb::cast<Input>(a, false);
   Call call{
       .routine = routine,
@@ -80,7 +81,7 @@ void make_job(Job* job, Routine routine, nb::object finish, nb::handle a, nb::ha
     }
     call.pivots = {list.data()};
   }
-  new (job) Job{call, std::move(prepare), std::move(finish),
+  new (job) Job{call, std::move(prepare), std::move(finish), std::move(settle),
                 nb::make_tuple(a, b, c, values, extra, pivots)};
 }
 
@@ -158,7 +159,7 @@ void define(nb::module_& module) {
            "lower"_a = true, "transpose"_a = Transpose::none, "unit_diagonal"_a = false,
            "vectors"_a = Vectors::thin, "cutoff"_a = -1.0, "prepare"_a = nb::none(),
            "item_order"_a = 0, "transpose_others"_a = Transpose::none, "extra"_a = nb::none(),
-           "first"_a = 0, "form"_a = 1, "host_factors_otherwise"_a = false)
+           "first"_a = 0, "form"_a = 1, "host_factors_otherwise"_a = false, "settle"_a = nb::none())
       .def_rw("prepare", &Job::prepare);
   // A slot spares a small call the copy of its arguments.
   const std::array<PyType_Slot, 2> slots{{{Py_tp_call, reinterpret_cast<void*>(Gate::enter)}, {}}};
@@ -186,6 +187,10 @@ void define(nb::module_& module) {
              "target"_a.noconvert());
   module.def("norm_if_mirrored", norm_if_mirrored, "array"_a.noconvert(), "conjugated"_a);
   module.def("average_with_mirror", average_with_mirror, "array"_a.noconvert(), "conjugated"_a);
+  module.def("settle_signs", settle_signs, "leading"_a.noconvert(),
+             "following"_a.noconvert() = nb::none());
+  module.def("settle_spectrum", settle_spectrum, "values"_a.noconvert(),
+             "vectors"_a.noconvert().none(), "has_pairs"_a);
   module.def("item_norms", item_norms, "stack"_a.noconvert(), "norms"_a.noconvert());
 
   module.def("open_dropin", [] { return reinterpret_cast<std::uintptr_t>(open_dropin()); });

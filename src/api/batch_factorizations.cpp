@@ -147,15 +147,18 @@ Decision eigh_batched(Context& ctx, Batch a, Operand values, std::optional<Batch
   columns.first.rows = columns.stride = n;
   columns.first.ld = std::max<Index>(n, 1);
   const Call call{.routine = Routine::syevd_batch,
+                  .scalar = a.first.scalar,
                   .triangle = options.triangle,
+                  .n = n,
                   .values = storage_of(columns.first),
-                  .vectors = vectors ? WantedVectors{} : no_vectors};
+                  .vectors = vectors ? WantedVectors{} : no_vectors,
+                  .batch = a.count};
   Decision decision = factor_items(ctx, name, call, a, none, wanted, options.mode, [&](Index i) {
     return eigh(ctx, item_at(a, i), item_at(columns, i),
                 vectors ? std::optional(item_at(wanted, i)) : std::nullopt, options);
   });
-  for (Index i = 0; ctx.options().signs == Signs::canonical && i < a.count; ++i) {
-    settle_signs(ctx, item_at(wanted, i));
+  if (is_canonical(ctx, call)) {
+    settle_signs(ctx, wanted);
   }
   return decision;
 }

@@ -143,11 +143,16 @@ Decision svd(Context& ctx, Operand a, Operand u, Operand values, Operand vh,
   check_shapes(has_shape(u, a.rows, is_full ? a.rows : values.rows), "svd", {"a", a}, {"u", u});
   check_shapes(has_shape(vh, is_full ? a.cols : values.rows, a.cols), "svd", {"a", a}, {"vh", vh});
   const Vectors vectors = is_full ? Vectors::full : Vectors::thin;
-  Decision decision = run_svd(
-      ctx, "svd",
-      {.routine = Routine::gesdd, .values = storage_of(values), .vectors = {vectors, vectors}}, a,
-      u, vh, options.mode);
-  settle_signs(ctx, transposed(vh), u);
+  const Call call{.routine = Routine::gesdd,
+                  .scalar = a.scalar,
+                  .m = a.rows,
+                  .n = a.cols,
+                  .values = storage_of(values),
+                  .vectors = {vectors, vectors}};
+  Decision decision = run_svd(ctx, "svd", call, a, u, vh, options.mode);
+  if (is_canonical(ctx, call)) {
+    settle_signs(ctx, transposed(vh), u);
+  }
   return decision;
 }
 

@@ -4,6 +4,7 @@
 #include "api/signs.hpp"
 #include "basics/formatted.hpp"
 #include "host/conjugate_pairs.hpp"
+#include "host/signs.hpp"
 
 #include <breakeven/decompositions.hpp>
 
@@ -61,26 +62,26 @@ Decision solve_hermitian(Context& ctx, Operand a, std::optional<Operand> b, Oper
   const bool selects = subset.count < a.rows;
   // LAPACK works in room for the whole spectrum.
   const host::Matrix room(selects ? a.rows : 0, 1, values.scalar);
-  Decision decision = decompose(
-      ctx, name,
-      {.routine = hermitian_solver(b.has_value(), selects && subset.count > 0),
-       .scalar = a.scalar,
-       .triangle = triangle,
-       .n = subset.count > 0 ? a.rows : 0,
-       .k = subset.count,
-       .a = storage_of(a),
-       .b = matrix_of(conjugate ? conjugated(metric) : metric),
-       .c = matrix_of(conjugate ? conjugated(wanted) : wanted),
-       .values = selects ? room.storage() : storage_of(values),
-       .vectors = vectors ? WantedVectors{} : no_vectors,
-       .eigen = {selects
-                     ? Spectrum{Spectrum::Kind::indices, subset.first, subset.first + subset.count}
-                     : Spectrum{}}},
-      {.mode = options.mode});
+  const Call call{.routine = hermitian_solver(b.has_value(), selects && subset.count > 0),
+                  .scalar = a.scalar,
+                  .triangle = triangle,
+                  .n = subset.count > 0 ? a.rows : 0,
+                  .k = subset.count,
+                  .a = storage_of(a),
+                  .b = matrix_of(conjugate ? conjugated(metric) : metric),
+                  .c = matrix_of(conjugate ? conjugated(wanted) : wanted),
+                  .values = selects ? room.storage() : storage_of(values),
+                  .vectors = vectors ? WantedVectors{} : no_vectors,
+                  .eigen = {selects ? Spectrum{Spectrum::Kind::indices, subset.first,
+                                               subset.first + subset.count}
+                                    : Spectrum{}}};
+  Decision decision = decompose(ctx, name, call, {.mode = options.mode});
   if (selects) {
     api::copy(view_of(room, values), values, Part::full, 1);
   }
-  settle_signs(ctx, wanted);
+  if (is_canonical(ctx, call)) {
+    settle_signs(ctx, wanted);
+  }
   return decision;
 }
 
@@ -163,6 +164,9 @@ Decision eig(Context& ctx, Operand a, Operand values, std::optional<Operand> vec
                   .extra = parts.storage().at(0, 1, a.scalar),
                   .vectors = {Vectors::none, vectors ? Vectors::thin : Vectors::none}};
   const auto hand_over = [&] {
+    if (is_canonical(ctx, call)) {
+      host::make_canonical(call, threads_of(ctx));
+    }
     if (is_complex(a.scalar)) {
       api::copy(view_of(parts, values), values, Part::full, 1);
       api::copy(view_of(found, wanted), wanted, Part::full, threads_of(ctx));

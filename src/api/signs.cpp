@@ -13,8 +13,21 @@ host::VectorList columns_of(const Operand& x) {
 
 }  // namespace
 
+bool is_canonical(Context& ctx, const Call& call) {
+  return detail::ContextAccess::router(ctx).engine().sign_rule.is_canonical(call);
+}
+
+void settle_signs(Context& ctx, const detail::Batch& vectors) {
+  host::VectorList columns = columns_of(vectors.first);
+  columns.items = vectors.count;
+  columns.item_step = vectors.stride;
+  const HostAccess access(vectors.first, true);
+  host::make_signs_canonical(columns, {}, vectors.first.scalar, detail::threads_of(ctx));
+  access.commit();
+}
+
 void settle_signs(Context& ctx, const Operand& leading, const Operand& following) {
-  if (ctx.options().signs != Signs::canonical || (is_empty(leading) && is_empty(following))) {
+  if (is_empty(leading) && is_empty(following)) {
     return;
   }
   // Holds are taken in one order, and both may be parts of one resident matrix.

@@ -7,6 +7,11 @@
 
 #include <fmt/ranges.h>
 
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <set>
 
 namespace breakeven::device {
@@ -25,6 +30,18 @@ fs::path resolved(const fs::path& module) {
 bool is_cuda(const fs::path& module) {
   std::error_code ignored;
   return module.empty() && fs::exists(resolved(module), ignored);
+}
+
+bool may_have_card(const fs::path& module) {
+  if (!module.empty()) {
+    return true;
+  }
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  const bool are_all_hidden = visible != nullptr && (*visible == '\0' || *visible == '-');
+  // The driver's node is made at its first use. The last is that of Windows' subsystem for Linux.
+  constexpr std::array marks{"/dev/nvidiactl", "/proc/driver/nvidia/version", "/dev/dxg"};
+  return is_cuda(module) && !are_all_hidden &&
+         std::ranges::any_of(marks, [](const char* mark) { return access(mark, F_OK) == 0; });
 }
 
 Backend& load_backend(const fs::path& module) {

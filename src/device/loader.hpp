@@ -11,6 +11,10 @@ namespace breakeven::device {
 /// Whether load_backend() would open the CUDA module.
 bool is_cuda(const std::filesystem::path& module);
 
+/// Whether the machine has a card that this back end and process could see. It loads nothing, and
+/// does not tell whether the card works.
+bool may_have_card(const std::filesystem::path& module);
+
 /// Opens a back-end module, or with an empty path the one installed beside the library.
 /// Throws DeviceError with the cause.
 Backend& load_backend(const std::filesystem::path& module);

@@ -16,16 +16,20 @@
 namespace breakeven::dropin {
 namespace {
 
-bool needs_canonical_signs(const Call& call) {
-  return has(call, Trait::spectral) && !has(call, Trait::nonsymmetric) && !is_values_only(call) &&
-         routers().engine().options.signs == Signs::canonical;
+bool is_canonical(Settings settings, const Call& call) try {
+  return settings.choice != Settings::Choice::off &&
+         routers().engine().sign_rule.is_canonical(call);
+} catch (const std::exception&) {
+  return false;  // With no engine, no call leaves the host.
 }
 
 /// A summary or a tally counts every call, even of a routine that is turned off.
 double bypass_flops(engine::Router& router, const Call& call, Settings settings) {
-  return routers().counts_every_call(settings) || needs_canonical_signs(call)
+  const Family family = family_of(call);
+  return routers().counts_every_call(settings)
              ? -1
-             : router.bypass_flops(family_of(call), routers().mode(settings));
+             : std::min(router.bypass_flops(family, routers().mode(settings)),
+                        router.engine().sign_rule.untouched_flops(family));
 }
 
 // The routers take over this engine, unless the program changes its options before its first call.
@@ -65,18 +69,15 @@ void route_call(Settings settings, const LibraryId& library, const Call& call, O
   }
   const engine::Result result =
       router->run(call, {.mode = routers().mode(settings), .own_call = own_call});
-  if (result.info == 0 && needs_canonical_signs(call)) {
-    host::make_signs_canonical(call, routers().engine().threads);
+  if (result.info == 0 && is_canonical(settings, call)) {
+    host::make_canonical(call, routers().engine().threads);
   }
   routed.info = result.info;
   routed.ran_own_call = result.ran_own_call;
   routed.bypass_flops = bypass_flops(*router, call, settings);
 }
 
-// The original's vectors are out of reach, but not those of the call that it makes.
-bool may_take_over(const Call& call) {
-  return !needs_canonical_signs(call) && routers().engine().routed[family_of(call).index()];
-}
+bool may_take_over(const Call& call) { return routers().engine().routed[family_of(call).index()]; }
 
 Answer take_offer(Settings settings, const LibraryId& library, const Offer& offer, double& bypass) {
   engine::Router* router = router_for(settings, library, offer.call, bypass);
@@ -216,6 +217,7 @@ constexpr Bridge bridge{
     .route = route_call,
     .offer = take_offer,
     .foresee = foresee,
+    .is_canonical = is_canonical,
     .start_device = start_device,
     .threads = threads,
     .copy = make_copy,

@@ -83,6 +83,9 @@ struct Bridge {
   /// Its routine is empty if the offer would be declined whatever its size.
   Forecast (*foresee)(Settings settings, const LibraryId& library, const Call& call);
 
+  /// Whether an offer's results are to get canonical signs, which is left to whoever holds them.
+  bool (*is_canonical)(Settings settings, const Call& call);
+
   /// Unless the mode is `cpu`. Reports then show the device as it is, or why it failed.
   void (*start_device)(Settings settings);
 

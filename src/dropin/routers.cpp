@@ -92,7 +92,7 @@ std::vector<Report> Routers::reports(Settings settings, FindLibraries loaded) {
   std::vector<Report> list;
   const auto add = [&](engine::Router& router) {
     Report report = report::report_on(router, mode(settings));
-    if (settings.choice == Settings::Choice::cpu) {
+    if (settings.mode(Mode::automatic) == Mode::cpu) {
       report.unused.front().reason = "the program has set the mode to cpu";
     }
     if (std::ranges::none_of(list, [&](const Report& earlier) {

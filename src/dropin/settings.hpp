@@ -10,16 +10,19 @@ namespace breakeven::dropin {
 /// What the program has asked for through dropin.h. The drop-in keeps it and passes it with each
 /// call, so it needs no lock and outlives a fork.
 struct alignas(2) Settings {
-  enum class Choice : std::uint8_t { automatic, cpu, gpu, as_configured };
+  /// `off` is the Python package's after uninstall(): `cpu`, with every bit the library's own.
+  enum class Choice : std::uint8_t { automatic, cpu, gpu, as_configured, off };
 
   Choice choice = Choice::as_configured;
   bool counts_every_call = false;
 
   [[nodiscard]] Mode mode(Mode configured) const {
-    return choice == Choice::as_configured ? configured : static_cast<Mode>(choice);
+    return choice == Choice::as_configured ? configured
+           : choice == Choice::off         ? Mode::cpu
+                                           : static_cast<Mode>(choice);
   }
 
-  static constexpr std::size_t count = 8;
+  static constexpr std::size_t count = 10;
 
   /// A different one below `count` for each value.
   [[nodiscard]] std::size_t index() const {

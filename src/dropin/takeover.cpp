@@ -57,6 +57,11 @@ void run_unrouted(OwnCall function) {
   function();
 }
 
+bool is_canonical(const Call& call) {
+  const Bridge* bridge = core();
+  return bridge != nullptr && !is_nested(nullptr) && bridge->is_canonical(current_settings, call);
+}
+
 void start_device() {
   const system::Uncancellable uncancellable;
   if (const Bridge* bridge = core()) {
@@ -74,6 +79,7 @@ constexpr Takeover takeover{.library_behind = library_behind,
                             .foresee = foresee,
                             .page = page,
                             .unrouted = run_unrouted,
+                            .is_canonical = is_canonical,
                             .start_device = start_device,
                             .threads = threads,
                             .settings = &current_settings};

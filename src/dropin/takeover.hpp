@@ -27,6 +27,7 @@ struct Takeover {
   void (*unrouted)(OwnCall function);
 
   // As the Bridge's.
+  bool (*is_canonical)(const Call& call);
   void (*start_device)();
   int (*threads)();
 

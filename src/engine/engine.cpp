@@ -47,33 +47,19 @@ bool estimates_with(const Options& options, const std::optional<system::Rank>& r
   return starts_early_with(options, rank) && options.calibrate != Calibrate::never;
 }
 
-namespace {
-
-/// No rule would put a general matrix's eigenvalues in the same order on both sides.
-FamilySet routed_with(const Options& options) {
-  FamilySet routed = parse_family_set(options.routines);
-  for (const Family family : all_families()) {
-    if (options.signs == Signs::canonical && describe(family.routine).has(Trait::nonsymmetric)) {
-      routed.reset(family.index());
-    }
-  }
-  return routed;
-}
-
-}  // namespace
-
 Engine::Engine(Options settings)
     : options(checked(std::move(settings))),
       rank(system::launched_rank()),
       starts_early(starts_early_with(options, rank)),
       estimates(estimates_with(options, rank)),
       threads(threads_for(options, rank)),
-      routed(routed_with(options)),
+      routed(parse_family_set(options.routines)),
       forced_methods(parse_method_set(options.method)),
       machine{.cpu = system::cpu_name(), .cores = threads},
       device_signature(device::hardware_signature(options.backend) +
                        calibration::host_signature(machine)),
       job_routes(options, rank),
+      sign_rule(options, routed, job_routes),
       measurements(options.profile, rank),
       fleet(options, threads, rank),
       setting(Hash()

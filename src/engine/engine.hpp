@@ -4,6 +4,7 @@
 #include "engine/job_routes.hpp"
 #include "engine/measurements.hpp"
 #include "engine/preparation.hpp"
+#include "engine/sign_rule.hpp"
 #include "engine/tally.hpp"
 #include "engine/trace.hpp"
 #include "fleet/fleet.hpp"
@@ -59,6 +60,7 @@ struct Engine {
   const HostIdentity machine;
   const std::string device_signature;
   const JobRoutes job_routes;
+  const SignRule sign_rule;
   Measurements measurements;
   Trace trace{Trace::Detail::every_call};
   Trace summary{Trace::Detail::brief};  ///< For `breakeven run --summary`.

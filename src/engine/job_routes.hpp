@@ -4,6 +4,7 @@
 #include "system/launcher.hpp"
 
 #include <array>
+#include <limits>
 #include <vector>
 
 namespace breakeven::engine {
@@ -29,6 +30,11 @@ class JobRoutes {
   /// In automatic mode, calls of up to this many flops stay on the host. Needs governs().
   [[nodiscard]] double host_only_flops(Family family) const {
     return host_only_flops_[family.index()];
+  }
+
+  /// Whether any of the family's calls may leave the host in automatic mode. Needs governs().
+  [[nodiscard]] bool may_use_device(Family family) const {
+    return host_only_flops(family) < std::numeric_limits<double>::max();
   }
 
   /// A governed call may use one of this many parts of a device's budget. Every rank's pool holds

@@ -152,8 +152,8 @@ constexpr std::array<Variable, 18> variables{{
   {"BREAKEVEN_CHUNK", [](Options& o, Text v) { o.chunk = amount(v).of(std::size_t{2} << 20); }},
   {"BREAKEVEN_IDLE_SECONDS", [](Options& o, Text v) { o.idle_seconds = seconds_or_never(v); }},
   {"BREAKEVEN_SIGNS", [](Options& o, Text v) {
-     o.signs = one_of<Signs>(v, {{"any", Signs::any}, {"canonical", Signs::canonical}},
-                             "any or canonical");
+     o.signs = one_of<Signs>(v, {{"auto", Signs::automatic}, {"any", Signs::any},
+                                 {"canonical", Signs::canonical}}, "auto, any or canonical");
    }},
   {"BREAKEVEN_METHOD", [](Options& o, Text v) { parse_method_set(v); o.method = v; }},
   {"BREAKEVEN_START", [](Options& o, Text v) {

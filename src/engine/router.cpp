@@ -99,13 +99,18 @@ bool Router::find_fixed_route(const Snapshot& now, const Call& call, Mode mode, 
             awaits_calibration(now, family, mode));
   };
   const bool is_job_wide = engine_.job_routes.governs(family);
-  route.is_fixed =
-      is_job_wide || is_trivial(call) || (mode != Mode::gpu && !is_stranded && is_below_notice());
+  const bool has_hosts_signs = mode == Mode::automatic && engine_.sign_rule.keeps_on_host(call);
+  route.is_fixed = is_job_wide || is_trivial(call) || has_hosts_signs ||
+                   (mode != Mode::gpu && !is_stranded && is_below_notice());
   if (route.is_fixed) {
     route.device = engine_.fleet.lead();
     route.state = state_for(now, family, mode, route.device);
     route.plan = is_job_wide ? engine_.job_routes.plan(call, route.state)
                              : choose(now.model_of(route.device), call, route.state);
+  }
+  if (has_hosts_signs && route.plan.side == Side::gpu) {
+    route.plan.side = Side::cpu;
+    route.plan.reason = Reason::too_close;
   }
   return route.is_fixed;
 }

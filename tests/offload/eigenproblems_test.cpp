@@ -119,12 +119,5 @@ TEST_F(GeneralEigenproblems, ThatLapackWouldBalanceAreTheHosts) {
   EXPECT_EQ(values[3], a(3, 3));
 }
 
-TEST_F(GeneralEigenproblems, StayOnTheHostForCanonicalSigns) {
-  Options options = forced_options();
-  options.signs = Signs::canonical;
-  Context ctx(options);
-  EXPECT_EQ(check_eig(ctx, {}).reason, Reason::turned_off);
-}
-
 }  // namespace
 }  // namespace breakeven::testing

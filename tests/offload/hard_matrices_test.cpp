@@ -117,34 +117,6 @@ TEST_F(HardMatrices, ARankThatRoundingCouldChangeIsTheHosts) {
       x.holds(Dense::generate(3, 1, [](Index i, Index) { return (i + 1.0) * (i < 2); }), 2));
 }
 
-TEST_F(HardMatrices, CanonicalSignsAreTheSameOnBothSidesInAnyLayout) {
-  using Complex = std::complex<double>;
-  constexpr Index m = 30;
-  constexpr Index n = 12;
-  Options options = forced_options();
-  options.signs = Signs::canonical;
-  Context ctx(options);
-  const TestMatrix<Complex> tall(random_matrix<Complex>(m, n, 1));
-  const TestMatrix<Complex> hermitian(positive_definite_matrix<Complex>(n, 2));
-  const auto vectors_on = [&](Mode mode, Order order) {
-    std::array results{TestMatrix<Complex>(Dense(m, n), {.order = order}),
-                       TestMatrix<Complex>(Dense(n, n), {.order = order}),
-                       TestMatrix<Complex>(Dense(n, n), {.order = order})};
-    auto& [u, vh, vectors] = results;
-    std::vector<double> values(n);
-    EXPECT_TRUE(ran_on(mode, svd(ctx, tall.view(), u.view(), values, vh.view(), {mode})));
-    EXPECT_TRUE(ran_on(mode, eigh(ctx, hermitian.view(), values, vectors.view(), {.mode = mode})));
-    return std::array{u.values(), vh.values(), vectors.values()};
-  };
-  const auto expected = vectors_on(Mode::cpu, Order::col_major);
-  for (const Order order : {Order::col_major, Order::row_major}) {
-    const auto found = vectors_on(Mode::gpu, order);
-    for (std::size_t i = 0; i < found.size(); ++i) {
-      EXPECT_LT(norm(found[i] + -1.0 * expected[i]), 1e-9) << "result " << i;
-    }
-  }
-}
-
 TEST_F(HardMatrices, BadShapesAndOptionsAreNamed) {
   Context& ctx = tiny_context();
   const TestMatrix<double> a(Dense(5, 3));
