@@ -21,7 +21,8 @@ function(breakeven_entry_point macro name)
 endfunction()
 
 breakeven_entry_point(BREAKEVEN_BACKEND_ENTRY breakeven_backend
-                      src/device/device.hpp src/device/instruments.hpp src/routines/item_findings.hpp)
+                      src/device/device.hpp src/device/instruments.hpp src/routines/item_findings.hpp
+                      src/routines/survey.hpp)
 breakeven_entry_point(BREAKEVEN_EIGEN_ENTRY breakeven_eigen_run src/host/eigen/entry.hpp)
 set(bridge_headers
     src/dropin/bridge.hpp src/dropin/settings.hpp src/system/forks.hpp src/basics/own_call.hpp

@@ -6,6 +6,7 @@
 #include "cuda/emulation.hpp"
 #include "cuda/indefinite.hpp"
 #include "cuda/precision.hpp"
+#include "cuda/survey_kernel.hpp"
 #include "routines/batch.hpp"
 
 #include <cmath>
@@ -22,6 +23,7 @@ Kernels::Kernels(Stream& stream, const Installation& installation)
 // The handles' next user gets their work space too.
 Kernels::~Kernels() {
   clean_up(stream_.context(), [&] { stream_.synchronize(); });
+  destroy(stream_.context(), findings_);
 }
 
 bool Kernels::has(Routine routine) {
@@ -264,6 +266,25 @@ void Kernels::add_mirror(ScalarType scalar, Index order, Storage from, Storage t
 void Kernels::swap_rows(ScalarType scalar, Storage matrix, Index cols, Pivots pivots, Index count) {
   const Current current(stream_.context());
   interchange_rows(stream_.get(), scalar, matrix, cols, pivots, {0, count});
+}
+
+void Kernels::survey(const device::SurveyedBlock& block) {
+  const Current current(stream_.context());
+  check(launch_survey(stream_.get(),
+                      {block.matrix.data, block.matrix.ld, block.rows, block.cols,
+                       is_single(block.scalar), is_complex(block.scalar), block.part != Part::upper,
+                       block.part != Part::lower, block.first_number, block.height, &findings()}),
+        "surveying a result");
+}
+
+Survey& Kernels::findings() {
+  if (!findings_) {
+    const Current current(stream_.context());
+    void* memory = nullptr;
+    check(cudaHostAlloc(&memory, sizeof(Survey), cudaHostAllocMapped), "pinning memory");
+    findings_.reset(new (memory) Survey);
+  }
+  return *findings_;
 }
 
 bool Kernels::all_finite(ScalarType scalar, const std::byte* data, Index count) {

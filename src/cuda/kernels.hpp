@@ -28,6 +28,8 @@ class Kernels final : public device::Kernels {
                   double weight) override;
   void swap_rows(ScalarType scalar, Storage matrix, Index cols, Pivots pivots,
                  Index count) override;
+  void survey(const device::SurveyedBlock& block) override;
+  Survey& findings() override;
   bool all_finite(ScalarType scalar, const std::byte* data, Index count) override;
   double largest_magnitude(ScalarType scalar, const std::byte* data, Index count) override;
 
@@ -57,6 +59,8 @@ class Kernels final : public device::Kernels {
   /// Empty until the solver is ready.
   Owner<cusolverDnParams_t, cusolverDnDestroyParams> params_;
   std::vector<std::byte> host_workspace_;
+  /// Pinned on first need.
+  Owner<Survey*, cudaFreeHost> findings_;
 };
 
 }  // namespace breakeven::cuda

@@ -2,6 +2,7 @@
 
 #include "entry_points.hpp"
 #include "routines/call.hpp"
+#include "routines/survey.hpp"
 
 #include <breakeven/export.hpp>
 
@@ -61,6 +62,17 @@ struct Workspace {
   std::int32_t* info = nullptr;  ///< Gets LAPACK's `info` from a solver's kernel.
 };
 
+/// A block of a result. Its element (i, j) has the number `first_number` + i + j `height`.
+struct SurveyedBlock {
+  Storage matrix;
+  Index rows = 0;
+  Index cols = 0;
+  ScalarType scalar = ScalarType::d;
+  Part part = Part::full;
+  Index first_number = 0;
+  Index height = 0;
+};
+
 /// Kernels on one stream, for one thread at a time. A Call's operands are in device memory and
 /// its pivots are 64-bit. Each is its routine, except that:
 ///
@@ -85,6 +97,10 @@ class Kernels {
   /// Applies the first `count` of some row interchanges, in order.
   virtual void swap_rows(ScalarType scalar, Storage matrix, Index cols, Pivots pivots,
                          Index count) = 0;
+  /// Adds what it sees in a block to findings(), as the stream gets there.
+  virtual void survey(const SurveyedBlock& block) = 0;
+  /// In host memory. While a survey is queued, they may only be read, and atomically.
+  [[nodiscard]] virtual Survey& findings() = 0;
   /// Waits for the stream. May also be false for values so large that their sum overflows.
   [[nodiscard]] virtual bool all_finite(ScalarType scalar, const std::byte* data, Index count) = 0;
   /// Of finite elements, to within a factor of √2. It waits for the stream too.

@@ -32,6 +32,12 @@ double bypass_flops(engine::Router& router, const Call& call, Settings settings)
                         router.engine().sign_rule.untouched_flops(family));
 }
 
+/// The caller expects a BLAS, and so its floating-point flags.
+Call as_blas(Call call) {
+  call.raises_flags = !spec_of(call).is_lapack() && !has(call, Trait::factors_items);
+  return call;
+}
+
 // The routers take over this engine, unless the program changes its options before its first call.
 void launch() {
   const system::ForkFence fence;
@@ -68,7 +74,7 @@ void route_call(Settings settings, const LibraryId& library, const Call& call, O
     return;
   }
   const engine::Result result =
-      router->run(call, {.mode = routers().mode(settings), .own_call = own_call});
+      router->run(as_blas(call), {.mode = routers().mode(settings), .own_call = own_call});
   if (result.info == 0 && is_canonical(settings, call)) {
     host::make_canonical(call, routers().engine().threads);
   }
@@ -84,10 +90,10 @@ Answer take_offer(Settings settings, const LibraryId& library, const Offer& offe
   if (router == nullptr || !may_take_over(offer.call)) {
     return Answer::declined;
   }
-  const engine::Result result = router->run(offer.call, {.mode = routers().mode(settings),
-                                                         .own_call = offer.original,
-                                                         .prepare = offer.prepare,
-                                                         .finish = offer.finish});
+  const engine::Result result = router->run(as_blas(offer.call), {.mode = routers().mode(settings),
+                                                                  .own_call = offer.original,
+                                                                  .prepare = offer.prepare,
+                                                                  .finish = offer.finish});
   bypass = bypass_flops(*router, offer.call, settings);
   if (result.ran_own_call) {
     return Answer::ran_original;

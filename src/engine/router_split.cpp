@@ -4,6 +4,7 @@
 #include "fleet/exit_gate.hpp"
 #include "system/guards.hpp"
 
+#include <cfenv>
 #include <cmath>
 #include <set>
 
@@ -72,6 +73,7 @@ void Router::run_split(const Call& call, const Split& split, Decision& decision)
   std::vector<Result> results(count, {decision});
   std::vector<double> seconds(count);
   std::vector<std::exception_ptr> failures(count);
+  std::atomic<int> flags = 0;
   const calibration::Stopwatch clock;
   system::run_together(count, [&](std::size_t member) {
     results[member].decision.side = Side::cpu;
@@ -90,8 +92,11 @@ void Router::run_split(const Call& call, const Split& split, Decision& decision)
     } catch (...) {
       failures[member] = std::current_exception();
     }
+    flags |= member == 0 ? 0 : std::fetestexcept(FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW);
     seconds[member] = clock.seconds();
   });
+  // The host's part in a device's share was computed on another thread.
+  std::feraiseexcept(call.raises_flags ? flags.load() : 0);
 
   bool used_device = false;
   bool went_as_planned = true;

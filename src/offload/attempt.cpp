@@ -4,6 +4,7 @@
 #include "transfer/host_memory.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <stdexcept>
 
@@ -155,6 +156,21 @@ void Attempt::launch_whole(const Call& kernel, std::int32_t* info) {
   mark_time();
   lane_->kernels->launch(kernel, {workspace_.data, workspace_.bytes, info});
   mark_time();
+}
+
+void Attempt::survey(const device::SurveyedBlock& block) {
+  if (findings_ == nullptr) {
+    findings_ = &(lane_->kernels->findings() = {});
+  }
+  lane_->kernels->survey(block);
+}
+
+Survey Attempt::findings() const {
+  if (findings_ == nullptr) {
+    return {};
+  }
+  return {std::atomic_ref(findings_->has_non_finite), std::atomic_ref(findings_->has_subnormal),
+          std::atomic_ref(findings_->zero)};
 }
 
 double Attempt::kernel_seconds() const {

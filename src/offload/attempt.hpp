@@ -55,6 +55,10 @@ class Attempt {
   void launch(const Call& kernel, std::int32_t* info = nullptr);
   void launch_whole(const Call& kernel, std::int32_t* info = nullptr);
 
+  /// As the device's Kernels. The findings are of this attempt's surveys alone.
+  void survey(const device::SurveyedBlock& block);
+  [[nodiscard]] Survey findings() const;
+
   /// The largest magnitude in a block's twin; infinity if it is not finite.
   double inspect_twin(transfer::Block block);
 
@@ -87,6 +91,7 @@ class Attempt {
   Tiling tiling_;
   bool timed_;
   bool wrote_twin_ = false;
+  Survey* findings_ = nullptr;
   ActiveDevice::LaneLease lane_{nullptr, {}};
   transfer::Pool::Lease memory_;
   transfer::Pool::Lease overflow_;

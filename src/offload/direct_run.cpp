@@ -1,4 +1,5 @@
 #include "host/matrix.hpp"
+#include "offload/flags.hpp"
 #include "offload/pipeline.hpp"
 
 namespace breakeven::offload {
@@ -32,7 +33,9 @@ class DirectRun final : public Run {
     }
     attempt.note_write_to(call_.c);
     attempt.launch(kernel);
+    survey(attempt, call_, {block(call_.c, kernel.c, access.c), {}});
     attempt.lane().stream->synchronize();
+    require_finite_survey(attempt);
     if (call_.c.twin == nullptr) {
       deliver(attempt, kernel.c, access.c);
     }

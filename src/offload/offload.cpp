@@ -2,6 +2,7 @@
 
 #include "host/plain_copies.hpp"
 #include "offload/blocked.hpp"
+#include "offload/flags.hpp"
 #include "offload/pipeline.hpp"
 #include "routines/methods.hpp"
 #include "system/guards.hpp"
@@ -33,7 +34,9 @@ Outcome try_device(ActiveDevice& device, Run& run, Method method, const Tiling& 
   try {
     run.on_device(attempt);
     device.note_success();
-    return {.kernel_seconds = attempt.kernel_seconds(), .method = attempt.method()};
+    return {.kernel_seconds = attempt.kernel_seconds(),
+            .method = attempt.method(),
+            .survey = attempt.findings()};
   } catch (...) {
     Outcome outcome = outcome_of(std::current_exception(), device);
     attempt.abort(std::current_exception());
@@ -119,6 +122,7 @@ std::optional<Outcome> run_whole(ActiveDevice& device, const Call& call, Limits 
     const Tiling& tiling = way->tiling;
     const auto run = run_for(way->call, tiling, host, limits.threads);
     outcome = try_device(device, *run, way->call.method, tiling, timed);
+    raise_underflow(call, outcome->survey, host);
     if (outcome->side == Side::cpu && run->has_committed()) {
       if (fetch_inputs) {
         fetch_inputs(outcome->wrote_twin);

@@ -18,6 +18,7 @@ struct Outcome {
   bool wrote_twin = false;
   /// The one that gave the result.
   Method method = Method::any;
+  Survey survey{};
 };
 
 /// Brings the inputs that only their twins hold to the host, given Outcome::wrote_twin. It may

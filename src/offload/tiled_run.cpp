@@ -1,3 +1,4 @@
+#include "offload/flags.hpp"
 #include "offload/item_checks.hpp"
 #include "offload/pipeline.hpp"
 #include "offload/schedule.hpp"
@@ -120,6 +121,9 @@ class TiledRun final : public Run {
       for (const Call& kernel : steps_[launched_].kernels) {
         attempt.launch(kernel);
       }
+      for (const Output& output : steps_[launched_].outputs) {
+        survey(attempt, call_, output);
+      }
       step.computed = attempt.runtime().events().record(*attempt.lane().stream);
       // A launch may take long, or wait for the kernels before it.
       start_downloads(attempt);
@@ -144,6 +148,7 @@ class TiledRun final : public Run {
     for (; computed_ < launched_ && progress_[computed_].computed->done(); ++computed_) {
       Progress& step = progress_[computed_];
       step.computed.reset();
+      require_finite_survey(attempt);
       if (has(call_, Trait::factors_items)) {
         check_items(attempt, steps_[computed_].kernels.front());
       }

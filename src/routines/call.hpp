@@ -119,6 +119,8 @@ struct Call {
   Index block = 0;  ///< geqrt's `nb`; 0 for a usual one.
   /// For a batch of LUs: whether the host would factor the transposes, or use an item's symmetry.
   bool host_factors_otherwise = false;
+  /// For a product: whether the caller gets the floating-point flags that the host's BLAS raises.
+  bool raises_flags = false;
 
   Inputs inputs = Inputs::as_lapack;
   Method method = Method::any;

@@ -55,7 +55,18 @@ class Numbers(case.Case):
         self.assertNotIn("nan", gemm)
 
     def test_a_product_spreads_nan_and_infinity_as_the_host_does(self):
-        self.assert_device_agrees("non_finite_product")
+        trace, lines, plain = self.run_group("non_finite_product")
+        self.assertEqual([call["redo"] for call in trace], ["non_finite_result"] * 2)
+        for line, expected in zip(lines, plain, strict=True):
+            self.assert_close(line, expected)
+
+    def test_a_product_raises_the_hosts_floating_point_flags(self):
+        trace, lines, plain = self.run_group("flags")
+        for line, expected in zip(lines, plain, strict=True):
+            self.assert_close(line, expected)
+        raised = [parse(line)[0] != 0 for line in lines]
+        self.assertEqual(raised, [True, True, False, True, True, False, True, True])
+        self.assertEqual([call["side"] for call in trace[3:6]], ["gpu"] * 3)
 
     def test_nan_in_the_unreferenced_triangle_is_neither_read_nor_overwritten(self):
         self.assert_device_agrees("unreferenced_triangle")

@@ -142,6 +142,25 @@ class SimulatedKernels final : public device::Kernels {
     });
   }
 
+  void survey(const device::SurveyedBlock& block) override {
+    card_.enter("surveying");
+    stream_.enqueue([this, block] {
+      with_scalar(block.scalar, [&]<class T>(T /*type*/) {
+        for (Index j = 0; j < block.cols; ++j) {
+          const Range rows = rows_in(block.part, block.rows, j);
+          for (Index i = rows.begin; i < rows.end; ++i) {
+            const auto* parts = block.matrix.at(i, j, block.scalar).template as<Real<T>>();
+            for (const Real<T> part : std::span(parts, sizeof(T) / sizeof(*parts))) {
+              note(std::fpclassify(part), block.first_number + i + j * block.height);
+            }
+          }
+        }
+      });
+    });
+  }
+
+  Survey& findings() override { return findings_; }
+
   bool all_finite(ScalarType scalar, const std::byte* data, Index count) override {
     stream_.synchronize();
     return with_scalar(scalar, [&]<class T>(T /*type*/) {
@@ -164,9 +183,19 @@ class SimulatedKernels final : public device::Kernels {
   }
 
  private:
+  void note(int kind, Index number) {
+    if (kind == FP_ZERO) {
+      std::atomic_ref(findings_.zero) = number;
+    } else if (kind != FP_NORMAL) {
+      std::atomic_ref(kind == FP_SUBNORMAL ? findings_.has_subnormal : findings_.has_non_finite) =
+          1;
+    }
+  }
+
   Card& card_;
   SimulatedStream& stream_;
   host::Executor executor_;
+  Survey findings_;
 };
 
 std::string name_of(int index) { return "Simulated device " + std::to_string(index); }

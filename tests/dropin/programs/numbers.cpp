@@ -5,6 +5,7 @@
 
 #include <sys/mman.h>
 
+#include <cfenv>
 #include <iostream>
 #include <limits>
 #include <map>
@@ -112,6 +113,37 @@ void non_finite_product() {
   for (const double value : {not_a_number, infinity}) {
     gemm({.a = with_entry(Square::random(n, 1), n / 2, n / 3, value)});
   }
+}
+
+/// In place of `info`, each line has the flags that the call raised.
+void flags() {
+  const auto with_flags = [](const auto& call) {
+    Square c = Square::random(n, 3);
+    std::feclearexcept(FE_ALL_EXCEPT);
+    call(c);
+    print(std::fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT), c.values);
+  };
+  const auto product = [&](Square a, Square b, double beta) {
+    with_flags([&](Square& c) {
+      dgemm_("N", "N", &n, &n, &n, &one, a.data(), &ld, b.data(), &ld, &beta, c.data(), &ld);
+    });
+  };
+  const Square ordinary = Square::random(n, 1);
+  // Only the last tile overflows, when the others have replaced their part of the input.
+  Square huge_corner = with_entry(ordinary, n - 1, n - 1, 1e200);
+  product(huge_corner, huge_corner, 1);
+  product(Square::filled(n, 0), with_entry(ordinary, 3, 4, infinity), 0);
+  product(with_entry(ordinary, 3, 4, not_a_number), ordinary, 0);
+  product(Square::filled(n, 1e-200), Square::filled(n, 1e-200), 0);
+  product(Square::filled(n, 1e-160), Square::filled(n, 1e-160), 0);
+  product(Square::filled(n, 0), ordinary, 0);
+  with_flags([&](Square& c) {
+    dsyrk_("L", "N", &n, &n, &one, huge_corner.data(), &ld, &one, c.data(), &ld);
+  });
+  with_flags([&](Square& b) {
+    Square singular = with_entry(Square::definite(n, 1), n - 1, n - 1, 0);
+    dtrsm_("L", "L", "N", "N", &n, &n, &one, singular.data(), &ld, b.data(), &ld);
+  });
 }
 
 void non_finite_factorization() {
@@ -236,6 +268,7 @@ int main(int /*argc*/, char** argv) {
       {"beta_zero", beta_zero},
       {"nothing_to_multiply", nothing_to_multiply},
       {"non_finite_product", non_finite_product},
+      {"flags", flags},
       {"non_finite_factorization", non_finite_factorization},
       {"unreferenced_triangle", unreferenced_triangle},
       {"singular", singular},
