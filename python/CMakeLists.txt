@@ -9,7 +9,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(breakeven_python NOMINSIZE NB_SUPPRESS_WARNINGS
   native/arrays.cpp native/calls.cpp native/dropin.cpp native/gate.cpp native/matmul.cpp
-  native/mirrors.cpp native/module.cpp native/pool.cpp native/rebind.cpp native/signs.cpp)
+  native/mirrors.cpp native/module.cpp native/pool.cpp native/signs.cpp)
 breakeven_internal(breakeven_python OWN_FLAGS)
 breakeven_exports(breakeven_python PyInit_*)
 target_include_directories(breakeven_python SYSTEM PRIVATE ${Python_NumPy_INCLUDE_DIRS})

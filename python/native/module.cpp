@@ -5,7 +5,6 @@
 #include "python/native/matmul.hpp"
 #include "python/native/mirrors.hpp"
 #include "python/native/pool.hpp"
-#include "python/native/rebind.hpp"
 #include "python/native/signs.hpp"
 #include "python/native/without_gil.hpp"
 #include "routines/routines.hpp"
@@ -194,10 +193,7 @@ void define(nb::module_& module) {
   module.def("item_norms", item_norms, "stack"_a.noconvert(), "norms"_a.noconvert());
 
   module.def("open_dropin", [] { return reinterpret_cast<std::uintptr_t>(open_dropin()); });
-  module.def("interpose", [] {
-    takeover();
-    rebind_to(open_dropin(true));
-  });
+  module.def("interpose", [] { takeover().rebind(open_dropin(true)); });
   module.def("library_behind", [](const nb::bytes& file, const char* routine) -> void* {
     return takeover().library_behind(file.c_str(), routine);
   });

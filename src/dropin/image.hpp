@@ -37,6 +37,13 @@ class Image {
     return offset == 0 ? "" : table<char>(DT_STRTAB) + offset;
   }
 
+  /// Whether it was linked to the library of that name itself.
+  [[nodiscard]] bool needs(std::string_view soname) const {
+    return find_entry([&](const ElfW(Dyn) & entry) {
+             return entry.d_tag == DT_NEEDED && table<char>(DT_STRTAB) + entry.d_un.d_val == soname;
+           }) != nullptr;
+  }
+
   template <class Visit>
   void each_import(const Visit& visit) const {
     const auto* symbols = table<ElfW(Sym)>(DT_SYMTAB);
@@ -92,16 +99,23 @@ class Image {
     return found == segments_.end() ? nullptr : &*found;
   }
 
-  [[nodiscard]] Address value(ElfW(Sxword) tag) const {
+  /// Of the dynamic section. Null if there is none.
+  template <class Predicate>
+      [[nodiscard]] const ElfW(Dyn) * find_entry(const Predicate& is_wanted) const {
     const auto dynamic = std::ranges::find(segments_, ElfW(Word){PT_DYNAMIC}, &ElfW(Phdr)::p_type);
     for (const auto* entry = dynamic == segments_.end() ? nullptr
                                                         : at<ElfW(Dyn)>(base_ + dynamic->p_vaddr);
          entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
-      if (entry->d_tag == tag) {
-        return entry->d_un.d_val;
+      if (is_wanted(*entry)) {
+        return entry;
       }
     }
-    return 0;
+    return nullptr;
+  }
+
+  [[nodiscard]] Address value(ElfW(Sxword) tag) const {
+    const auto* found = find_entry([&](const ElfW(Dyn) & entry) { return entry.d_tag == tag; });
+    return found != nullptr ? found->d_un.d_val : 0;
   }
 
   /// The loader adds the base only where the dynamic section is writable.

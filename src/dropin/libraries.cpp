@@ -1,6 +1,7 @@
 #include "dropin/libraries.hpp"
 
 #include "dropin/objects.hpp"
+#include "dropin/rebinding.hpp"
 #include "system/fork_fence.hpp"
 
 #include <dlfcn.h>
@@ -13,13 +14,6 @@ namespace breakeven::dropin {
 namespace {
 
 std::atomic<Library*> libraries{nullptr};
-
-template <class Node>
-void push(std::atomic<Node*>& head, std::remove_const_t<Node>* node) {
-  node->next = head.load();
-  while (!head.compare_exchange_weak(node->next, node)) {
-  }
-}
 
 void find_integer_width(Library& library) {
   const host::Naming& naming = host::namings.at(library.id.naming);
@@ -46,8 +40,7 @@ Library* library_of(const LoadedObject& object, std::size_t naming) {
   return library;
 }
 
-/// For a program that was linked against the drop-in alone: linkers drop a BLAS that comes after
-/// it and adds nothing.
+/// For a program that has loaded no BLAS, and has found one of our names by looking for it.
 void* from_system_library(const char* name) {
   for (std::string_view files = BREAKEVEN_BLAS_LIBRARIES ":liblapack.so.3:libblas.so.3:";
        !files.empty(); files.remove_prefix(files.find(':') + 1)) {
@@ -59,20 +52,60 @@ void* from_system_library(const char* name) {
   return nullptr;
 }
 
-/// For a BLAS that was opened while the program ran, as under Python. `global` is the definition in
-/// the global scope, if there is one.
-void* from_opened_library(const char* name, const std::vector<LoadedObject>& objects,
-                          const LoadedObject* caller, void* global) {
-  // A caller's symbols were bound when it was loaded, so a later library cannot have taken them.
-  const bool prefers_own =
-      caller != nullptr && (global == nullptr || caller < object_at(objects, global));
-  void* function = prefers_own ? caller->find(name) : nullptr;
-  function = function != nullptr ? function : global;
-  // The caller may be a trampoline, or rely on a library that was loaded beside it.
-  for (auto object = objects.begin(); function == nullptr && object != objects.end(); ++object) {
-    function = object->find(name);
+/// Whether a name is one that libraries of either width have.
+bool is_plain(std::size_t naming) {
+  return host::namings.at(naming).prefix.empty() && host::namings.at(naming).suffix.empty();
+}
+
+/// For a caller that has no library of its own. It may be a trampoline, or rely on a library that
+/// was loaded beside it.
+void* from_any_library(const Symbol& symbol, const std::vector<LoadedObject>& objects) {
+  void* first = nullptr;
+  const Library* library = nullptr;
+  for (const LoadedObject& object : objects) {
+    void* function = object.find(symbol.name);
+    const LoadedObject* owner = function == first ? nullptr : object_at(objects, function);
+    if (owner == nullptr) {
+      continue;
+    }
+    const Library* other = library_of(*owner, symbol.naming);
+    if (first == nullptr) {
+      first = function;
+      library = other;
+    } else if (library->understood && other->understood && library->wide != other->wide) {
+      fail_lookup(symbol, " for its caller, and those that are loaded have integers of two widths");
+    }
   }
-  return function != nullptr ? function : from_system_library(name);
+  return first;
+}
+
+/// The system's library takes 32-bit integers, but the one that a linker has dropped, for adding
+/// nothing to the drop-in, may have been another kind. CBLAS passes values, which suit both.
+void require_known_width(const Symbol& symbol) {
+  const std::string_view soname = own_image().soname();
+  if (is_plain(symbol.naming) && !std::string_view(symbol.name).starts_with("cblas_") &&
+      std::ranges::any_of(loaded_images(), [&](const Image& x) { return x.needs(soname); })) {
+    fail_lookup(symbol,
+                ", so the width of its integers is not known; link the program's BLAS and LAPACK "
+                "with -Wl,--no-as-needed -lbreakeven_blas before them");
+  }
+}
+
+/// What a library's import of `name` would be bound to without the drop-in. `global` is the next
+/// definition in the global scope, if there is one.
+void* as_bound(const char* name, const std::vector<LoadedObject>& objects,
+               const LoadedObject* caller, void* global) {
+  if (caller == nullptr) {
+    return global;
+  }
+  if (void* before = binding_before(caller->path, name)) {
+    return before;
+  }
+  // A caller's symbols were bound when it was loaded, so a later library cannot have taken them.
+  const LoadedObject* owner = object_at(objects, global);
+  const bool prefers_own = owner == nullptr || (!owner->came_with_program && caller < owner);
+  void* own = prefers_own ? caller->find(name) : nullptr;
+  return own != nullptr ? own : global;
 }
 
 /// The name of a symbol's routine under another naming.
@@ -91,7 +124,8 @@ void find_stand_in(const Symbol& symbol, Binding& binding) {
   const bool is_wide = !host::namings.at(symbol.naming).suffix.empty();
   for (std::size_t naming = 0; naming < host::namings.size(); ++naming) {
     const std::string name = renamed(symbol, host::namings[naming]);
-    void* function = from_opened_library(name.c_str(), loaded_objects(), nullptr, nullptr);
+    void* function = from_any_library({name.c_str(), naming}, loaded_objects());
+    function = function != nullptr ? function : from_system_library(name.c_str());
     const std::vector<LoadedObject> objects = loaded_objects();
     const LoadedObject* owner = object_at(objects, function);
     Library* library = owner != nullptr ? library_of(*owner, naming) : nullptr;
@@ -115,7 +149,14 @@ bool resolve(const Symbol& symbol, const void* caller, Binding& binding) {
   bool is_transient = false;
   if (definition == nullptr && (global == nullptr || !global->came_with_program)) {
     const LoadedObject* object = object_at(objects, caller);
-    binding.function = from_opened_library(symbol.name, objects, object, binding.function);
+    binding.function = as_bound(symbol.name, objects, object, binding.function);
+    if (binding.function == nullptr) {
+      binding.function = from_any_library(symbol, objects);
+    }
+    if (binding.function == nullptr) {
+      require_known_width(symbol);
+      binding.function = from_system_library(symbol.name);
+    }
     // Generated code belongs to no object, so its page stands in for one. If unloading would go
     // unnoticed, an object is pinned.
     const auto page = reinterpret_cast<std::uintptr_t>(caller) & ~std::uintptr_t{0xfff};
@@ -177,10 +218,19 @@ const Binding& bind(Symbol& symbol, const void* caller) {
 Library* library_behind(const char* module, const char* routine) {
   const system::ForkFence fence;
   const std::vector<LoadedObject> objects = loaded_objects();
+  const auto found = std::ranges::find(objects, module, &LoadedObject::path);
+  const LoadedObject unlisted{module, {}};
+  const LoadedObject* caller = found != objects.end() ? &*found : &unlisted;
   Library* library = nullptr;
   for (std::size_t naming = 0; naming < host::namings.size() && library == nullptr; ++naming) {
-    const void* function =
-        LoadedObject{module, {}}.find(host::namings[naming].fortran(routine).c_str());
+    const std::string name = host::namings[naming].fortran(routine);
+    if (LoadedObject{module, {}}.find(name.c_str()) == nullptr) {
+      continue;
+    }
+    // A library that was preloaded before the drop-in comes before the next one.
+    void* global = foreign_symbol(LoadedObject{}.pin(), name.c_str());
+    global = global != nullptr ? global : dlsym(RTLD_NEXT, name.c_str());
+    const void* function = as_bound(name.c_str(), objects, caller, global);
     if (const LoadedObject* owner = object_at(objects, function)) {
       library = library_of(*owner, naming);
     }

@@ -11,12 +11,22 @@
 // longjmp at any moment leaves it usable.
 namespace breakeven::dropin {
 
+template <class Node>
+void push(std::atomic<Node*>& head, std::remove_const_t<Node>* node) {
+  node->next = head.load();
+  while (!head.compare_exchange_weak(node->next, node)) {
+  }
+}
+
 struct AddressRange {
   std::uintptr_t begin = 0;
   std::uintptr_t end = UINTPTR_MAX;
 
   [[nodiscard]] bool contains(const void* address) const {
     return reinterpret_cast<std::uintptr_t>(address) - begin < end - begin;
+  }
+  [[nodiscard]] const void* first() const {
+    return reinterpret_cast<const void*>(begin);  // NOLINT(performance-no-int-to-ptr)
   }
   bool operator==(const AddressRange&) const = default;
 };

@@ -1,6 +1,6 @@
 // Looks at each library as it is loaded, and puts doors between it and the functions that
 // preloading does not reach: those that libblastrampoline looks up, and MKL's under its other
-// names.
+// names. A plug-in gets doors for the exported names too, which keep it to its own library.
 #include "dropin/doors.hpp"
 #include "dropin/image.hpp"
 #include "dropin/objects.hpp"
@@ -18,26 +18,17 @@ namespace {
 constinit bool is_constructed = false;
 constinit bool has_mkl = false;
 
-std::optional<Image> image_at(const void* address) {
-  struct Search {
-    const void* address;
-    std::optional<Image> found;
-  } search{address, {}};
-  dl_iterate_phdr(
-      [](dl_phdr_info* info, std::size_t /*size*/, void* data) {
-        auto& [wanted, found] = *static_cast<Search*>(data);
-        if (const Image image(*info); image.holds(wanted)) {
-          found = image;
-        }
-        return found ? 1 : 0;
-      },
-      &search);
-  return search.found;
-}
-
 bool is_mkl(const Image& image) { return image.soname().starts_with("libmkl_"); }
 
-void* look_up_door(void* handle, const char* name) { return door_to(name, dlsym(handle, name)); }
+bool is_trampoline(const Image& image) { return image.soname().starts_with("libblastrampoline"); }
+
+/// A library that is linked to the trampoline leads back to that. It must recognize its own address
+/// there, or it would forward to itself for ever.
+void* look_up_door(void* handle, const char* name) {
+  void* function = dlsym(handle, name);
+  const auto owner = function != nullptr && has_doors(name) ? image_at(function) : std::nullopt;
+  return owner && !is_trampoline(*owner) ? door_to(name, function) : function;
+}
 
 /// It fills its table from whichever BLAS it is given, with dlsym(), and may do so again.
 void serve_trampoline(const Image& image) {
@@ -70,19 +61,50 @@ void serve_caller_of_mkl(const Image& image) {
       image.redirect(import, door_to(import.name, function));
     }
   });
-  dlerror();  // The program must not find our failed look-ups there.
+}
+
+/// Plug-ins may each have a library of their own, even with integers of another width. An exported
+/// symbol tells them apart by the return address, which a tail call does not leave. So each gets a
+/// door to the function that the loader would have bound it to.
+void serve_plugin(const Image& image) {
+  const Image own = own_image();
+  void* handle = nullptr;
+  image.each_import([&](const Image::Import& import) {
+    if (import.own != nullptr || !std::string_view(import.name).ends_with('_') ||
+        !has_doors(import.name) || !own.holds(definition_of(image, import))) {
+      return;
+    }
+    void* function = dlsym(RTLD_NEXT, import.name);
+    if (function == nullptr) {
+      handle = handle != nullptr ? handle : LoadedObject{image.path(), {}}.pin();
+      function = handle != nullptr ? dlsym(handle, import.name) : nullptr;
+    }
+    if (void* door = own.holds(function) ? function : door_to(import.name, function);
+        door != function) {
+      image.redirect(import, door);
+    }
+  });
+  if (handle != nullptr) {
+    release_handle(handle);
+  }
 }
 
 void serve(std::span<const Image> images) {
   const int saved_errno = errno;
   has_mkl = has_mkl || std::ranges::any_of(images, is_mkl);
   for (const Image& image : images) {
-    if (image.soname().starts_with("libblastrampoline")) {
+    if (is_trampoline(image)) {
       serve_trampoline(image);
-    } else if (has_mkl) {
+      continue;
+    }
+    if (is_constructed) {
+      serve_plugin(image);
+    }
+    if (has_mkl) {
       serve_caller_of_mkl(image);
     }
   }
+  dlerror();  // The program must not find our failed look-ups there.
   errno = saved_errno;
 }
 
@@ -93,14 +115,7 @@ void serve(std::span<const Image> images) {
 }
 
 [[gnu::constructor]] void serve_loaded_libraries() {
-  std::vector<Image> images;
-  dl_iterate_phdr(
-      [](dl_phdr_info* info, std::size_t /*size*/, void* list) {
-        static_cast<std::vector<Image>*>(list)->emplace_back(*info);
-        return 0;
-      },
-      &images);
-  serve(images);
+  serve(loaded_images());
   is_constructed = true;
 }
 

@@ -75,6 +75,36 @@ std::vector<LoadedObject> loaded_objects() {
   return objects;
 }
 
+std::optional<Image> image_at(const void* address) {
+  struct Search {
+    const void* address;
+    std::optional<Image> found;
+  } search{address, {}};
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, std::size_t /*size*/, void* data) {
+        auto& [wanted, found] = *static_cast<Search*>(data);
+        if (const Image image(*info); image.holds(wanted)) {
+          found = image;
+        }
+        return found ? 1 : 0;
+      },
+      &search);
+  return search.found;
+}
+
+Image own_image() { return *image_at(reinterpret_cast<void*>(&base_of)); }
+
+std::vector<Image> loaded_images() {
+  std::vector<Image> images;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, std::size_t /*size*/, void* list) {
+        static_cast<std::vector<Image>*>(list)->emplace_back(*info);
+        return 0;
+      },
+      &images);
+  return images;
+}
+
 std::vector<LibraryId> loaded_libraries(std::initializer_list<const char*> routines) {
   const system::ForkFence fence;
   std::vector<LibraryId> found;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "dropin/image.hpp"
 #include "dropin/libraries.hpp"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +28,11 @@ struct LoadedObject {
 
 /// In load order.
 std::vector<LoadedObject> loaded_objects();
+
+/// The tables of the object that holds an address, of the drop-in, and of every object.
+std::optional<Image> image_at(const void* address);
+Image own_image();
+std::vector<Image> loaded_images();
 
 /// The objects that themselves define one of these routines, under each naming. They are pinned.
 std::vector<LibraryId> loaded_libraries(std::initializer_list<const char*> routines);

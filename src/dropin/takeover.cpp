@@ -2,6 +2,7 @@
 
 #include "dropin/entry.hpp"
 #include "dropin/objects.hpp"
+#include "dropin/rebinding.hpp"
 #include "system/uncancellable.hpp"
 
 namespace breakeven::dropin {
@@ -74,7 +75,8 @@ int threads() {
   return bridge == nullptr ? 1 : bridge->threads();
 }
 
-constexpr Takeover takeover{.library_behind = library_behind,
+constexpr Takeover takeover{.rebind = rebind_loaded_libraries,
+                            .library_behind = library_behind,
                             .offer = make_offer,
                             .foresee = foresee,
                             .page = page,

@@ -11,6 +11,10 @@ namespace breakeven::dropin {
 struct Library;
 
 struct Takeover {
+  /// For a drop-in that was opened with this handle: points the imports of the libraries that are
+  /// loaded already at its symbols. Each keeps the function that it had for its CPU side.
+  void (*rebind)(void* dropin);
+
   /// The one that a loaded module gets `routine` from; null if there is none that is understood.
   Library* (*library_behind)(const char* module, const char* routine);
 

@@ -26,7 +26,7 @@ function(breakeven_fortran_program output source)
   set(folder $<TARGET_FILE_DIR:breakeven_blas>)
   add_custom_command(OUTPUT ${output}
     COMMAND ${BREAKEVEN_GFORTRAN} -std=f2008 -Wall ${module} ${source} -L${folder}
-            -Wl,-rpath,${folder} -lbreakeven_blas ${LAPACK_LIBRARIES} -o ${output}
+            -Wl,-rpath,${folder},--no-as-needed -lbreakeven_blas ${LAPACK_LIBRARIES} -o ${output}
     DEPENDS ${module} ${source} breakeven_blas VERBATIM)
 endfunction()
 

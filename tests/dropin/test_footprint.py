@@ -47,7 +47,7 @@ class Footprint(case.Case):
                 self.assertRegex(needed, allowed, file)
         for module in modules:
             self.assertEqual(len(self.exported_names(module)), 1, module)
-        loaded = self.loaded([PROGRAMS / "linked_alone"], FORCED)
+        loaded = self.loaded([PROGRAMS / "from_c"], FORCED)
         self.assertRegex(loaded, BACK_END)
         self.assertNotRegex(loaded, r"libstdc\+\+|libfmt|lib[gi]?omp")
 

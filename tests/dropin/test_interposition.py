@@ -1,7 +1,10 @@
 """Each caller keeps the library that it would have reached, with its integers and its xerbla."""
 
+import sys
+import unittest
+
 import case
-from case import AUTOMATIC, CALLER, FORCED, ON_CPU, PROGRAMS
+from case import AUTOMATIC, BUILD, CALLER, FORCED, ON_CPU, PROGRAMS
 
 UNTRACED = {**AUTOMATIC, "BREAKEVEN_TRACE": None}
 
@@ -73,6 +76,30 @@ class Libraries(case.Case):
     def test_the_systems_cblas_is_counted_once(self):
         for settings, side in ((FORCED, "gpu"), (ON_CPU, "cpu")):
             self.assert_calls(self.execute([CALLER, 50, "cblas_dgemm"], settings), ["dgemm"], side)
+
+
+@unittest.skipIf(BUILD.runtime, "a sanitizer has not seen Python")
+class UnknownCallers(case.Case):
+    """Python's ctypes makes these calls, so no library is known by their return address."""
+
+    def multiply(self, *functions, code=0):
+        program = f"""if True:
+            import ctypes
+            narrow, wide = (ctypes.CDLL(f"{PROGRAMS}/libwrapper_{{x}}.so") for x in ("narrow", "wide"))
+            n, x = ctypes.byref(ctypes.c_long(1)), ctypes.byref(ctypes.c_double(1))
+            for function in {", ".join(functions)},:
+                c, length = ctypes.byref(ctypes.c_double()), ctypes.c_size_t(1)
+                function(b"N", b"N", n, n, n, x, x, n, x, n, x, c, n, length, length)
+        """
+        return self.execute([sys.executable, "-c", program], ON_CPU, code)
+
+    def test_a_wrappers_tail_call_reaches_the_wrappers_own_library(self):
+        outcome = self.multiply("wide.pass_on", "narrow.pass_on", "wide.pass_on")
+        self.assertEqual(outcome.out.splitlines(), ["wide 1 1", "narrow 1 1", "wide 1 1"])
+        self.assert_calls(outcome, ["dgemm"] * 3, "cpu")
+
+    def test_a_width_is_not_guessed(self):
+        self.assertIn("two widths", self.multiply("ctypes.CDLL(None).dgemm_", code=127).err)
 
 
 class BadArguments(case.Case):

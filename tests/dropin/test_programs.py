@@ -18,9 +18,9 @@ class Linking(case.Case):
         self.assert_calls(on_cpu, ROUTINES, "cpu")
         self.assertEqual(on_cpu.out, plain.out)
 
-    def test_a_program_whose_blas_was_dropped_gets_the_systems(self):
-        settings = {**FORCED, "LD_PRELOAD": None, "BREAKEVEN_DEVICES": "none"}
-        self.assertIn("dgemm_ on the cpu", self.execute([PROGRAMS / "linked_alone"], settings).out)
+    def test_a_program_whose_blas_was_dropped_is_told_how_to_link(self):
+        outcome = self.execute([PROGRAMS / "linked_alone"], {**FORCED, "LD_PRELOAD": None}, code=127)
+        self.assertRegex(outcome.err, "dgemm_, so the width .* -Wl,--no-as-needed")
 
     def test_the_cmake_target_keeps_the_programs_own_blas(self):
         def needed(program):

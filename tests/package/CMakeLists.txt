@@ -12,11 +12,11 @@ endif()
 add_executable(from_cpp from_cpp.cpp)
 target_link_libraries(from_cpp PRIVATE breakeven::breakeven)
 
+find_library(blas NAMES openblas blas libopenblas.so.0 libblas.so.3 REQUIRED)
 add_executable(from_c from_c.c)
-target_link_libraries(from_c PRIVATE breakeven::blas)
+target_link_libraries(from_c PRIVATE breakeven::blas ${blas})
 
 # For `breakeven run`: it has the header, but links only a BLAS.
-find_library(blas NAMES openblas blas libopenblas.so.0 libblas.so.3 REQUIRED)
 add_executable(unlinked from_c.c)
 target_compile_definitions(unlinked PRIVATE BREAKEVEN_OPTIONAL)
 target_compile_options(unlinked PRIVATE -fPIC)

@@ -47,3 +47,10 @@ BLAS.set_num_threads(2)
 check("* after lbt_forward", a * b, times(a, b))
 @assert issuccess(lu(zeros(n, n); check=false)) == false
 println(stderr, library.libname, " ", library.interface)
+
+# A library that is itself linked to the trampoline, as LAPACK_jll is, leads back to that.
+linked = joinpath(mktempdir(), "liblinked.so")
+trampoline = Base.Libc.Libdl.dlpath(BLAS.libblastrampoline)
+run(`cc -shared -xc /dev/null -xnone -Wl,--no-as-needed $trampoline -o $linked`)
+BLAS.lbt_forward(linked; suffix_hint=library.suffix)
+check("* after a linked library", a * b, times(a, b))

@@ -22,6 +22,7 @@ ON_DEVICE = {
     "eigen": ["dgeevx"],
     "svd": ["dgesdd"],
     "* after lbt_forward": ["dgemm"],
+    "* after a linked library": ["dgemm"],
 }
 
 

@@ -1,5 +1,7 @@
 """A program cannot tell that the package is there: its threads, signals, forks and limits."""
 
+import subprocess
+
 import pytest
 
 
@@ -61,3 +63,21 @@ def test_what_a_signal_handler_raises_reaches_the_program(python, error):
             raise SystemExit("the exception was lost")
     """
     python("-m", "breakeven", python.script(program))
+
+
+def test_a_module_keeps_a_blas_that_was_preloaded_over_its_own(python):
+    source = """
+        #include <stdio.h>
+        int scipy_isamax_(int* n, float* x, int* step) { return *n > 0; }
+        void scipy_dtrmm_(void) { fputs("the preloaded one", stderr); }
+    """
+    compiler = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", python.folder / "other.so"]
+    subprocess.run(compiler, input=source, text=True, check=True)
+    program = """
+        import breakeven, numpy
+        from scipy.linalg.blas import dtrmm
+        breakeven.install()
+        dtrmm(1, numpy.eye(9), numpy.eye(9))
+    """
+    settings = {"LD_PRELOAD": str(python.folder / "other.so"), "BREAKEVEN_MODE": "cpu"}
+    assert python(python.script(program), **settings).stderr == "the preloaded one"

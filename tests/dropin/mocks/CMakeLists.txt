@@ -1,4 +1,4 @@
-# mock_<name> is a BLAS, and plugin_<name> a module that calls it.
+# mock_<name> is a BLAS, and plugin_<name> and wrapper_<name> are modules that call it.
 function(breakeven_mock_blas name integer suffix)
   add_library(mock_${name} SHARED blas.cpp)
   add_library(plugin_${name} MODULE plugin.cpp)
@@ -11,6 +11,10 @@ function(breakeven_mock_blas name integer suffix)
   endif()
   breakeven_test_program(mock_${name})
   breakeven_test_program(plugin_${name})
+  add_library(wrapper_${name} MODULE wrapper.cpp)
+  target_link_libraries(wrapper_${name} PRIVATE mock_${name})
+  breakeven_test_program(wrapper_${name})
+  target_compile_options(wrapper_${name} PRIVATE -O2)
 endfunction()
 
 breakeven_mock_blas(narrow int32_t "")

@@ -22,6 +22,8 @@ breakeven_blas_program(linked caller.cpp breakeven::blas)
 breakeven_blas_program(c_api c_api.c breakeven::blas Threads::Threads)
 target_link_options(dropin_c_api PRIVATE LINKER:--as-needed)
 
+breakeven_blas_program(from_c ${PROJECT_SOURCE_DIR}/tests/package/from_c.c breakeven::blas)
+
 # The drop-in with no BLAS behind it, as when a linker has dropped it.
 add_executable(dropin_linked_alone ${PROJECT_SOURCE_DIR}/tests/package/from_c.c)
 target_link_libraries(dropin_linked_alone PRIVATE breakeven::blas)
