@@ -27,6 +27,14 @@ constexpr unsigned bulk_bytes = 16 << 10;
 
 #if __CUDA_ARCH__ >= 900
 
+// On compute capability 12, the older form is a system call, for which the driver is reported to
+// set gigabytes aside.
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+#define OWN_SHARED_MEMORY "shared::cta"
+#else
+#define OWN_SHARED_MEMORY "shared::cluster"
+#endif
+
 /// A block's one thread has the engine fetch a piece into shared memory, and then send it on.
 __global__ void bulk_copy(char* to, const char* from, std::size_t bytes) {
   __shared__ alignas(128) char piece[bulk_bytes];
@@ -38,7 +46,8 @@ __global__ void bulk_copy(char* to, const char* from, std::size_t bytes) {
       "mbarrier.init.shared::cta.b64 [%1], 1;\n"
       "fence.proxy.async;\n"
       "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%1], %4;\n"
-      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%3], %4, [%1];\n"
+      "cp.async.bulk." OWN_SHARED_MEMORY
+      ".global.mbarrier::complete_tx::bytes [%0], [%3], %4, [%1];\n"
       "waiting: mbarrier.try_wait.parity.shared::cta.b64 done, [%1], 0;\n"
       "@!done bra waiting;\n"
       "cp.async.bulk.global.shared::cta.bulk_group [%2], [%0], %4;\n"
