@@ -8,35 +8,55 @@
 
 namespace breakeven::fleet {
 
-IdleWatch::IdleWatch(transfer::Pool& pool, double idle_seconds) {
-  try {
-    if (std::isfinite(idle_seconds)) {
-      thread_ = system::quiet_thread([this, &pool, idle_seconds] {
-        watch(pool, std::chrono::duration<double>(idle_seconds));
-      });
+IdleWatch::IdleWatch(transfer::Pool& pool, double idle_seconds) : pool_(pool), idle_(idle_seconds) {
+  rest_at_fork_.emplace([this] {
+    if (stop()) {
+      trim({});
     }
-  } catch (const std::system_error&) {
-    // With no thread to spare, the pool keeps its memory.
-  }
+  });
+  resume();
 }
 
 IdleWatch::~IdleWatch() {
-  if (thread_.joinable()) {
-    std::unique_lock lock(mutex_);
-    is_stopping_ = true;
-    stopped_.notify_one();
-    lock.unlock();
-    thread_.join();
+  rest_at_fork_.reset();
+  stop();
+}
+
+void IdleWatch::resume() try {
+  const std::lock_guard control(control_);
+  if (!thread_.joinable() && std::isfinite(idle_.count())) {
+    is_stopping_ = false;
+    thread_ = system::quiet_thread([this] { watch(); });
+  }
+} catch (const std::system_error&) {
+  // With no thread to spare, the pool keeps its memory.
+}
+
+bool IdleWatch::stop() {
+  const std::lock_guard control(control_);
+  if (!thread_.joinable()) {
+    return false;
+  }
+  std::unique_lock lock(mutex_);
+  is_stopping_ = true;
+  stopped_.notify_one();
+  lock.unlock();
+  thread_.join();
+  return true;
+}
+
+void IdleWatch::trim(std::chrono::duration<double> unused_for) {
+  if (const ExitPass pass; pass) {
+    const system::QuietFloatingPoint quiet;
+    pool_.trim(unused_for);
   }
 }
 
-void IdleWatch::watch(transfer::Pool& pool, std::chrono::duration<double> idle) {
-  const std::chrono::duration<double> period(std::clamp(idle.count() / 4, 0.01, 60.0));
+void IdleWatch::watch() {
+  const std::chrono::duration<double> period(std::clamp(idle_.count() / 4, 0.01, 60.0));
   std::unique_lock lock(mutex_);
   while (!stopped_.wait_for(lock, period, [&] { return is_stopping_; })) {
-    if (const ExitPass pass; pass) {
-      pool.trim(idle);
-    }
+    trim(idle_);
   }
 }
 

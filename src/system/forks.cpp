@@ -3,6 +3,7 @@
 #include "basics/made_once.hpp"
 #include "system/fork_fence.hpp"
 #include "system/module.hpp"
+#include "system/rest_at_fork.hpp"
 
 namespace breakeven::system {
 namespace {
@@ -13,6 +14,11 @@ std::vector<void (*)()>& child_handlers() {
   return made_once([] { return std::vector<void (*)()>(); });
 }
 
+void before() {
+  RestAtFork::rest_all();
+  ForkFence::before_fork();
+}
+
 void in_child() {
   ForkFence::after_fork_in_child();
   ++generation;
@@ -21,7 +27,7 @@ void in_child() {
   }
 }
 
-constexpr ForkHandlers handlers{ForkFence::before_fork, ForkFence::after_fork_in_parent, in_child};
+constexpr ForkHandlers handlers{before, ForkFence::after_fork_in_parent, in_child};
 
 [[maybe_unused]] const int registered =
     is_sealed_core() ? 0 : pthread_atfork(handlers.before, handlers.in_parent, handlers.in_child);

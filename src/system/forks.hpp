@@ -16,8 +16,9 @@ struct ForkHandlers {
   void (*in_child)();
 };
 
-/// What fork_generation() and ForkFence need. They are registered at load, but not by the sealed
-/// core: a fork may be under way as that is opened, so the drop-in's own handlers call these.
+/// What fork_generation(), ForkFence and RestAtFork need. They are registered at load, but not by
+/// the sealed core: a fork may be under way as that is opened, so the drop-in's own handlers call
+/// these.
 ForkHandlers fork_handlers();
 
 }  // namespace breakeven::system

@@ -2,6 +2,7 @@
 
 #include "system/guards.hpp"
 #include "system/per_process.hpp"
+#include "system/rest_at_fork.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -36,7 +37,7 @@ class alignas(64) Signal {
   std::atomic<int> is_sent_{0};
 };
 
-/// Threads that serve one caller at a time. They never end, so it is never destroyed.
+/// Threads that serve one caller at a time. It is never destroyed.
 class Workers {
  public:
   void run(Index count, int team, const std::function<void(Index)>& body) {
@@ -46,7 +47,7 @@ class Workers {
     next_ = 0;
     working_ = helpers;
     for (std::size_t i = 0; i < helpers; ++i) {
-      starts_[i].send();
+      helpers_[i].start.send();
     }
     work();
     if (helpers > 0) {
@@ -57,24 +58,38 @@ class Workers {
     }
   }
 
+  /// Ends the threads. There must be no caller.
+  void rest() {
+    body_ = nullptr;
+    for (Helper& helper : helpers_) {
+      helper.start.send();
+      helper.thread.join();
+    }
+    helpers_.clear();
+  }
+
  private:
+  struct Helper {
+    Signal start;
+    std::thread thread;
+  };
+
   /// Returns how many there are to be had, up to `wanted`.
   std::size_t hire(std::size_t wanted) {
-    while (starts_.size() < wanted) {
-      Signal& start = starts_.emplace_back();
+    while (helpers_.size() < wanted) {
+      Helper& helper = helpers_.emplace_back();
       try {
-        quiet_thread([this, &start] { serve(start); }).detach();
+        helper.thread = quiet_thread([this, &helper] { serve(helper.start); });
       } catch (const std::exception&) {
-        starts_.pop_back();
+        helpers_.pop_back();
         break;
       }
     }
-    return std::min(wanted, starts_.size());
+    return std::min(wanted, helpers_.size());
   }
 
-  [[noreturn]] void serve(Signal& start) {
-    for (;;) {
-      start.take();
+  void serve(Signal& start) {
+    for (start.take(); body_ != nullptr; start.take()) {
       work();
       if (--working_ == 0) {
         end_.send();
@@ -95,7 +110,7 @@ class Workers {
   }
 
   Signal end_;
-  std::deque<Signal> starts_;
+  std::deque<Helper> helpers_;
   const std::function<void(Index)>* body_ = nullptr;
   Index count_ = 0;
   std::atomic<Index> next_{0};
@@ -126,6 +141,10 @@ class IdleWorkers {
   std::mutex mutex_;
   std::vector<Workers*> list_;
   std::size_t made_ = 0;
+  RestAtFork rest_at_fork_{[this] {
+    const std::lock_guard lock(mutex_);
+    std::ranges::for_each(list_, &Workers::rest);
+  }};
 };
 
 }  // namespace

@@ -20,9 +20,15 @@ Team::Team(BriefMutex& mutex, std::function<bool(Lock&)> work, const system::Cpu
   for (std::size_t i = 0; i < std::max(cpus.size(), workers_.size()) && !cpus.empty(); ++i) {
     workers_[i % workers_.size()].cpus.push_back(cpus[i % cpus.size()]);
   }
+  rest_at_fork_.emplace([this] { rest(); });
 }
 
 Team::~Team() {
+  rest_at_fork_.reset();
+  stop();
+}
+
+void Team::stop() {
   Lock lock(mutex_);
   stopping_ = true;
   lock.unlock();
@@ -31,7 +37,19 @@ Team::~Team() {
       worker.is_awake = 1;
       worker.is_awake.notify_one();
       worker.thread.join();
+      worker.is_awake = 0;
     }
+  }
+}
+
+void Team::rest() {
+  stop();
+  Lock lock(mutex_);
+  stopping_ = false;
+  awake_ = 0;
+  // A transfer may be under way with nobody waiting for it.
+  if (work_(lock)) {
+    recruit(1, -1);
   }
 }
 
@@ -46,7 +64,7 @@ void Team::wake(Worker& worker) {
 
 void Team::recruit(int wanted, int callers_cpu) {
   constexpr int fan_out = 3;
-  wanted = std::min(wanted, awake_ + fan_out);
+  wanted = stopping_ ? 0 : std::min(wanted, awake_ + fan_out);
   try {
     for (auto worker = workers_.begin(); worker != workers_.end() && awake_ < wanted; ++worker) {
       const bool would_displace =

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "system/affinity.hpp"
+#include "system/rest_at_fork.hpp"
 
 #include <atomic>
 #include <chrono>
 #include <deque>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <thread>
 
 namespace breakeven::transfer {
@@ -79,7 +81,7 @@ class Team {
   void recruit(int wanted, int callers_cpu);
 
   /// Needs the mutex.
-  [[nodiscard]] bool is_asleep() const { return awake_ == 0; }
+  [[nodiscard]] bool is_asleep() const { return awake_ == 0 || stopping_; }
 
  private:
   struct Worker {
@@ -90,12 +92,17 @@ class Team {
 
   void wake(Worker& worker);
   void run(Worker& worker);
+  /// Ends the threads once they have done the piece that they have.
+  void stop();
+  /// The same, but they start again on need.
+  void rest();
 
   BriefMutex& mutex_;
   std::function<bool(Lock&)> work_;
   std::deque<Worker> workers_;
   int awake_ = 0;
   bool stopping_ = false;
+  std::optional<system::RestAtFork> rest_at_fork_;
 };
 
 }  // namespace breakeven::transfer

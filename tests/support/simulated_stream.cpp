@@ -137,34 +137,49 @@ double SimulatedEvent::seconds_since(device::Event& start) {
 SimulatedStream::SimulatedStream(Card& card) : card_(card) {
   static std::atomic<std::uint64_t> seed{0};
   random_ = ++seed;
-  thread_ = system::quiet_thread([this] { run(); });
+  rest_at_fork_.emplace([this] { rest(); });
 }
 
 SimulatedStream::~SimulatedStream() {
-  push({});
-  thread_.join();
+  rest_at_fork_.reset();
+  rest();
+}
+
+void SimulatedStream::rest() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return queue_.empty() && !is_working_; });
+  std::thread ending = std::move(thread_);
+  lock.unlock();
+  changed_.notify_all();
+  if (ending.joinable()) {
+    ending.join();
+  }
 }
 
 void SimulatedStream::run() {
-  for (;;) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return !queue_.empty(); });
+  const auto is_current = [&] { return thread_.get_id() == std::this_thread::get_id(); };
+  std::unique_lock lock(mutex_);
+  while (changed_.wait(lock, [&] { return !queue_.empty() || !is_current(); }), is_current()) {
     const std::function<void()> work = std::move(queue_.front());
     queue_.pop_front();
+    is_working_ = true;
     lock.unlock();
-    if (!work) {
-      return;
-    }
     work();
+    lock.lock();
+    is_working_ = false;
+    changed_.notify_all();
   }
 }
 
 void SimulatedStream::push(std::function<void()> work) {
   {
     const std::lock_guard lock(mutex_);
+    if (!thread_.joinable()) {
+      thread_ = system::quiet_thread([this] { run(); });
+    }
     queue_.push_back(std::move(work));
   }
-  changed_.notify_one();
+  changed_.notify_all();
 }
 
 std::shared_ptr<Mark> SimulatedStream::push_mark() {

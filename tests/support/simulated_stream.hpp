@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device/device.hpp"
+#include "system/rest_at_fork.hpp"
 #include "tests/support/simulation.hpp"
 
 #include <atomic>
@@ -10,6 +11,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <thread>
 
 namespace breakeven::testing {
@@ -78,7 +80,7 @@ class SimulatedEvent final : public device::Event {
   ForeignStream foreign_;
 };
 
-/// A real thread.
+/// A real thread, which unlike a driver's ends before a fork, once it is idle.
 class SimulatedStream final : public device::Stream {
  public:
   explicit SimulatedStream(Card& card);
@@ -102,13 +104,17 @@ class SimulatedStream final : public device::Stream {
   void push(std::function<void()> work);
   std::shared_ptr<Mark> push_mark();
   void run();
+  void rest();
 
   Card& card_;
   std::uint64_t random_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::function<void()>> queue_;
+  bool is_working_ = false;
+  /// It ends once it is no longer this one.
   std::thread thread_;
+  std::optional<system::RestAtFork> rest_at_fork_;
 };
 
 }  // namespace breakeven::testing
