@@ -102,15 +102,20 @@ bool Router::find_fixed_route(const Snapshot& now, const Call& call, Mode mode, 
   const bool has_hosts_signs = mode == Mode::automatic && engine_.sign_rule.keeps_on_host(call);
   route.is_fixed = is_job_wide || is_trivial(call) || has_hosts_signs ||
                    (mode != Mode::gpu && !is_stranded && is_below_notice());
+  // A method may hold several copies of its operands on the device, and one on the host.
+  constexpr double most_copies = 8;
+  const bool is_cramped = !route.is_fixed && !is_stranded &&
+                          system::is_short_of_addresses(most_copies * operand_bytes(call));
+  route.is_fixed = route.is_fixed || is_cramped;
   if (route.is_fixed) {
     route.device = engine_.fleet.lead();
     route.state = state_for(now, family, mode, route.device);
     route.plan = is_job_wide ? engine_.job_routes.plan(call, route.state)
                              : choose(now.model_of(route.device), call, route.state);
   }
-  if (has_hosts_signs && route.plan.side == Side::gpu) {
+  if ((has_hosts_signs || is_cramped) && route.plan.side == Side::gpu) {
     route.plan.side = Side::cpu;
-    route.plan.reason = Reason::too_close;
+    route.plan.reason = is_cramped ? Reason::too_large : Reason::too_close;
   }
   return route.is_fixed;
 }

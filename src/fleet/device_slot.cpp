@@ -106,24 +106,29 @@ void DeviceSlot::count_sharers(const std::string& uuid, int passed_over, int can
 }
 
 bool DeviceSlot::open_first_device() {
+  // The program may have set a limit since the start began.
+  const auto should_stop = [] { return is_ending() || system::is_short_of_addresses(); };
+  if (should_stop()) {
+    return false;
+  }
   loaded_in_generation = system::fork_generation() + 1;
   std::optional<device::EarlyContext> context;
   // A rank's card is not known until they have been counted.
   if (!rank_ && device::is_cuda(options_.backend)) {
     device::start_driver();
-    if (is_ending()) {
+    if (should_stop()) {
       return false;
     }
     context.emplace(options_.devices ? options_.devices->front() : 0);
   }
   device::Backend& backend = device::load_backend(options_.backend);
   close_gate_at_exit();
-  if (is_ending()) {
+  if (should_stop()) {
     return false;
   }
   const std::vector<std::string> names = backend.device_names();
   close_gate_at_exit();
-  if (is_ending()) {
+  if (should_stop()) {
     return false;
   }
   std::vector<int> all(names.size());
@@ -212,6 +217,7 @@ std::shared_ptr<offload::ActiveDevice> DeviceSlot::start() {
   }
   if (const ExitPass pass; pass && state() == DeviceState::ready) {
     retire_if_disturbed();
+    idle_watch_->resume();
   }
   return state() == DeviceState::ready ? device_ : nullptr;
 }

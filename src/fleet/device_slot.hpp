@@ -71,7 +71,7 @@ class DeviceSlot {
   [[nodiscard]] std::vector<UnusedDevice> unused() const;
 
  private:
-  /// False if it gave up because the program is ending.
+  /// False if it gave up because the program is ending, or has few addresses left.
   bool open_first_device();
   void retire_if_disturbed();
   void count_sharers(const std::string& uuid, int passed_over, int candidates);

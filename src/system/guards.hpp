@@ -2,10 +2,12 @@
 
 #include "system/affinity.hpp"
 #include "system/forks.hpp"
+#include "system/machine.hpp"
 #include "system/uncancellable.hpp"
 
 #include <cfenv>
 #include <functional>
+#include <system_error>
 #include <thread>
 #include <utility>
 
@@ -69,12 +71,15 @@ class QuietWrites {
 };
 
 /// Starts a thread that takes no signals, raises no floating-point traps, and may use any of the
-/// process's CPUs.
+/// process's CPUs. Throws std::system_error if none can be had or afforded.
 template <class Body>
 std::thread quiet_thread(Body&& body) {
+  const QuietFloatingPoint floating_point;
+  if (is_short_of_addresses()) {
+    throw std::system_error(std::make_error_code(std::errc::not_enough_memory));
+  }
   const Unbound unbound;
   const BlockedSignals signals;
-  const QuietFloatingPoint floating_point;
   return std::thread(std::forward<Body>(body));
 }
 

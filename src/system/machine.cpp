@@ -2,6 +2,7 @@
 
 #include "system/affinity.hpp"
 
+#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -26,6 +27,17 @@ std::optional<double> quota_in(const std::filesystem::path& folder) {
 }
 
 }  // namespace
+
+bool is_short_of_addresses(double bytes) {
+  // The C library sets 64 MiB aside for each thread that allocates.
+  constexpr double margin_bytes = 1 << 30;
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
+    return false;
+  }
+  const auto pages = static_cast<double>(std::atoll(first_line("/proc/self/statm").c_str()));
+  return pages * getpagesize() + bytes + margin_bytes > static_cast<double>(limit.rlim_cur);
+}
 
 std::string first_line(const std::filesystem::path& file) {
   std::string line;

@@ -21,6 +21,10 @@ std::string cpu_name();
 
 std::size_t physical_memory_bytes();
 
+/// Whether `ulimit -v` leaves so little room, beyond this many bytes, that what the program needs
+/// could go to our threads' stacks and heaps, or to a device's memory, which counts too.
+bool is_short_of_addresses(double bytes = 0);
+
 /// The first line of a small system file; empty if it cannot be read.
 std::string first_line(const std::filesystem::path& file);
 
