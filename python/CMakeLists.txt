@@ -7,7 +7,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(breakeven_python NOMINSIZE NB_SUPPRESS_WARNINGS
+nanobind_add_module(breakeven_python FREE_THREADED NOMINSIZE NB_SUPPRESS_WARNINGS
   native/arrays.cpp native/calls.cpp native/dropin.cpp native/gate.cpp native/matmul.cpp
   native/mirrors.cpp native/module.cpp native/pool.cpp native/signs.cpp)
 breakeven_internal(breakeven_python OWN_FLAGS)

@@ -31,8 +31,12 @@ def _convert(source: Array, target: Array) -> None:
 
 
 def _widened(plan: _JobPlan, letter: str, *arguments: Any) -> Job | None:
-    """Gives `plan` the arrays among its arguments in the type of this letter."""
-    given = [x for x in arguments if isinstance(x, np.ndarray)]
+    """Gives `plan` the arrays among its arguments in the type of this letter.
+
+    They are filled only once the device has been chosen, so the plan must not read them. A number,
+    even one that is held in an array, is passed as it is.
+    """
+    given = [x for x in arguments if isinstance(x, np.ndarray) and x.ndim > 0]
     if any(type(array) is not np.ndarray for array in given):
         return None
     wide = [x if x.dtype == letter else np.empty_like(x, letter) for x in given]

@@ -148,7 +148,9 @@ def lstsq(
     given = _jobs.as_columns(b)
     driver = lapack_driver or getattr(sys.modules["scipy.linalg"].lstsq, "default_lapack_driver")
     cutoff = float(np.finfo(a.dtype).eps if cond is None else cond)
-    if driver != "gelsd" or not _jobs.are_matrices(a, given) or len(a) != len(b) or not cutoff < 1:
+    if driver != "gelsd" or not _jobs.are_matrices(a, given) or len(a) != len(b):
+        return None
+    if not 0 <= cutoff < 1:  # Some releases refuse it.
         return None
     (m, n), (order,) = a.shape, orders_of(original, a, given)
     is_batched = gives_undefined_residuals(original)
@@ -159,8 +161,8 @@ def lstsq(
         if m <= n or (rank < n and not is_batched):
             residuals = np.empty(0, a.dtype)
         elif is_batched:
-            residuals = (residuals if rank == n else residuals * np.nan).astype(a.dtype)
-            residuals = residuals.reshape(b.shape[1:])
+            residuals = residuals if rank == n else residuals * np.nan
+            residuals = residuals.reshape(b.shape[1:]).astype(a.dtype)
         elif b.ndim == 1:
             residuals = residuals[0]
         x = shaped_like(b, x.copy(order))

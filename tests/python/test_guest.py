@@ -1,7 +1,12 @@
 """A program cannot tell that the package is there: its threads, signals, forks and limits."""
 
+import os
 import subprocess
+import sys
+import threading
 
+import breakeven
+import numpy as np
 import pytest
 
 
@@ -81,3 +86,67 @@ def test_a_module_keeps_a_blas_that_was_preloaded_over_its_own(python):
     """
     settings = {"LD_PRELOAD": str(python.folder / "other.so"), "BREAKEVEN_MODE": "cpu"}
     assert python(python.script(program), **settings).stderr == "the preloaded one"
+
+
+@pytest.mark.parametrize("mode", ["auto", "gpu"])
+def test_a_call_fits_under_an_address_limit_that_numpy_fits(python, mode):
+    program = """
+        import resource, numpy as np
+        a = np.random.default_rng(0).standard_normal((1700, 1700), np.float32)
+        np.linalg.solve(a[:120, :120], a[:120, :120])  # The BLAS takes its buffers.
+        mapped = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (mapped + (150 << 20), resource.RLIM_INFINITY))
+        np.linalg.solve(a, a)
+    """
+    python(python.script(program))
+    python("-m", "breakeven", "program.py", BREAKEVEN_MODE=mode)
+
+
+@pytest.mark.skipif("BREAKEVEN_BACKEND" not in os.environ, reason="CUDA has threads of its own")
+def test_no_thread_of_ours_outlives_the_preparation_of_a_fork(python):
+    program = """
+        import os, numpy as np
+        a = np.random.default_rng(0).random((1100, 1100))
+        for _ in range(2):
+            np.linalg.solve(a, a), np.linalg.qr(a[:, :99], "raw")
+            assert len(os.listdir("/proc/self/task")) > 1
+            if os.fork() == 0:
+                os._exit(0)
+            assert os.wait()[1] == 0 and len(os.listdir("/proc/self/task")) == 1
+    """
+    assert python("-Werror", "-m", "breakeven", python.script(program)).stderr == ""
+    assert python.on_device().count(("dgesv", 1100)) == 2
+
+
+def test_blocks_of_modes_on_two_threads_may_end_in_any_order():
+    def side():
+        return breakeven.explain(np.linalg.inv, np.eye(400))[1:3]
+
+    def second_block():
+        with breakeven.mode("cpu"):
+            entered.set()
+            may_leave.wait()
+
+    entered, may_leave = threading.Event(), threading.Event()
+    breakeven.install()
+    thread = threading.Thread(target=second_block)
+    with breakeven.mode("gpu"):
+        thread.start()
+        entered.wait()
+    inside = side()
+    may_leave.set()
+    thread.join()
+    assert inside == ("cpu", "forced") and side()[1] != "forced"
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="it has no module for subinterpreters")
+def test_a_subinterpreter_starts_quietly(python):
+    program = """
+        from concurrent import interpreters
+        interpreter = interpreters.create()
+        interpreter.exec("print('inside')")
+        interpreter.close()
+        work()
+    """
+    outcome = python("-m", "breakeven", python.script(program))
+    assert (outcome.stdout, outcome.stderr) == ("inside\n", "") and python.on_device()

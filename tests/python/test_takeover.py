@@ -14,6 +14,7 @@ from comparing import (
     gpu_calls,
     laid_out,
     on_device,
+    parts,
     random,
     rebuilt_eig,
     rebuilt_eigh,
@@ -144,6 +145,18 @@ def test_a_result_is_like_the_originals(call, dtype, layout, finished):
     unique = CALLS[call] or (lambda result: result)
     assert_close(unique(ours), unique(theirs), dtype)
     assert p.is_intact()
+    for x, y in zip(parts(ours), parts(theirs)):
+        # Only such an array can be resized.
+        assert not isinstance(y, np.ndarray) or x.flags.owndata >= y.flags.owndata
+
+
+@pytest.mark.parametrize("cutoff", [np.array(2.0**-5, "f"), np.array(2.0**-10), np.float32(2**-15)])
+@pytest.mark.parametrize("dtype", "fdD")
+def test_a_cutoff_may_be_an_array_of_any_type(cutoff, dtype, finished):
+    a = random(dtype, 90, 20) * np.logspace(0, -5.5, 20, dtype="f")
+    for lstsq in (nl.lstsq, sl.lstsq):
+        assert on_device(lambda: lstsq(a, a[:, 0], cutoff))[2] == lstsq(a, a[:, 0], cutoff)[2] < 20
+    assert len(finished) >= 1
 
 
 @pytest.mark.parametrize("layout", ["C", "F", "strided"])
@@ -221,6 +234,7 @@ def test_a_stack_of_products_is_one_call(dtype):
         "sl.expm(p.tall)",
         "sl.expm(spoiled(p.a, (3, 4), np.nan))",
         "sl.lstsq(p.tall, spoiled(p.y, 3, np.nan))",
+        "sl.lstsq(p.tall, p.y, cond=-1)[0]",
     ],
 )
 def test_bad_input_ends_as_it_does_without_us(call):
