@@ -94,6 +94,10 @@ class Device final : public device::Device {
            LookAheadLu::can_factor(call, installation_.cluster);
   }
 
+  [[nodiscard]] bool needs_trial(const Call& call) const override {
+    return needs(Remedy::trial, installation_, call);
+  }
+
   [[nodiscard]] device::Fitness fitness_for(const Call& call) const override {
     if (needs(Remedy::host, installation_, call)) {
       return device::Fitness::none;

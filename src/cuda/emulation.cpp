@@ -3,6 +3,7 @@
 #include "cuda/arguments.hpp"
 #include "cuda/subnormals.hpp"
 
+#include <atomic>
 #include <cstdlib>
 
 namespace breakeven::cuda {
@@ -17,6 +18,19 @@ namespace breakeven::cuda {
 namespace {
 
 constexpr const char* emulating = "emulating a product";
+
+std::atomic<bool> has_outgrown_workspace{false};
+
+/// A cuBLAS that is short of work space takes more from this pool, outside our budget.
+std::uint64_t bytes_in_current_pool() {
+  int device = 0;
+  cudaMemPool_t pool = nullptr;
+  std::uint64_t bytes = 0;
+  check(cudaGetDevice(&device), emulating);
+  check(cudaDeviceGetMemPool(&pool, device), emulating);
+  check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &bytes), emulating);
+  return bytes;
+}
 
 bool has_subnormal(Stream& stream, const Call& call, std::byte* flag) {
   const Index parts = is_complex(call.scalar) ? 2 : 1;
@@ -72,18 +86,23 @@ bool has_emulation(const Installation& installation) {
   constexpr int first_with_fast_integers = 80;
   // Beside an older cuBLAS, those names may be bound to the program's newer one.
   return installation.cublas >= Version{13, 1, 0} && set_extra_bits != nullptr &&
-         installation.capability >= first_with_fast_integers &&
+         installation.capability >= first_with_fast_integers && !has_outgrown_workspace &&
          std::getenv("CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT") == nullptr &&
          std::getenv("CUBLAS_EMULATION_SPECIAL_VALUES_SUPPORT_MASK") == nullptr;
 }
 
-bool try_emulated_gemm(Stream& stream, const BlasHandle& blas, const Call& call,
-                       const device::Workspace& workspace) {
-  if (has_subnormal(stream, call, workspace.data)) {
+bool try_emulated_gemm(Stream& stream, const BlasHandle& blas, const Installation& installation,
+                       const Call& call, const device::Workspace& workspace) {
+  if (has_outgrown_workspace || has_subnormal(stream, call, workspace.data)) {
     return false;
   }
   const Emulating scope(blas, stream.get());
+  const bool is_watched = needs(Remedy::trial, installation, call);
+  const std::uint64_t before = is_watched ? bytes_in_current_pool() : 0;
   check(launch_gemm(scope.handle(workspace), call), emulating);
+  if (is_watched && bytes_in_current_pool() > before) {
+    has_outgrown_workspace = true;
+  }
   return true;
 }
 

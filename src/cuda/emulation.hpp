@@ -6,12 +6,13 @@
 // cuBLAS's emulation of FP64 products.
 namespace breakeven::cuda {
 
-/// Whether the loaded cuBLAS has it for this card, and the environment leaves its precision alone.
+/// Whether the loaded cuBLAS has it for this card, has kept to the work space that it was given,
+/// and the environment leaves its precision alone.
 bool has_emulation(const Installation& installation);
 
 /// Launches an emulated gemm, unless a factor has a subnormal number: cuBLAS takes one for larger
 /// than it is, and then keeps too few bits. To find out, it waits for the stream.
-bool try_emulated_gemm(Stream& stream, const BlasHandle& blas, const Call& call,
-                       const device::Workspace& workspace);
+bool try_emulated_gemm(Stream& stream, const BlasHandle& blas, const Installation& installation,
+                       const Call& call, const device::Workspace& workspace);
 
 }  // namespace breakeven::cuda

@@ -30,6 +30,7 @@ enum class Remedy : std::uint8_t {
   one_at_a_time,  ///< No two threads are in the library at once.
   host,
   native,  ///< No emulation.
+  trial,   ///< No fault is known, but the method is first tried on hard inputs.
 };
 
 struct Fault {
@@ -99,10 +100,14 @@ constexpr bool is_blas(const Call& call) { return !spec_of(call).is_lapack(); }
 
 constexpr bool is_emulated(const Call& call) { return call.method == Method::emulated; }
 
+constexpr bool has_hetrf(const Call& call) {
+  return call.method == Method::bunch_kaufman_hermitian;
+}
+
 constexpr bool is_geev(const Call& call) { return call.routine == Routine::geev; }
 
 // clang-format off
-inline constexpr std::array<Fault, 9> table{{
+inline constexpr std::array<Fault, 11> table{{
   // Xgetrf's pivoting overflows past 2³¹ elements. Mended in CUDA 13.4 update 1.
   {cusolver, always,     {12, 3, 4}, any_card,      is_huge_lu,              Remedy::in_parts},
   // Wrong results, from CUDA 13.3 update 1. A patch mends it, but no toolkit's notes say so.
@@ -121,6 +126,10 @@ inline constexpr std::array<Fault, 9> table{{
   {cusolver, always,     {12, 0, 4}, any_card,      is_geev,                 Remedy::one_at_a_time},
   // Emulated FP64 may be corrupted beside others' kernels that use tensor memory. No mend is listed.
   {cublas,   always,     never,      tensor_memory, is_emulated,             Remedy::native},
+  // Our extra bits and work space were chosen for cuBLAS 13.1's scheme.
+  {cublas,   {13, 2, 0}, never,      any_card,      is_emulated,             Remedy::trial},
+  // No cuSOLVER that we have tested has Xhetrf.
+  {cusolver, always,     never,      any_card,      has_hetrf,               Remedy::trial},
 }};
 // clang-format on
 
@@ -132,6 +141,9 @@ inline constexpr std::array<Fault, 9> table{{
 //   Xsyevd and gesvdp stop at order 32768                 cuSOLVER 12.0.3  See counts.hpp
 //   Emulated complex FP64 overflows                       cuBLAS 13.3.0    See longest_emulated()
 //   Emulated Zgemv is wrong with an adjoint and a stride  cuBLAS 13.7.0    See is_worth_emulating()
+//
+// One is not listed: Xgeev of cuSOLVER 12.0 reads past its shared memory for some permutation
+// matrices, which ends the context. The method `hessenberg` reflects its matrix at random first.
 
 }  // namespace faults
 

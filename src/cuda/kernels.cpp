@@ -232,7 +232,8 @@ void Kernels::launch(const Call& call, const device::Workspace& workspace) {
     LookAheadLu& lu = lu_ ? *lu_ : lu_.emplace(stream_, blas_, installation_.cluster);
     return lu.factor(call, math_for(call.scalar), workspace.info);
   }
-  if (call.method == Method::emulated && try_emulated_gemm(stream_, blas_, call, workspace)) {
+  if (call.method == Method::emulated &&
+      try_emulated_gemm(stream_, blas_, installation_, call, workspace)) {
     return;
   }
   const RoutineSpec& routine = spec_of(call);

@@ -132,6 +132,8 @@ class Device {
   [[nodiscard]] virtual bool has_kernel(Routine routine) const = 0;
   /// Whether it has what the call's method needs besides those kernels.
   [[nodiscard]] virtual bool offers(const Call& call) const = 0;
+  /// Whether that method rests on a library that it has not been tested with.
+  [[nodiscard]] virtual bool needs_trial(const Call& call) const = 0;
   [[nodiscard]] virtual Fitness fitness_for(const Call& call) const = 0;
   /// Throws DeviceError if the program has reset the device. Its memory is then gone, the pinned
   /// kind too.

@@ -16,6 +16,8 @@ struct Lane {
   std::unique_ptr<device::Kernels> kernels;
 };
 
+enum class Verdict : std::uint8_t { none, passed, failed };
+
 /// A device that has started: its transfer runtime, its lanes and its health. Thread-safe.
 class ActiveDevice {
   struct GiveBack {
@@ -38,6 +40,12 @@ class ActiveDevice {
   void note_success() { failures_in_a_row_ = 0; }
   void note_failure(const std::string& message);
 
+  /// Of the trial of this call's method and type.
+  [[nodiscard]] std::atomic<Verdict>& verdict_on(const Call& call) {
+    return verdicts_.at(static_cast<std::size_t>(call.method))
+        .at(static_cast<std::size_t>(call.scalar));
+  }
+
   /// Takes the device out of use for good. The first reason stands.
   void retire(const std::string& reason);
   [[nodiscard]] bool retired() const { return retired_.load(std::memory_order_acquire); }
@@ -51,6 +59,7 @@ class ActiveDevice {
   std::vector<std::unique_ptr<Lane>> spare_lanes_;
   int lanes_in_use_ = 0;
   std::atomic<int> failures_in_a_row_{0};
+  std::array<std::array<std::atomic<Verdict>, 4>, method_count> verdicts_{};
   std::atomic<bool> retired_{false};
   std::string retirement_reason_;
 };

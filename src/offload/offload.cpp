@@ -4,6 +4,7 @@
 #include "offload/blocked.hpp"
 #include "offload/flags.hpp"
 #include "offload/pipeline.hpp"
+#include "offload/trials.hpp"
 #include "routines/methods.hpp"
 #include "system/guards.hpp"
 
@@ -54,7 +55,9 @@ Limits within_device(Limits limits, ActiveDevice& device) {
 bool can_use(ActiveDevice& device, const Call& call, Method method) {
   const auto is_there = [&](Routine kernel) { return device.device().has_kernel(kernel); };
   const KernelList& kernels = describe(method).kernels;
-  return suits(method, call) && device.device().offers(with_method(call, method)) &&
+  const Call way = with_method(call, method);
+  return suits(method, call) && device.device().offers(way) &&
+         device.verdict_on(way) != Verdict::failed &&
          (kernels.empty() ? is_there(call.routine) : std::ranges::all_of(kernels, is_there));
 }
 
@@ -105,6 +108,26 @@ std::unique_ptr<Run> run_for(const Call& call, const Tiling& tiling, const host:
   return needs_turning(call) ? turning_run(call, plain, threads) : plain(call);
 }
 
+/// Holds the trial of the call's method, if one is due.
+bool is_trusted(ActiveDevice& device, const Call& way, Limits limits, const host::Executor& host) {
+  if (!device.device().needs_trial(way)) {
+    return true;
+  }
+  std::atomic<Verdict>& verdict = device.verdict_on(way);
+  if (verdict == Verdict::none) {
+    const system::QuietFloatingPoint quiet;
+    limits.tile = 0;
+    const auto run = [&](const Call& call) {
+      const Tiling tiling = tile(call, limits);
+      return tiling.fits && try_device(device, *run_for(call, tiling, host, limits.threads),
+                                       call.method, tiling, false)
+                                    .side == Side::gpu;
+    };
+    verdict = passes_trial(way.method, way.scalar, run) ? Verdict::passed : Verdict::failed;
+  }
+  return verdict == Verdict::passed;
+}
+
 std::optional<Outcome> run_whole(ActiveDevice& device, const Call& call, Limits limits,
                                  const host::Executor& host, bool timed,
                                  const FetchInputs& fetch_inputs) {
@@ -118,6 +141,11 @@ std::optional<Outcome> run_whole(ActiveDevice& device, const Call& call, Limits 
     const std::optional<Way> way = as_whole(device, call, limits);
     if (!way) {
       break;
+    }
+    if (!is_trusted(device, way->call, limits, host)) {
+      outcome = {Side::cpu, Redo::inaccurate_result,
+                 "this release of the library failed its trial"};
+      continue;
     }
     const Tiling& tiling = way->tiling;
     const auto run = run_for(way->call, tiling, host, limits.threads);

@@ -61,6 +61,14 @@ TEST(Faults, NoCardWithTensorMemoryEmulates) {
   }
 }
 
+TEST(Faults, WhatWasNeverTestedStandsTrial) {
+  EXPECT_FALSE(needs(Remedy::trial, on_card(89, cuda_13_0_update_2), {.method = Method::emulated}));
+  EXPECT_TRUE(needs(Remedy::trial, on_card(89, cuda_13_4), {.method = Method::emulated}));
+  EXPECT_TRUE(
+      needs(Remedy::trial, on_card(89, cuda_13_4), {.method = Method::bunch_kaufman_hermitian}));
+  EXPECT_FALSE(needs(Remedy::trial, on_card(89, cuda_13_4), {.method = Method::bunch_kaufman}));
+}
+
 TEST(Faults, CallsTakeTurnsOnlyWhereTheyWouldRace) {
   const Call call{.routine = Routine::symm, .m = 9, .n = 9};
   EXPECT_TRUE(needs(Remedy::one_at_a_time, on_card(90, cuda_12_4), call));

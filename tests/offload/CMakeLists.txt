@@ -17,3 +17,4 @@ breakeven_test(operands GPU
   USES breakeven_checks)
 breakeven_test(recovery SOURCES property_test.cpp recovery_test.cpp USES breakeven_checks)
 breakeven_test(every_family SOURCES every_family_test.cpp USES breakeven_api)
+breakeven_test(trials GPU SOURCES trials_test.cpp USES breakeven_api)

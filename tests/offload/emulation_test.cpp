@@ -277,6 +277,23 @@ TEST_F(SimulatedEmulation, ACardThatLacksItComputesNatively) {
   EXPECT_EQ(check_gesv(ctx, {}).method, "look_ahead");
 }
 
+TEST_F(SimulatedEmulation, AnUntestedLibraryServesOnlyAfterPassingOneTrial) {
+  dials().emulation_gain = 1;
+  for (const double error : {0.0, 0x1p-45}) {
+    dials().untested_error = error;
+    Context ctx(options_);
+    for (const Case& given : doubles({})) {
+      for (const bool is_first : {true, false}) {
+        dials().flops_emulated = 0;
+        const Decision decision = check_gemm(ctx, given);
+        EXPECT_TRUE(ran_on(Mode::gpu, decision));
+        EXPECT_EQ(decision.method, error == 0 ? "emulated" : "tiled");
+        EXPECT_EQ(dials().flops_emulated > 1e7, is_first);
+      }
+    }
+  }
+}
+
 TEST_F(SimulatedEmulation, ItsWorkSpaceCountsAgainstTheBudget) {
   dials().emulation_gain = 1;
   options_.device_memory = {.bytes = std::size_t{128} << 20};

@@ -31,6 +31,7 @@ inline void reset_dials() {
   now.fail_for_good = defaults.fail_for_good.load();
   now.wrong_results = defaults.wrong_results.load();
   now.emulation_gain = defaults.emulation_gain.load();
+  now.untested_error = defaults.untested_error.load();
   now.has_clusters = defaults.has_clusters.load();
   now.flops_emulated = 0;
   now.faulty_routine = defaults.faulty_routine.load();

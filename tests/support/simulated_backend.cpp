@@ -19,7 +19,11 @@
 namespace breakeven::testing {
 namespace {
 
-/// Does to a finished eigensolver or SVD what the dials say. Returns what to add to `info`.
+double untested_factor() {
+  return 1 + std::max(breakeven_simulation()->untested_error.load(), 0.0);
+}
+
+/// Does to a finished factorization what the dials say. Returns what to add to `info`.
 Index spoil(const Call& call) {
   const Simulation& dials = *breakeven_simulation();
   const Flaw flaw = call.routine == Routine::gesdd ? dials.fast_svd_flaw.load()
@@ -28,6 +32,9 @@ Index spoil(const Call& call) {
   with_scalar(real_type(call.scalar), [&]<class T>(T /*type*/) {
     if (flaw == Flaw::not_a_number || flaw == Flaw::inaccurate) {
       *reinterpret_cast<T*>(call.values.data) *= flaw == Flaw::inaccurate ? 1.01F : NAN;
+    }
+    if (call.routine == Routine::hetrf) {
+      *call.a.as<T>() *= narrow<T>(untested_factor());
     }
   });
   return flaw == Flaw::reports_failure ? 1 : 0;
@@ -92,6 +99,7 @@ class SimulatedKernels final : public device::Kernels {
     if (breakeven_simulation()->wrong_results && call.routine == Routine::gemm) {
       kernel.alpha *= 2;
     }
+    kernel.alpha *= call.method == Method::emulated ? untested_factor() : 1;
     stream_.enqueue([=, executor = executor_, device = card_.index()] {
       take_time(device, kernel);
       std::fill_n(workspace.data, std::min<std::size_t>(workspace.bytes, 10000), std::byte{0xff});
@@ -224,6 +232,11 @@ class SimulatedDevice final : public device::Device {
     return call.method == Method::emulated
                ? dials.emulation_gain > 0
                : call.method != Method::look_ahead || dials.has_clusters;
+  }
+
+  [[nodiscard]] bool needs_trial(const Call& call) const override {
+    return breakeven_simulation()->untested_error >= 0 &&
+           (call.method == Method::emulated || call.method == Method::bunch_kaufman_hermitian);
   }
 
   [[nodiscard]] device::Fitness fitness_for(const Call& call) const override {

@@ -38,6 +38,8 @@ struct Simulation {
   std::array<std::atomic<double>, 4> seconds_per_flop{};
   /// How many times as fast an emulated gemm is, in that added time; 0 if there is no emulation.
   std::atomic<double> emulation_gain{0};
+  /// If not negative, emulation and hetrf are of an untested library, and are off by this share.
+  std::atomic<double> untested_error{-1};
   /// Without them, a device cannot run our own LU, and has no bulk-copy engine either.
   std::atomic<bool> has_clusters{true};
   /// gemm returns twice its product, with no error.
