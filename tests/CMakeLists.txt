@@ -4,10 +4,22 @@ breakeven_precompile(test <gtest/gtest.h> <random>)
 target_compile_options(breakeven_test_pch PRIVATE -O0)
 target_link_libraries(breakeven_test_pch PRIVATE GTest::gtest)
 
-# breakeven_test(<name> SOURCES ... USES ... [GPU]) makes one GoogleTest program and one CTest test.
-# With GPU, a second test with the label `gpu` runs the same program on CUDA.
+# breakeven_cuda_test(<name> COMMAND ... [ENVIRONMENT ...] [RETIRES]) adds <name>_on_cuda, with the
+# label `gpu`. It fails if the device is retired on the way, unless that is what it tests.
+function(breakeven_cuda_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "RETIRES" "" "COMMAND;ENVIRONMENT")
+  if(NOT test_RETIRES)
+    list(PREPEND test_COMMAND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/support/keeps-device cuda)
+  endif()
+  add_test(NAME ${name}_on_cuda COMMAND ${test_COMMAND})
+  set_tests_properties(${name}_on_cuda PROPERTIES
+    LABELS gpu SKIP_RETURN_CODE 77 ENVIRONMENT "${test_ENVIRONMENT};BREAKEVEN_TEST_DEVICE=cuda")
+endfunction()
+
+# breakeven_test(<name> SOURCES ... USES ... [GPU [RETIRES]]) makes one GoogleTest program and one
+# CTest test. With GPU, a second test runs the same program on CUDA.
 function(breakeven_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "GPU" "" "SOURCES;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 test "GPU;RETIRES" "" "SOURCES;USES")
   set(target test_${name})
   add_executable(${target} ${test_SOURCES})
   breakeven_internal(${target} TEST)
@@ -23,9 +35,10 @@ function(breakeven_test name)
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT ${cache})
   if(test_GPU AND BREAKEVEN_HAS_CUDA)
-    add_test(NAME ${name}_on_cuda COMMAND ${target})
-    set_tests_properties(${name}_on_cuda PROPERTIES
-      LABELS gpu ENVIRONMENT "${cache};BREAKEVEN_TEST_DEVICE=cuda")
+    if(test_RETIRES)
+      set(retires RETIRES)
+    endif()
+    breakeven_cuda_test(${name} COMMAND $<TARGET_FILE:${target}> ENVIRONMENT ${cache} ${retires})
   endif()
 endfunction()
 

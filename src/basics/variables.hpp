@@ -27,7 +27,10 @@ inline constexpr const char* thorough_variable = "BREAKEVEN_INTERNAL_THOROUGH";
 /// The width that `breakeven run --panel` gives ScaLAPACK's panels.
 inline constexpr const char* panel_variable = "BREAKEVEN_INTERNAL_PANEL";
 
-/// Begins a line in either file that says why the core could not be loaded.
+/// Names a file that gets a line for each device that is retired, so that a test suite can fail.
+inline constexpr const char* retirements_variable = "BREAKEVEN_INTERNAL_RETIREMENTS";
+
+/// Begins a line in a summary or a census that says why the core could not be loaded.
 inline constexpr char load_failure_mark = '!';
 
 }  // namespace breakeven

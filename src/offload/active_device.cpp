@@ -1,10 +1,17 @@
 #include "offload/active_device.hpp"
 
+#include "basics/variables.hpp"
+
+#include <cstdlib>
+#include <fstream>
+
 namespace breakeven::offload {
 namespace {
 
 constexpr int most_lanes = 4;
 constexpr int most_failures_in_a_row = 3;
+
+const char* const retirements_file = std::getenv(retirements_variable);
 
 }  // namespace
 
@@ -49,6 +56,11 @@ void ActiveDevice::retire(const std::string& reason) {
   if (!retired()) {
     retirement_reason_ = reason;
     retired_.store(true, std::memory_order_release);
+    if (retirements_file != nullptr) {
+      std::ofstream(retirements_file, std::ios::app)
+          << (device_->identity().simulated ? "simulated" : "cuda") << " device retired: " << reason
+          << '\n';
+    }
   }
 }
 

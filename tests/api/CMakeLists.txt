@@ -22,9 +22,10 @@ if(BREAKEVEN_HAS_CUDA)
   breakeven_test(own_cuda GPU
     SOURCES cuda_neighbour_test.cpp cuda_streams_test.cpp cuda_tall_test.cpp
     USES breakeven_checks CUDA::cudart CUDA::cuda_driver)
-  breakeven_test(sticky_error GPU SOURCES cuda_sticky_error_test.cpp
+  breakeven_test(sticky_error GPU RETIRES SOURCES cuda_sticky_error_test.cpp
     USES breakeven CUDA::cuda_driver ${CMAKE_DL_LIBS})
-  breakeven_test(device_reset GPU SOURCES cuda_reset_test.cpp USES breakeven_checks CUDA::cudart)
+  breakeven_test(device_reset GPU RETIRES SOURCES cuda_reset_test.cpp
+    USES breakeven_checks CUDA::cudart)
   # They have no simulated form.
   set_tests_properties(own_cuda sticky_error device_reset PROPERTIES DISABLED ON)
   set_tests_properties(own_cuda_on_cuda PROPERTIES RUN_SERIAL ON)  # It fills the card.

@@ -13,8 +13,7 @@ set(netlib ${BREAKEVEN_TEST_RUNNER} -B ${CMAKE_CURRENT_SOURCE_DIR}/netlib.py
     --build ${PROJECT_BINARY_DIR} --testers ${folders} --libraries ${folders})
 add_test(NAME netlib COMMAND ${netlib})
 if(BREAKEVEN_HAS_CUDA)
-  add_test(NAME netlib_on_cuda COMMAND ${netlib} --device cuda --jobs 4)
-  add_test(NAME netlib_emulated_on_cuda COMMAND ${netlib} --device cuda --jobs 4
-           --method emulated --types dz --suites blas lapack)
-  set_tests_properties(netlib_on_cuda netlib_emulated_on_cuda PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+  breakeven_cuda_test(netlib COMMAND ${netlib} --device cuda --jobs 4)
+  breakeven_cuda_test(netlib_emulated
+    COMMAND ${netlib} --device cuda --jobs 4 --method emulated --types dz --suites blas lapack)
 endif()

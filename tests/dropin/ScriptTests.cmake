@@ -25,9 +25,7 @@ function(breakeven_script_test name script)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
   endif()
   if((test_GPU OR test_GPU_ONLY) AND BREAKEVEN_HAS_CUDA)
-    add_test(NAME ${name}_on_cuda COMMAND ${command})
-    set_tests_properties(${name}_on_cuda PROPERTIES
-      LABELS gpu SKIP_RETURN_CODE 77 ENVIRONMENT "${environment};BREAKEVEN_TEST_DEVICE=cuda")
+    breakeven_cuda_test(${name} COMMAND ${command} ENVIRONMENT ${environment})
     if(test_SUITE)
       # It makes a great many tiny calls, and processes that share a card take turns on it.
       set_tests_properties(${name}_on_cuda PROPERTIES RUN_SERIAL ON TIMEOUT 1800)

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SKIPPED = 77  # The tests' SKIP_RETURN_CODE.
+# Set by tests/support/keeps-device. A test that means to retire the device sets it to None.
+RETIREMENTS = "BREAKEVEN_INTERNAL_RETIREMENTS"
 
 PRODUCTS = ("gemm", "symm", "syrk", "syr2k", "trmm", "trsm")
 HERMITIAN_PRODUCTS = ("hemm", "herk", "her2k")
@@ -55,7 +57,11 @@ def lacks_kernel(call):
 
 def environment(folder, settings):
     """This process's environment, without the developer's own settings or cache."""
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith("BREAKEVEN_")}
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if name == RETIREMENTS or not name.startswith("BREAKEVEN_")
+    }
     merged = {**inherited, "XDG_CACHE_HOME": Path(folder) / "cache", **settings}
     return {name: str(value) for name, value in merged.items() if value is not None}
 

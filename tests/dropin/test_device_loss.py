@@ -1,8 +1,10 @@
 """A device that is lost at any moment costs the program nothing but time."""
 
 import itertools
+from pathlib import Path
 
 import case
+import harness
 from case import CALLER, FORCED, ROUTINES
 
 
@@ -14,6 +16,15 @@ class DeviceLoss(case.Case):
             if interrupted != set(ROUTINES):
                 interrupted |= self.sweep(first, 37)
         self.assertEqual(interrupted, set(ROUTINES))
+
+    def test_a_suite_fails_though_the_host_took_over(self):
+        command = [Path(__file__).parents[1] / "support/keeps-device", "simulated"]
+        # The sanitizers' runtime is for the program alone.
+        command += ["env", f"LD_PRELOAD={FORCED['LD_PRELOAD']}", CALLER, 50, *ROUTINES]
+        for moment, code in ((-1, 0), (200, 1)):
+            settings = {**FORCED, "LD_PRELOAD": None, "BREAKEVEN_SIMULATED_LOSE_AT": moment}
+            outcome = harness.run(command, self.folder, settings)
+            self.assertEqual((outcome.code, "device retired" in outcome.err), (code, bool(code)))
 
     def sweep(self, first, step):
         """Returns the routines that were interrupted."""

@@ -5,6 +5,7 @@ import os
 import unittest
 
 import case
+import harness
 from case import AUTOMATIC, BUILD, FORCED, PROGRAMS
 
 PROGRAM = PROGRAMS / "disturbances"
@@ -28,7 +29,8 @@ class Disturbances(case.Case):
         self.assertEqual(set(self.scenario("cancel").sides()), {("dgemm", "gpu")})
 
     def test_nothing_is_written_to_a_file_that_has_taken_our_descriptor(self):
-        outcome = self.execute([BUILD.command, "run", "--summary", PROGRAM, "descriptors"], FORCED)
+        command = [BUILD.command, "run", "--summary", PROGRAM, "descriptors"]
+        outcome = self.execute(command, {**FORCED, harness.RETIREMENTS: None})
         self.assertEqual((self.folder / "own").read_text(), "")
         self.assertEqual([call["side"] for call in outcome.trace], ["gpu", "cpu", "cpu"])
         self.assertRegex(outcome.err, r"dgemm +2 +[0-9.]+ [a-z]+ +1 ")

@@ -11,8 +11,7 @@ add_test(NAME python COMMAND ${command})
 set_tests_properties(python PROPERTIES
   ENVIRONMENT "${environment};BREAKEVEN_BACKEND=$<TARGET_FILE:breakeven_sealed_simulated>")
 if(BREAKEVEN_HAS_CUDA)
-  add_test(NAME python_on_cuda COMMAND ${command})
-  set_tests_properties(python_on_cuda PROPERTIES LABELS gpu ENVIRONMENT "${environment}")
+  breakeven_cuda_test(python COMMAND ${command} ENVIRONMENT ${environment})
 endif()
 
 # The libraries' own suites again, with every size taken over.
