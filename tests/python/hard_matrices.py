@@ -33,6 +33,18 @@ def definite(generator, dtype, n):
     return (a + a.conj().T) / 2
 
 
+def ordinary_matrices(generator, dtype, n):
+    constraints = gaussian(generator, dtype, n // 3, n - n // 3)
+    saddle = saddle_point(definite(generator, dtype, n - n // 3), constraints)
+    return {
+        "general": gaussian(generator, dtype, n, n),
+        "orthogonal": np.linalg.qr(gaussian(generator, dtype, n, n)).Q,
+        "definite": definite(generator, dtype, n),
+        "indefinite": hermitian(generator, dtype, n),
+        "saddle point": saddle.astype(dtype),
+    }
+
+
 def in_mixed_units(generator, a, decades):
     units = generator.permutation(np.logspace(0, -decades, len(a)))
     return (a * np.outer(units, units)).astype(a.dtype)

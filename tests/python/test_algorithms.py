@@ -59,23 +59,11 @@ def test_a_definite_system_in_mixed_units_is_refined_on_the_device(generator, dt
     assert_as_accurate(lambda: sl.solve(a, b), lambda x: hard.backward_error(a, x, b))
 
 
-def ordinary_matrices(generator, dtype, n):
-    constraints = hard.gaussian(generator, dtype, n // 3, n - n // 3)
-    saddle = hard.saddle_point(hard.definite(generator, dtype, n - n // 3), constraints)
-    return {
-        "general": hard.gaussian(generator, dtype, n, n),
-        "orthogonal": nl.qr(hard.gaussian(generator, dtype, n, n)).Q,
-        "definite": hard.definite(generator, dtype, n),
-        "indefinite": hard.hermitian(generator, dtype, n),
-        "saddle point": saddle.astype(dtype),
-    }
-
-
 @pytest.mark.parametrize("n", [5, 40, 300])
 @pytest.mark.parametrize("dtype", "dD")
 def test_ordinary_input_is_not_redone(generator, dtype, n):
     b = hard.gaussian(generator, dtype, n, 2)
-    for name, a in ordinary_matrices(generator, dtype, n).items():
+    for name, a in hard.ordinary_matrices(generator, dtype, n).items():
         assert stays_on_device(lambda: sl.solve(a, b)), name
         assert stays_on_device(lambda: nl.solve(a, b)), name
         assert stays_on_device(lambda: nl.inv(a)), name
@@ -85,7 +73,7 @@ def test_ordinary_input_is_not_redone(generator, dtype, n):
 @needs_stacks
 @pytest.mark.parametrize("dtype", "dD")
 def test_ordinary_stacks_are_not_redone(generator, dtype):
-    items = [ordinary_matrices(generator, dtype, 40) for _ in range(100)]
+    items = [hard.ordinary_matrices(generator, dtype, 40) for _ in range(100)]
     b = hard.gaussian(generator, dtype, 100, 40, 2)
     for name in items[0]:
         a = np.stack([item[name] for item in items])
