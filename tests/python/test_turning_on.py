@@ -1,11 +1,14 @@
 """Each way to turn the package on, in a Python of its own."""
 
+import importlib.util
 import os
 import subprocess
 
 import breakeven
 import pytest
 from running import WORKS_ROUTINES
+
+needs_ipython = pytest.mark.skipif(not importlib.util.find_spec("IPython"), reason="no IPython")
 
 
 @pytest.mark.parametrize("before", ["", "import numpy", "work()"])
@@ -120,6 +123,7 @@ def test_a_daemon_thread_may_be_in_a_call_when_python_exits(python):
     assert python("-m", "breakeven", python.script(program)).stderr == ""
 
 
+@needs_ipython
 def test_the_extension_accounts_for_a_cell(python):
     program = """
         from IPython.core.interactiveshell import InteractiveShell
@@ -131,6 +135,7 @@ def test_the_extension_accounts_for_a_cell(python):
     assert [line.split()[0] for line in lines] == ["Routine", "dqr", "The"]
 
 
+@needs_ipython
 def test_the_example_notebook_runs(python):
     program = """
         import json, os
