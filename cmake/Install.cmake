@@ -38,7 +38,7 @@ set(manual_folder ${CMAKE_INSTALL_DATAROOTDIR}/doc/breakeven)
 if(PROJECT_IS_TOP_LEVEL)
   set(manual_folder ${CMAKE_INSTALL_DOCDIR})
 endif()
-install(FILES LICENSE README.md DESTINATION ${manual_folder})
+install(FILES CHANGELOG.md LICENSE README.md DESTINATION ${manual_folder})
 install(DIRECTORY docs examples DESTINATION ${manual_folder}
         PATTERN CMakeLists.txt EXCLUDE PATTERN __pycache__ EXCLUDE)
 

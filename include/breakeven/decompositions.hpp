@@ -112,8 +112,7 @@ Fit least_squares(Context& ctx, InputView<T> a, InputView<T> b, MatrixView<T> x,
 }
 
 /// The eigenvalues of a symmetric or Hermitian matrix in ascending order, and its orthonormal
-/// eigenvectors as columns. The sign (or phase) of each may differ between the CPU and the GPU,
-/// unless Options::signs is canonical.
+/// eigenvectors as columns. Options::signs governs the sign (or phase) of each.
 template <Scalar T>
 Decision eigh(Context& ctx, InputView<T> a, std::span<Real<T>> values, MatrixView<T> vectors,
               const HermitianOptions& options = {}) {
@@ -143,9 +142,9 @@ Decision eigenvalues(Context& ctx, MatrixView<T> a, InputView<std::remove_const_
   return detail::generalized_eigh(ctx, a, b, detail::column_of(values), std::nullopt, options);
 }
 
-/// The eigenvalues of any square matrix, and its right eigenvectors as columns of length 1. Their
-/// order is each side's own. If the vectors are dependent, it fills both outputs all the same and
-/// then throws DefectiveMatrix.
+/// The eigenvalues of any square matrix, and its right eigenvectors as columns of length 1.
+/// Options::signs governs their order. If the vectors are dependent, it fills both outputs all the
+/// same and then throws DefectiveMatrix.
 template <class T>
 Decision eig(Context& ctx, MatrixView<T> a, std::span<detail::ComplexOf<T>> values,
              MatrixView<detail::ComplexOf<T>> vectors, const DecompositionOptions& options = {}) {
@@ -160,7 +159,7 @@ Decision eig(Context& ctx, MatrixView<T> a, std::span<detail::ComplexOf<T>> valu
 }
 
 /// a = u diag(values) vh, with the p values in descending order. u and vh are m x p and p x n, or
-/// in full m x m and n x n. The signs of the vectors may differ as eigh's do.
+/// in full m x m and n x n. Options::signs governs the vectors' signs.
 template <Scalar T>
 Decision svd(Context& ctx, InputView<T> a, MatrixView<T> u, std::span<Real<T>> values,
              MatrixView<T> vh, const DecompositionOptions& options = {}) {
