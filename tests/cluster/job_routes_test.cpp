@@ -41,9 +41,11 @@ class JobWide : public SimulatorTest {
   }
 
   TemporaryFolder folder_;
+  // By default, orders this small would keep the host's signs, and so stay there.
   Options options_{.profile = folder_.path() / "profile.json",
                    .backend = BREAKEVEN_SIMULATED_BACKEND,
-                   .calibrate = Calibrate::on_demand};
+                   .calibrate = Calibrate::on_demand,
+                   .signs = Signs::canonical};
 };
 
 TEST_F(JobWide, RoutesIgnoreStartUpAndWhatCallsHaveTaken) {

@@ -5,12 +5,14 @@ endif()
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
 list(PREPEND pages ${PROJECT_SOURCE_DIR}/README.md)
+file(STRINGS ${PROJECT_SOURCE_DIR}/docs/architecture.md quoted REGEX "^// [a-z_/]+\\.[ch]pp$")
+list(TRANSFORM quoted REPLACE "^// " ${PROJECT_SOURCE_DIR}/)
 
 function(breakeven_extract language output)
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/extract.cmake)
   add_custom_command(OUTPUT ${output}
     COMMAND ${CMAKE_COMMAND} -DLANGUAGE=${language} -DOUTPUT=${output} "-DPAGES=${pages}" -P ${script}
-    DEPENDS ${pages} ${script} VERBATIM)
+    DEPENDS ${pages} ${quoted} ${script} VERBATIM)
 endfunction()
 
 breakeven_extract(cpp examples.cpp)
