@@ -155,6 +155,7 @@ void Router::find_route(const Call& call, Mode mode, const residency::ResidentCa
   plan_route(call, mode, residents, route);
   while (engine_.starts_early && mode == Mode::automatic &&
          (await_device(call, route) || look_ahead(call, route) || sample_host(call, route))) {
+    route.exit.give_way();
     plan_route(call, mode, residents, route);
   }
 }
@@ -285,7 +286,7 @@ double Router::try_device(std::size_t device, const Call& call, residency::Resid
   return seconds;
 }
 
-double Router::run_whole(const Call& call, const Route& route, residency::ResidentCall* residents,
+double Router::run_whole(const Call& call, Route& route, residency::ResidentCall* residents,
                          const Request& request, Result& result) {
   Decision& decision = result.decision;
   const host::Executor executor = host_.preferring(route.plan.provider);
@@ -318,6 +319,7 @@ double Router::run_whole(const Call& call, const Route& route, residency::Reside
     if (residents != nullptr) {
       residents->move_to_host(false);
     }
+    route.exit.give_way();
     const calibration::Stopwatch clock;
     result.ran_own_call = static_cast<bool>(request.own_call);
     result.info = request.own_call ? request.own_call() : executor.run(call);

@@ -99,6 +99,7 @@ class Router {
     bool is_barred = false;
     std::optional<fleet::Fleet::Booking> booking{};
     std::optional<Split> split{};
+    fleet::ExitWatch exit{};
   };
 
   /// With the BLAS's thread count as it is now.
@@ -138,7 +139,7 @@ class Router {
   /// Returns the time that the call took there, without the moves of resident matrices.
   double try_device(std::size_t device, const Call& call, residency::ResidentCall* residents,
                     Result& result, bool has_company = false);
-  double run_whole(const Call& call, const Route& route, residency::ResidentCall* residents,
+  double run_whole(const Call& call, Route& route, residency::ResidentCall* residents,
                    const Request& request, Result& result);
   Result route_and_run(const Call& call, const Request& request);
   Result run_with_copies(const Call& call, const Request& request);

@@ -16,12 +16,14 @@ namespace breakeven::fleet {
 namespace {
 
 constexpr Seconds patience{10};
+constexpr std::chrono::seconds longest_exit{2};
 
 std::atomic<bool> closed{false};
 // Written once, before `closed`.
 std::thread::id exiting_thread;
 std::chrono::steady_clock::time_point closing_time;
 std::atomic<bool> is_main_thread_ending{false};
+std::atomic<bool> has_exit_begun{false};
 std::atomic<int> passes{0};
 thread_local int own_passes = 0;
 
@@ -55,7 +57,7 @@ void wait_when_thread_ends(std::future<void> loading) {
       const bool is_main = gettid() == getpid();
       has_ended = true;
       if (is_main) {
-        is_main_thread_ending = true;
+        has_exit_begun = is_main_thread_ending = true;
       }
       for (const std::future<void>& task : tasks) {
         if (generation == system::fork_generation()) {
@@ -107,7 +109,7 @@ void close_gate_at_exit() {
     if (!closed) {
       exiting_thread = std::this_thread::get_id();
       closing_time = std::chrono::steady_clock::now();
-      closed = true;
+      has_exit_begun = closed = true;
     }
     wait_for_passes();
   }));
@@ -115,7 +117,16 @@ void close_gate_at_exit() {
 
 void wait_out_exit() {
   if (closed && std::this_thread::get_id() != exiting_thread) {
-    std::this_thread::sleep_until(closing_time + std::chrono::seconds(2));
+    std::this_thread::sleep_until(closing_time + longest_exit);
+  }
+}
+
+ExitWatch::ExitWatch() : has_seen_exit_(has_exit_begun) {}
+
+void ExitWatch::give_way() {
+  if (has_exit_begun && own_passes == 0 && !std::exchange(has_seen_exit_, true)) {
+    const system::Uncancellable uncancellable;
+    std::this_thread::sleep_for(longest_exit);
   }
 }
 

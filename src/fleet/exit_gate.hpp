@@ -36,6 +36,19 @@ void close_gate_at_exit();
 /// the exit, since a handler may be joining it. It must hold no granted pass.
 void wait_out_exit();
 
+/// Made as a call begins. An exit waits for the same start or attempt that may hold the call up, so
+/// the call would turn to the BLAS just as that shuts down, where without us it would be over.
+class ExitWatch {
+ public:
+  ExitWatch();
+
+  /// If an exit has begun since, waits two seconds for the process to end, once.
+  void give_way();
+
+ private:
+  bool has_seen_exit_;
+};
+
 /// Whether the program is waiting to end, so that work behind it should stop at its next step.
 bool is_ending();
 

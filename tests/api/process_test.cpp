@@ -210,6 +210,31 @@ TEST(Exit, DuringBackgroundStartUpKeepsTheProgramsCode) {
   }
 }
 
+TEST(Exit, KeepsACallThatItHasWaitedForFromTheBlas) {
+  static std::atomic<bool> has_returned{false};
+  const auto program = [] {
+    // It stands for the BLAS's shutdown.
+    ASSERT_EQ(std::atexit([] {
+                std::this_thread::sleep_for(std::chrono::milliseconds(200));
+                _exit(has_returned ? 1 : 7);
+              }),
+              0);
+    ASSERT_TRUE(lasting_context().start_device());
+    dials().flops_done[0] = 0;
+    dials().seconds_per_flop[0] = 5e-5;
+    std::thread([] {
+      TestMatrix<double> indefinite(Dense(20, 20, -1));
+      EXPECT_THROW(potrf(lasting_context(), indefinite.view()), NotPositiveDefinite);
+      has_returned = true;
+    }).detach();
+    while (dials().flops_done[0] == 0) {
+      std::this_thread::yield();
+    }
+    std::exit(0);
+  };
+  EXPECT_EQ(in_child(program), 7);
+}
+
 TEST(Exit, FromAnotherThreadKeepsTheProgramsCode) {
   const auto program = [] {
     expect_calls_on(Mode::gpu, lasting_context());

@@ -14,11 +14,11 @@ class Runtimes(case.Case):
     def test_a_program_whose_environment_has_loaded_an_old_one(self):
         preload = f"{FORCED['LD_PRELOAD']} {OLD / 'libgcc_s.so.1'} {OLD / 'libstdc++.so.6'}"
         settings = {**FORCED, "LD_PRELOAD": preload}
-        outcome = self.execute([PROGRAMS / "linked_alone"], settings)
+        outcome = self.execute([PROGRAMS / "from_c"], settings)
         self.assertEqual(outcome.on_device(), {"dgemm"})
         # A failure of the device is an exception, which unwinds by the old libgcc.
         lost = {**settings, "BREAKEVEN_SIMULATED_LOSE_AT": 0}
-        self.assertEqual(self.execute([PROGRAMS / "linked_alone"], lost).on_device(), set())
+        self.assertEqual(self.execute([PROGRAMS / "from_c"], lost).on_device(), set())
 
     def test_a_module_that_brings_a_new_one_after_our_first_call_gets_it(self):
         # By name, the loader answers with whichever copy came first.
