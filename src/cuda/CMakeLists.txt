@@ -4,7 +4,7 @@ endif()
 
 add_library(breakeven_cuda_code OBJECT
   backend.cpp batches.cpp current.cpp decompositions.cpp emulation.cpp indefinite.cpp
-  instruments.cpp kernels.cpp look_ahead_lu.cpp precision.cpp stream.cpp)
+  instruments.cpp kernels.cpp look_ahead_lu.cpp lu_solve.cpp precision.cpp stream.cpp)
 breakeven_internal(breakeven_cuda_code)
 target_link_libraries(breakeven_cuda_code PUBLIC CUDA::cudart_static CUDA::cublas CUDA::cusolver)
 

@@ -5,6 +5,7 @@
 #include "cuda/copy.hpp"
 #include "cuda/emulation.hpp"
 #include "cuda/indefinite.hpp"
+#include "cuda/lu_solve.hpp"
 #include "cuda/precision.hpp"
 #include "cuda/survey_kernel.hpp"
 #include "routines/batch.hpp"
@@ -231,6 +232,9 @@ void Kernels::launch(const Call& call, const device::Workspace& workspace) {
   if (is_own_lu(call)) {
     LookAheadLu& lu = lu_ ? *lu_ : lu_.emplace(stream_, blas_, installation_.cluster);
     return lu.factor(call, math_for(call.scalar), workspace.info);
+  }
+  if (is_narrow_getrs(call)) {
+    return solve_narrow(stream_, blas_for(call.scalar), call, workspace.info);
   }
   if (call.method == Method::emulated &&
       try_emulated_gemm(stream_, blas_, installation_, call, workspace)) {

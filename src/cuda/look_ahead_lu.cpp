@@ -1,7 +1,7 @@
 #include "cuda/look_ahead_lu.hpp"
 
-#include "cuda/arguments.hpp"
-#include "cuda/lu_kernels.hpp"
+#include "cuda/lu_arguments.hpp"
+#include "cuda/lu_solve.hpp"
 #include "routines/routines.hpp"
 
 #include <algorithm>
@@ -10,13 +10,6 @@ namespace breakeven::cuda {
 namespace {
 
 constexpr const char* factoring = "factoring";
-
-Number number_of(ScalarType scalar) { return {is_single(scalar), is_complex(scalar)}; }
-
-Steps steps_of(Pivots pivots, Range steps) {
-  return {static_cast<std::int64_t*>(pivots.data), static_cast<int>(steps.begin),
-          static_cast<int>(steps.size())};
-}
 
 /// Where kernels are launched.
 struct Queue {
@@ -71,7 +64,8 @@ class LookAheadLu::Elimination {
     interchange(queue, block, cols);
     for (Index first = block.begin; first < block.end && !cols.empty(); first += most_steps) {
       const Range part{first, std::min(first + most_steps, block.end)};
-      check(launch_substitute(queue.stream, columns(part), columns(cols), steps(part)), factoring);
+      check(launch_substitute(queue.stream, columns(part), columns(cols), steps(part), false),
+            factoring);
       update(queue, part, {part.end, block.end}, cols);
     }
     update(queue, block, {block.end, call_.m}, cols);
@@ -88,8 +82,7 @@ class LookAheadLu::Elimination {
   }
 
   [[nodiscard]] Columns columns(Range cols) const {
-    return {number_of(call_.scalar), at(0, cols.begin).data, call_.a.ld,
-            static_cast<int>(cols.size())};
+    return columns_of(call_.scalar, at(0, cols.begin), cols.size());
   }
 
   [[nodiscard]] Steps steps(Range block) const { return steps_of(call_.pivots, block); }
@@ -162,16 +155,6 @@ void LookAheadLu::factor(const Call& call, cublasMath_t mode, std::int32_t* info
     // The caller waits only for its own stream before it reuses the memory.
     cudaStreamSynchronize(ahead_.get());
     throw;
-  }
-}
-
-void interchange_rows(cudaStream_t stream, ScalarType scalar, Storage matrix, Index cols,
-                      Pivots pivots, Range steps) {
-  const Columns columns{number_of(scalar), matrix.data, matrix.ld, static_cast<int>(cols)};
-  for (Index first = steps.begin; first < steps.end && cols > 0; first += most_steps) {
-    check(launch_interchange(stream, columns,
-                             steps_of(pivots, {first, std::min(first + most_steps, steps.end)})),
-          "interchanging rows");
   }
 }
 

@@ -32,8 +32,4 @@ class LookAheadLu {
   int cluster_;
 };
 
-/// As device::Kernels::swap_rows(), on any card.
-void interchange_rows(cudaStream_t stream, ScalarType scalar, Storage matrix, Index cols,
-                      Pivots pivots, Range steps);
-
 }  // namespace breakeven::cuda

@@ -48,8 +48,9 @@ inline constexpr int most_steps = 256;
 
 cudaError_t launch_interchange(cudaStream_t stream, const Columns& columns, const Steps& steps);
 
-/// Solves for the steps' rows of `columns`, with the unit lower triangle that `factors` has there.
+/// Solves for the steps' rows of `columns`, with the triangle that `factors` has there: the upper
+/// one, or the lower with a unit diagonal.
 cudaError_t launch_substitute(cudaStream_t stream, const Columns& factors, const Columns& columns,
-                              const Steps& steps);
+                              const Steps& steps, bool is_upper);
 
 }  // namespace breakeven::cuda

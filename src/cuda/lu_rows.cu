@@ -103,23 +103,34 @@ constexpr int columns_of_warp = sizeof(T) > 8 ? 1 : 2;
 constexpr int bands = most_steps / warp_size;
 
 /// Both matrices start at the first step's row. A block's warps share each strip of the triangle
-/// through shared memory, and the next is on its way while they work.
-template <class T>
+/// through shared memory, and the next is on its way while they work. An upper triangle is a lower
+/// one that is counted from its end.
+template <class T, bool is_upper>
 __global__ void __launch_bounds__(most_steps)
-    substitute(const T* factors, T* data, std::int64_t ld, int cols, int order) {
+    substitute(const T* factors, std::int64_t factors_ld, T* data, std::int64_t ld, int cols,
+               int order) {
   constexpr int width = columns_of_warp<T>;
   constexpr int strip_width = 128 / sizeof(T);
   __shared__ T strip[strip_width][most_steps];
   const int thread = static_cast<int>(threadIdx.x);
   const int lane = thread % warp_size;
   const std::int64_t first = (std::int64_t{blockIdx.x} * bands + thread / warp_size) * width;
+  const auto place = [&](int index) { return is_upper ? order - 1 - index : index; };
+  __shared__ T reciprocals[most_steps];
+  if (is_upper) {
+    reciprocals[thread] =
+        thread < order ? reciprocal(factors[place(thread) * (factors_ld + 1)]) : T{};
+  }
+  const auto unknown = [&](T remainder, int row) {
+    return is_upper ? product(remainder, reciprocals[row]) : remainder;
+  };
   const auto for_each_element = [&](auto visit) {
 #pragma unroll
     for (int band = 0; band < bands; ++band) {
 #pragma unroll
       for (int col = 0; col < width; ++col) {
         const int row = band * warp_size + lane;
-        visit(band, col, data + row + (first + col) * ld, row < order && first + col < cols);
+        visit(band, col, data + place(row) + (first + col) * ld, row < order && first + col < cols);
       }
     }
   };
@@ -130,7 +141,9 @@ __global__ void __launch_bounds__(most_steps)
   const auto fetch = [&](int start) {
 #pragma unroll
     for (int j = 0; j < strip_width; ++j) {
-      coming[j] = thread < order && start + j < thread ? factors[thread + (start + j) * ld] : T{};
+      coming[j] = thread < order && start + j < thread
+                      ? factors[place(thread) + place(start + j) * factors_ld]
+                      : T{};
     }
   };
   fetch(0);
@@ -150,7 +163,7 @@ __global__ void __launch_bounds__(most_steps)
       for (int j = 0; j < strip_width; ++j) {
 #pragma unroll
         for (int col = 0; col < width; ++col) {
-          const T solved = from_lane(x[band][col], (start + j) % warp_size);
+          const T solved = unknown(from_lane(x[band][col], (start + j) % warp_size), start + j);
 #pragma unroll
           for (int below = band; below < bands; ++below) {
             x[below][col] = less_product(x[below][col], strip[j][below * warp_size + lane], solved);
@@ -161,7 +174,7 @@ __global__ void __launch_bounds__(most_steps)
   }
   for_each_element([&](int band, int col, T* at, bool exists) {
     if (exists) {
-      *at = x[band][col];
+      *at = unknown(x[band][col], band * warp_size + lane);
     }
   });
 }
@@ -192,11 +205,12 @@ cudaError_t launch_interchange(cudaStream_t stream, const Columns& columns, cons
 }
 
 cudaError_t launch_substitute(cudaStream_t stream, const Columns& factors, const Columns& columns,
-                              const Steps& steps) {
+                              const Steps& steps, bool is_upper) {
   return with_number(columns.number, [&](auto value) {
     using T = decltype(value);
-    return launch(substitute<T>, groups(columns.count, bands * columns_of_warp<T>), most_steps,
-                  stream, static_cast<const T*>(factors.data) + steps.first,
+    return launch(is_upper ? substitute<T, true> : substitute<T, false>,
+                  groups(columns.count, bands * columns_of_warp<T>), most_steps, stream,
+                  static_cast<const T*>(factors.data) + steps.first, factors.ld,
                   static_cast<T*>(columns.data) + steps.first, columns.ld, columns.count,
                   steps.count);
   });

@@ -1,5 +1,7 @@
 #include "cuda/precision.hpp"
 
+#include "cuda/lu_solve.hpp"
+
 #include <breakeven/errors.hpp>
 
 #include <algorithm>
@@ -14,6 +16,7 @@ namespace {
 template <class T>
 bool solves_exactly(device::Device& device, ScalarType scalar) {
   constexpr Index half = 1024;
+  static_assert(half > most_narrow_columns, "or cuSOLVER would not be the one to solve");
   constexpr Index n = 2 * half;
   constexpr T every_bit = 1 + std::numeric_limits<T>::epsilon();
   // The factors, then the right-hand sides, then room for the pivots and `info`.

@@ -93,6 +93,36 @@ TYPED_TEST(OwnLu, IsBackwardStableAtEveryShape) {
   }
 }
 
+TYPED_TEST(OwnLu, SolvesForAFewColumnsAtEveryShape) {
+  constexpr double epsilon = std::numeric_limits<decltype(std::abs(TypeParam{}))>::epsilon();
+  std::vector<std::pair<Index, Index>> shapes{{1, 2}, {33, 17}, {257, 3}};
+  if (tests_cuda()) {
+    shapes.insert(shapes.end(), {{256, 9}, {40, 512}, {512, 2}, {700, 19}});
+  }
+  for (const auto& [n, k] : shapes) {
+    const Dense a = random_matrix<TypeParam>(n, n, 1);
+    const Dense b = random_matrix<TypeParam>(n, k, 2);
+    TestMatrix<TypeParam> solution(b);
+    const TestMatrix<TypeParam> matrix(a);
+    const TestMatrix<TypeParam> sides(b);
+    ASSERT_TRUE(
+        ran_on(Mode::gpu, solve(forced_context(), matrix.view(), sides.view(), solution.view())));
+    const Dense x = solution.values();
+    double worst = 0;
+    for (Index entry = 0; entry < n * k; ++entry) {
+      const auto [col, row] = std::div(entry, n);
+      Number residual = b(row, col);
+      double size = 0;
+      for (Index j = 0; j < n; ++j) {
+        residual -= a(row, j) * x(j, col);
+        size += std::abs(a(row, j) * x(j, col));
+      }
+      worst = std::max(worst, static_cast<double>(std::abs(residual)) / size);
+    }
+    EXPECT_LT(worst, 100 * epsilon) << n << " x " << k;
+  }
+}
+
 // Every step is exact, and has equals in many warps and blocks, some of them displaced earlier.
 TYPED_TEST(OwnLu, TakesTheFirstOfEqualPivots) {
   constexpr Index cols = 67;
