@@ -14,6 +14,7 @@ set(netlib ${BREAKEVEN_TEST_RUNNER} -B ${CMAKE_CURRENT_SOURCE_DIR}/netlib.py
 add_test(NAME netlib COMMAND ${netlib})
 if(BREAKEVEN_HAS_CUDA)
   breakeven_cuda_test(netlib COMMAND ${netlib} --device cuda --jobs 4)
+  set_tests_properties(netlib_on_cuda PROPERTIES COST 1)
   breakeven_cuda_test(netlib_emulated
     COMMAND ${netlib} --device cuda --jobs 4 --method emulated --types dz --suites blas lapack)
 endif()

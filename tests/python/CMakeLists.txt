@@ -11,7 +11,10 @@ add_test(NAME python COMMAND ${command})
 set_tests_properties(python PROPERTIES
   ENVIRONMENT "${environment};BREAKEVEN_BACKEND=$<TARGET_FILE:breakeven_sealed_simulated>")
 if(BREAKEVEN_HAS_CUDA)
-  breakeven_cuda_test(python COMMAND ${command} ENVIRONMENT ${environment})
+  # The host's results are compared, and a BLAS's threads crawl beside other processes' ones.
+  breakeven_cuda_test(python COMMAND ${command} -n4 --durations=5
+                      ENVIRONMENT ${environment} OPENBLAS_NUM_THREADS=2)
+  set_tests_properties(python_on_cuda PROPERTIES COST 2)  # The longest start first.
 endif()
 
 # The libraries' own suites again, with every size taken over.

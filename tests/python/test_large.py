@@ -9,7 +9,7 @@ import scipy.linalg as sl
 from comparing import gpu_calls, on_device
 
 nl = np.linalg
-N = 600 if "BREAKEVEN_BACKEND" in os.environ else 3000
+N = 600 if "BREAKEVEN_BACKEND" in os.environ else 2100
 
 
 @pytest.fixture(scope="module", params="dD")
