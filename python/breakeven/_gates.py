@@ -36,16 +36,28 @@ def gate(
     return _native.Gate(original, plan, weighed, sys.modules["numpy"].ndarray, library)
 
 
-def require_parameters(function: Function, known: list[inspect.Parameter]) -> None:
-    """It may have more, since a call that names one of those is left to it."""
+def fitted(plan: Plan, known: list[inspect.Parameter], function: Function) -> Plan:
+    """A plan that has the `known` parameters, made to take the function's own defaults.
+
+    The function may have more, since a call that names one of those is left to it.
+    """
     signature = inspect.signature(function)
     found = signature.parameters
     in_order = [x.name for x in known if x.kind is x.POSITIONAL_OR_KEYWORD]
     named = [x for x in known if x.kind is not x.VAR_KEYWORD]
     if list(found)[: len(in_order)] != in_order or not all(
-        x.name in found and found[x.name].default == x.default for x in named
+        x.name in found and (found[x.name].default is x.empty) == (x.default is x.empty)
+        for x in named
     ):
         raise Unfamiliar(f"its parameters have changed to {signature}")
+    changed = {x.name: found[x.name].default for x in named if found[x.name].default != x.default}
+
+    def with_defaults(*arguments: Any, **keywords: Any) -> object:
+        given = in_order[: len(arguments)]
+        defaults = {name: value for name, value in changed.items() if name not in given}
+        return plan(*arguments, **defaults | keywords)
+
+    return with_defaults if changed else plan
 
 
 def _copy_of(function: FunctionType) -> FunctionType:

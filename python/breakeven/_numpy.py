@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from breakeven import _jobs, _native, _stacks
-from breakeven._gates import Takeovers, Unfamiliar, gate, library_behind, require_parameters
+from breakeven._gates import Takeovers, Unfamiliar, fitted, gate, library_behind
 from breakeven._jobs import Array, same
 from breakeven._native import Job, Vectors
 
@@ -267,9 +267,9 @@ def _take_over_linalg(takeovers: Takeovers) -> None:
             setattr(gates, name, gate(getattr(gates, name), plan, lapack))
 
     def take_over_qr() -> None:
-        require_parameters(linalg.qr, list(inspect.signature(_qr).parameters.values()))
+        plan = fitted(_qr, list(inspect.signature(_qr).parameters.values()), linalg.qr)
         # Beneath the dispatch to other array types.
-        takeovers.function(linalg.qr.__wrapped__, lambda original: gate(original, _qr, lapack))
+        takeovers.function(linalg.qr.__wrapped__, lambda original: gate(original, plan, lapack))
 
     for function, ufuncs in _UFUNCS.items():
         takeovers.attempt(f"numpy.linalg.{function}", functools.partial(take_over_ufuncs, ufuncs))

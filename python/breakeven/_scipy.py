@@ -15,7 +15,7 @@ import numpy as np
 
 from breakeven import _conditioning, _jobs, _native, _numpy, _scipy_stacks, _stacks
 from breakeven import _scipy_decompositions as decompositions
-from breakeven._gates import Function, Takeovers, gate, library_behind, require_parameters
+from breakeven._gates import Function, Takeovers, fitted, gate, library_behind
 from breakeven._jobs import Array, Check, Order, order_of
 from breakeven._native import Job, Routine, Transpose
 from breakeven._scipy_habits import (
@@ -260,7 +260,6 @@ def _take_over_function(
 ) -> None:
     single, weighed = _PLANS[name]
     _, *known = inspect.signature(single).parameters.values()
-    require_parameters(getattr(linalg, name), known)
     parameters = [x.name for x in known if x.kind is x.POSITIONAL_OR_KEYWORD]
 
     def plan(original: Function, /, *arguments: Any, **named: Any) -> object:
@@ -271,11 +270,11 @@ def _take_over_function(
             return None
         return _scipy_stacks.plan(name, original, single, given | named, lapack)
 
-    place = parameters.index(weighed), weighed
-    takeovers.function(
-        getattr(linalg, name),
-        lambda original: gate(original, functools.partial(plan, original), lapack, place),
-    )
+    def gate_for(original: Function) -> Function:
+        own_plan = fitted(functools.partial(plan, original), known, getattr(linalg, name))
+        return gate(original, own_plan, lapack, (parameters.index(weighed), weighed))
+
+    takeovers.function(getattr(linalg, name), gate_for)
 
 
 def take_over(linalg: ModuleType, takeovers: Takeovers) -> None:

@@ -75,4 +75,4 @@ def test_a_symmetric_system_on_which_lu_grows_in_one_corner(matrices):
     corner = hard.saddle_point(0.1 * np.eye(120), constraints)
     a = sl.block_diag(matrices["definite"], corner)
     b = np.ones((len(a), 1), a.dtype)
-    assert hard.backward_error(a, on_device(lambda: sl.solve(a, b)), b) < 100
+    assert hard.backward_error(a, on_device(lambda: sl.solve(a, b, assume_a="her")), b) < 100

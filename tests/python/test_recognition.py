@@ -58,10 +58,18 @@ def test_a_releases_number_does_not_matter(python):
     assert python.on_device() == WORKS_ROUTINES
 
 
+def test_a_default_that_has_changed_is_followed(monkeypatch):
+    svd, a = inspect.unwrap(sl.svd), random("d", 30, 9)
+    monkeypatch.setattr(svd, "__defaults__", (False, *svd.__defaults__[1:]))
+    (u, _, _), calls = gpu_calls(lambda: sl.svd(a))
+    assert u.shape == sl.svd(a)[0].shape == (30, 9) and calls == {"gesdd": 1}
+    assert gpu_calls(lambda: sl.svd(a, True))[0][0].shape == (30, 30)
+
+
 @pytest.mark.parametrize(
     ("change", "function", "named"),
     [
-        ("sl.svd.__defaults__ = (False, *sl.svd.__defaults__[1:])", "sl.svd", "scipy.linalg.svd"),
+        ("sl.svd.__defaults__ = sl.svd.__defaults__[1:]", "sl.svd", "scipy.linalg.svd"),
         ("sl.inv = functools.wraps(sl.inv)(lambda a: a)", "sl.inv", "scipy.linalg.inv"),
         ("ufuncs.svd_s = ufuncs.svd_f", "np.linalg.pinv", "numpy.linalg.svd"),
         ("del ufuncs.eig", "np.linalg.eig", "numpy.linalg.eig"),
