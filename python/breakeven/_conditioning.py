@@ -47,7 +47,9 @@ def norm_bound(a: Array, is_triangle: bool) -> float:
 @np.errstate(all="ignore")
 def is_clear_by_inverse(a: Array, inverse: Array, norm: float | Array) -> bool:
     """`norm` is a bound on that of `a`."""
-    return _is_low(a, norm * (_stacks.norms(inverse) if a.ndim > 2 else max(_native.norms(inverse))))
+    if a.ndim > 2:
+        return _is_low(a, norm * _stacks.norms(inverse))
+    return _is_low(a, norm * max(_native.norms(inverse)))
 
 
 @np.errstate(all="ignore")
