@@ -130,6 +130,8 @@ def _svd(vectors: Vectors, a: Array) -> Job | None:
 def _lstsq(a: Array, b: Array, cutoff: float) -> Job | None:
     if not _jobs.are_matrices(a, b) or len(a) != len(b) or not cutoff < 1:
         return None
+    if not np.can_cast(np.asarray(cutoff).dtype, float):  # NumPy refuses it.
+        return None
 
     def finish(x: Array, residuals: Array, rank: int, values: Array) -> object:
         return np.ascontiguousarray(x), residuals, np.int32(rank), values
@@ -159,7 +161,7 @@ def _solve_batch(a: Array, b: Array, finish: _jobs.Finish = same) -> Job | None:
 
 
 def _solve_batch_for_vector(a: Array, b: Array) -> Job | None:
-    return _solve_batch(a, b[:, None], lambda x: x[..., 0]) if b.ndim == 1 else None
+    return _solve_batch(a, b[:, None], lambda x: x[..., 0].copy()) if b.ndim == 1 else None
 
 
 def _inv_batch(a: Array) -> Job | None:

@@ -29,8 +29,9 @@ nb::object apply(nb::handle function, nb::handle arguments, nb::handle named) {
 }
 
 bool is_own_error(nb::handle error) {
-  // Another thread can raise a TimeoutError, which is an OSError, with no frame of its own.
-  if (!nb::isinstance(error, PyExc_Exception) || nb::isinstance(error, PyExc_OSError) ||
+  // Another thread can raise any class here, with no frame of its own, but gives it no message.
+  if (!nb::isinstance(error, PyExc_Exception) ||
+      (nb::tuple(error.attr("args")).empty() && !nb::isinstance(error, PyExc_MemoryError)) ||
       !is_own_package(nb::getattr(error.type(), "__module__", nb::none()))) {
     return false;
   }

@@ -138,7 +138,8 @@ void submit(const TaskPtr& task, std::size_t workers) {
   }
   if (all.workers < std::min(workers, pending(all) + 1)) {
     try {
-      system::quiet_thread([&all] { serve(all); }).detach();
+      const auto need = all.workers == 0 ? system::ThreadNeed::function : system::ThreadNeed::speed;
+      system::quiet_thread([&all] { serve(all); }, need).detach();
       ++all.workers;
     } catch (const std::system_error&) {
       if (all.workers == 0) {

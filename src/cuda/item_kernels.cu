@@ -231,7 +231,10 @@ __device__ double error_of_solutions(const Examination& task) {
       residual = cuCfma(element, load(task.scratch, j, 0), residual);
       terms += magnitude(element) * load(task.scratch, j, 1).x;
     }
-    error = fmax(error, magnitude(residual) / (task.judges_each_row ? terms : 1));
+    // fmax() passes over the 0 / 0 of a row with no terms, and would over one that overflows.
+    const bool is_judged = isfinite(magnitude(residual) + terms);
+    error = fmax(error,
+                 is_judged ? magnitude(residual) / (task.judges_each_row ? terms : 1) : INFINITY);
     most_terms = fmax(most_terms, task.judges_each_row ? 1 : terms);
   });
   const auto larger = [](double x, double y) { return fmax(x, y); };

@@ -70,12 +70,15 @@ class QuietWrites {
   sigset_t saved_{};
 };
 
+/// Whether the work could also be done without the thread.
+enum class ThreadNeed : std::uint8_t { speed, function };
+
 /// Starts a thread that takes no signals, raises no floating-point traps, and may use any of the
-/// process's CPUs. Throws std::system_error if none can be had or afforded.
+/// process's CPUs. Throws std::system_error if none can be had, or afforded for speed alone.
 template <class Body>
-std::thread quiet_thread(Body&& body) {
+std::thread quiet_thread(Body&& body, ThreadNeed need = ThreadNeed::speed) {
   const QuietFloatingPoint floating_point;
-  if (is_short_of_addresses()) {
+  if (need == ThreadNeed::speed && is_short_of_addresses()) {
     throw std::system_error(std::make_error_code(std::errc::not_enough_memory));
   }
   const Unbound unbound;

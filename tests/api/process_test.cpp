@@ -6,10 +6,12 @@
 
 #include <breakeven/transfer.hpp>
 
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdio>
+#include <fstream>
 #include <functional>
 #include <thread>
 
@@ -90,6 +92,24 @@ void rewrite_lasting_matrix() {
   const TestMatrix<double> ones(Dense(20, 20, 1));
   gemm(lasting_context(), 1, ones.view(), ones.view(), 0, lasting_matrix());
 }
+
+#ifndef BREAKEVEN_SANITIZED
+TEST(AddressLimit, LeavesAsynchronousCallsWorkingOnTheCpu) {
+  const auto program = [] {
+    Context ctx(options());
+    rlim_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    const rlimit limit{pages * getpagesize() + (rlim_t{800} << 20), RLIM_INFINITY};
+    ASSERT_EQ(setrlimit(RLIMIT_AS, &limit), 0);
+    const TestMatrix<double> ones(Dense(4, 4, 1));
+    TestMatrix<double> product(Dense(4, 4));
+    EXPECT_TRUE(
+        ran_on(Mode::cpu, gemm_async(ctx, 1, ones.view(), ones.view(), 0, product.view()).get()));
+    EXPECT_EQ(product.values()(3, 3), Number(4));
+  };
+  EXPECT_EQ(in_child(program), 0);
+}
+#endif
 
 TEST(Fork, BeforeTheDeviceStartsTheChildMayUseIt) {
   Context ctx(options());

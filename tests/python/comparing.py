@@ -75,6 +75,11 @@ def assert_close(ours, theirs, dtype):
         np.testing.assert_allclose(x, y, rtol=0, atol=500 * np.finfo(dtype).eps * scale)
 
 
+def assert_as_resizable(ours, theirs):
+    for x, y in zip(parts(ours), parts(theirs)):
+        assert not isinstance(y, np.ndarray) or x.flags.owndata >= y.flags.owndata
+
+
 def gpu_calls(call):
     before = breakeven.summary()
     result = on_device(call)

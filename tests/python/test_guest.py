@@ -70,6 +70,27 @@ def test_what_a_signal_handler_raises_reaches_the_program(python, error):
     python("-m", "breakeven", python.script(program))
 
 
+@pytest.mark.parametrize("error", ["TimeoutError", "RuntimeError", "ValueError"])
+def test_what_a_watchdog_thread_raises_reaches_the_program(python, error):
+    program = f"""
+        import ctypes, threading, time
+        import numpy as np, scipy.linalg as sl
+
+        a = np.random.default_rng(0).standard_normal((200, 200))
+        victim = ctypes.c_ulong(threading.get_ident()), ctypes.py_object({error})
+        for turn in range(20):
+            try:
+                end = time.monotonic() + 5
+                threading.Timer(0.02, ctypes.pythonapi.PyThreadState_SetAsyncExc, victim).start()
+                while time.monotonic() < end:
+                    sl.solve(a, a)
+            except {error}:
+                continue
+            raise SystemExit("the exception was lost")
+    """
+    python("-m", "breakeven", python.script(program))
+
+
 def test_a_module_keeps_a_blas_that_was_preloaded_over_its_own(python):
     source = """
         #include <stdio.h>

@@ -5,6 +5,7 @@ import pytest
 import scipy
 import scipy.linalg as sl
 from comparing import (
+    assert_as_resizable,
     assert_close,
     assert_same_outcome,
     form,
@@ -53,6 +54,7 @@ def compare(call, unique, names, dtype):
     theirs = eval(call, names)
     ours, calls = gpu_calls(lambda: eval(call, names))
     assert form(ours, True) == form(theirs, True)
+    assert_as_resizable(ours, theirs)
     unique = unique or (lambda result: result)
     assert_close(unique(ours), unique(theirs), dtype)
     assert all(np.array_equal(names[name], x) for name, x in before.items())

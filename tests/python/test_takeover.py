@@ -8,13 +8,13 @@ import pytest
 import scipy.linalg as sl
 from breakeven._scipy_habits import may_be_definite
 from comparing import (
+    assert_as_resizable,
     assert_close,
     assert_same_outcome,
     form,
     gpu_calls,
     laid_out,
     on_device,
-    parts,
     random,
     rebuilt_eig,
     rebuilt_eigh,
@@ -145,9 +145,7 @@ def test_a_result_is_like_the_originals(call, dtype, layout, finished):
     unique = CALLS[call] or (lambda result: result)
     assert_close(unique(ours), unique(theirs), dtype)
     assert p.is_intact()
-    for x, y in zip(parts(ours), parts(theirs)):
-        # Only such an array can be resized.
-        assert not isinstance(y, np.ndarray) or x.flags.owndata >= y.flags.owndata
+    assert_as_resizable(ours, theirs)
 
 
 @pytest.mark.parametrize("cutoff", [np.array(2.0**-5, "f"), np.array(2.0**-10), np.float32(2**-15)])
@@ -235,6 +233,7 @@ def test_a_stack_of_products_is_one_call(dtype):
         "sl.expm(spoiled(p.a, (3, 4), np.nan))",
         "sl.lstsq(p.tall, spoiled(p.y, 3, np.nan))",
         "sl.lstsq(p.tall, p.y, cond=-1)[0]",
+        "nl.lstsq(p.tall, p.y, np.array(0.1, object))",
     ],
 )
 def test_bad_input_ends_as_it_does_without_us(call):

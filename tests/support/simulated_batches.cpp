@@ -56,6 +56,9 @@ double error_of_solutions(const Call& item) {
   const double most_terms = std::ranges::max(terms);
   double error = 0;
   for (Index i = 0; i < item.n; ++i) {
+    if (!std::isfinite(std::abs(residual[i]) + terms[i])) {
+      return INFINITY;
+    }
     error = std::fmax(
         error, std::abs(residual[i]) / (item.host_factors_otherwise ? terms[i] : most_terms));
   }
