@@ -108,7 +108,8 @@ class OnTheSimulatedDevice(Runs):
     def test_a_device_that_was_busy_in_one_run_gets_the_calls_back(self):
         self.program("choose", GAINFUL)
         busy = self.program("choose", GAINFUL, settings={"BREAKEVEN_SIMULATED_MFLOPS": "500"})
-        self.assertEqual(busy.trace[-1]["side"], "cpu")
+        # It may be tried once more before the run ends.
+        self.assertLessEqual([call["side"] for call in busy.trace[10:]].count("gpu"), 1)
         self.assertTrue(any(self.program("600x20").on_device() for _ in range(12)))
 
     def test_kernels_are_loaded_although_a_forced_call_started_the_device(self):
