@@ -184,7 +184,7 @@ void make_canonical_in(const GeneralSpectrum& spectrum, int threads) {
   std::vector<Index> order(keys.size());
   std::iota(order.begin(), order.end(), 0);
   // A pair's keys are equal, so it stays together and in its order.
-  std::ranges::stable_sort(order, std::greater{}, [&](Index j) { return keys[j]; });
+  std::ranges::sort(order, {}, [&](Index j) { return std::pair(-keys[j], j); });
   for (const VectorList& list : spectrum.parts) {
     permute_vectors<Real<T>>(list, order, 1);
   }

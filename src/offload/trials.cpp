@@ -87,9 +87,9 @@ bool solves_hermitian(ScalarType scalar, Triangle triangle, const TryCall& run) 
       a[j + i * n] = conjugate(a[i + j * n]);
     }
   }
-  const std::vector<T> b = random_numbers<T>(n);
   std::vector<T> factors = a;
-  std::vector<T> x = b;
+  std::vector<T> x = random_numbers<T>(n);
+  const std::vector<Wide> b(x.begin(), x.end());
   std::vector<Index> pivots(n);
   bool is_sound = run({.routine = Routine::hesv,
                        .scalar = scalar,

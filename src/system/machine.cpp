@@ -35,7 +35,8 @@ bool is_short_of_addresses(double bytes) {
   if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
     return false;
   }
-  const auto pages = static_cast<double>(std::atoll(first_line("/proc/self/statm").c_str()));
+  double pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
   return pages * getpagesize() + bytes + margin_bytes > static_cast<double>(limit.rlim_cur);
 }
 
