@@ -28,7 +28,7 @@ class PerProcess {
   T& get() {
     Instance* instance = current_.load(std::memory_order_acquire);
     if (instance->generation != fork_generation()) {
-      std::unique_ptr<Instance> fresh(new Instance{fork_generation(), make_()});
+      std::unique_ptr<Instance> fresh(new Instance{fork_generation(), make_(), instance});
       if (current_.compare_exchange_strong(instance, fresh.get())) {
         instance = fresh.release();
       }
@@ -40,6 +40,8 @@ class PerProcess {
   struct Instance {
     unsigned generation;
     std::unique_ptr<T> value;
+    /// The parent's, which stays reachable so that leak checkers do not report it.
+    const Instance* inherited = nullptr;
   };
 
   std::function<std::unique_ptr<T>()> make_;

@@ -158,7 +158,7 @@ class SimulatedKernels final : public device::Kernels {
           const Range rows = rows_in(block.part, block.rows, j);
           for (Index i = rows.begin; i < rows.end; ++i) {
             const auto* parts = block.matrix.at(i, j, block.scalar).template as<Real<T>>();
-            for (const Real<T> part : std::span(parts, sizeof(T) / sizeof(*parts))) {
+            for (const Real<T> part : std::span(parts, std::is_same_v<T, Real<T>> ? 1 : 2)) {
               note(std::fpclassify(part), block.first_number + i + j * block.height);
             }
           }
