@@ -1,10 +1,11 @@
-// Times both sides of seeded random calls, and scores the routes that auto chose against hindsight.
+// Times both sides of seeded random calls, and scores the routes that auto chose against hindsight:
+// with curves, as a Context has them, and on an empty cache, as the drop-in and the package begin.
 #include "api/context_access.hpp"
+#include "bench/call_source.hpp"
 #include "bench/harness.hpp"
 #include "bench/peers.hpp"
 #include "calibration/problem.hpp"
-#include "policy/choose.hpp"
-#include "routines/batch.hpp"
+#include "tests/support/temporary_folder.hpp"
 
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>
@@ -13,121 +14,9 @@
 #include <cmath>
 #include <iostream>
 #include <numeric>
-#include <random>
 
 namespace breakeven::bench {
 namespace {
-
-constexpr double longest_host_seconds = 2;
-
-class CallSource {
- public:
-  /// It leaves out the batches, whose sizes are small, and the families that one side lacks.
-  CallSource(const Report& report, const FamilySet& wanted, unsigned seed)
-      : report_(report), random_(seed) {
-    std::ranges::copy_if(all_families(), std::back_inserter(families_), [&](Family family) {
-      const Decision decision = explain(square_call(family, 64));
-      return wanted[family.index()] && !is_batch(family.routine) && decision.predicted_cpu &&
-             decision.predicted_gpu;
-    });
-    if (families_.empty()) {
-      throw InvalidArgument("none of these routines runs on both sides");
-    }
-  }
-
-  /// A third are within a factor of two of their shape's crossover. A family that has none leaves
-  /// its turn to the next.
-  Call next() {
-    const Family family = families_[(count_ + count_ / families_.size()) % families_.size()];
-    ++count_;
-    for (int tries = 0;; ++tries) {
-      const Call shape = random_shape(family);
-      const bool near_crossover = 3 * near_count_ < count_ && tries < 20;
-      const double size = near_crossover ? crossover_of(shape) * std::exp2(uniform(-1, 1))
-                                         : std::exp2(uniform(2, 13));
-      const Call call = scaled(shape, size);
-      const auto predicted = explain(call).predicted_cpu;
-      if (size >= 4 && size <= 8192 && predicted && predicted->count() < longest_host_seconds / 2) {
-        near_count_ += near_crossover ? 1 : 0;
-        return call;
-      }
-    }
-  }
-
-  [[nodiscard]] std::size_t near_count() const { return near_count_; }
-
- private:
-  double uniform(double low, double high) {
-    return std::uniform_real_distribution(low, high)(random_);
-  }
-
-  /// Square, tall, wide or long in k, with its longest size at 8192.
-  Call random_shape(Family family) {
-    const auto thin = static_cast<Index>(8192 / std::exp2(uniform(2, 5)));
-    const auto kind = random_() % 4;
-    Call call = square_call(family, 8192);
-    const std::string_view sizes = sizes_of(call);
-    for (const char size : sizes) {
-      const bool is_long = kind == 0 || size == sizes[(kind - 1) % sizes.size()];
-      call.*size_member(size) = is_long ? 8192 : thin;
-    }
-    if (describe(family.routine).has(Trait::solves) && random_() % 2 == 0) {
-      call.n = 8192;
-      call.k = 1;
-    }
-    if (describe(family.routine).has(Trait::least_squares)) {
-      call.m = std::max(call.m, call.k);
-      call.k = 1;
-    }
-    call.triangle = random_() % 2 == 0 ? Triangle::lower : Triangle::upper;
-    call.from =
-        describe(family.routine).has(Trait::sided) && random_() % 2 == 0 ? From::right : From::left;
-    call.a.pinned = call.b.pinned = call.c.pinned = random_() % 4 == 0;
-    return with_valid_sizes(call);
-  }
-
-  /// A matrix has no more reflectors or eigenvectors than its order.
-  static Call with_valid_sizes(Call call) {
-    if (call.routine == Routine::orgqr && call.n > call.m) {
-      std::swap(call.m, call.n);
-    }
-    if (!spec_of(call).objection(call).empty()) {
-      call.k = call.routine == Routine::ormqr && call.from == From::left ? call.m : call.n;
-    }
-    return call;
-  }
-
-  /// Odd sizes, since calibration's are all even.
-  static Call scaled(Call call, double longest) {
-    for (Index* size : {&call.m, &call.n, &call.k}) {
-      *size = std::llround(static_cast<double>(*size) * longest / 8192) | 1;
-    }
-    return call;
-  }
-
-  [[nodiscard]] Decision explain(const Call& call) const {
-    return report_
-        .explain({family_of(call).name(), call.m, call.n, call.k, false, call.a.pinned, call.from})
-        .decision;
-  }
-
-  /// 0 if the host always wins.
-  [[nodiscard]] double crossover_of(const Call& shape) const {
-    for (int step = 0; step <= 22; ++step) {
-      const double size = 4 * std::exp2(step / 2.0);
-      if (explain(scaled(shape, size)).side == Side::gpu) {
-        return size;
-      }
-    }
-    return 0;
-  }
-
-  const Report& report_;
-  std::vector<Family> families_;
-  std::mt19937_64 random_;
-  std::size_t count_ = 0;
-  std::size_t near_count_ = 0;
-};
 
 /// Page-locks a problem's operands if its shape asks for that.
 class Pinning {
@@ -150,14 +39,36 @@ class Pinning {
   std::vector<cuda::Owner<std::byte*, cudaHostUnregister>> registered_;
 };
 
+/// A router as the drop-in makes it on a machine that it has never seen.
+struct Newcomer {
+  static Options options_for(const std::filesystem::path& folder) {
+    Options options = Options::from_environment();
+    options.profile = folder / "profile.json";
+    options.calibrate = Calibrate::on_demand;
+    return options;
+  }
+
+  testing::TemporaryFolder folder;
+  engine::Engine engine{options_for(folder.path())};
+  engine::Router router{engine, {host::Blas::system(), nullptr, engine.threads}, Mode::automatic};
+};
+
+/// What auto did with the repeats of one call.
+struct Repeats {
+  Decision first{};
+  Decision last{};
+  Side settled = Side::cpu;
+  double mean_seconds = 0;
+  /// Of those that the device would have had, if it had loaded their kernels.
+  int held_by_start = 0;
+};
+
 struct Score {
   Call call;
   double cpu_seconds = 0;
   double gpu_seconds = 0;
-  Decision first{};
-  Decision last{};
-  Side settled = Side::cpu;
-  double auto_seconds = 0;
+  Repeats with_curves{};
+  Repeats empty_cache{};
 
   [[nodiscard]] double seconds_on(Side side) const {
     return side == Side::cpu ? cpu_seconds : gpu_seconds;
@@ -165,18 +76,48 @@ struct Score {
   [[nodiscard]] double best() const { return std::min(cpu_seconds, gpu_seconds); }
 };
 
-Score score(Context& ctx, const Call& shape) {
-  calibration::Problem problem(shape, detail::threads_of(ctx));
-  Call call = problem.call();
-  const Pinning pinning(shape, call);
-  Decision decision;
-  const auto run = [&](Mode mode) {
-    problem.reset();
-    return seconds_of(
-        [&] { decision = detail::ContextAccess::router(ctx).run(call, {.mode = mode}).decision; });
-  };
+/// A call that stays on the host only until the device is ready counts as the device's.
+Side side_chosen(const Decision& decision) {
+  return decision.side == Side::cpu && decision.reason != Reason::start_up ? Side::cpu : Side::gpu;
+}
+
+/// A call with its operands, which can be run again and again.
+class Trial {
+ public:
+  Trial(const Call& shape, int threads) : problem_(shape, threads), pinning_(shape, call_) {}
+
+  [[nodiscard]] const Call& call() const { return call_; }
+
+  Decision run(engine::Router& router, Mode mode) {
+    problem_.reset();
+    return router.run(call_, {.mode = mode}).decision;
+  }
+
+  Repeats repeat(engine::Router& router, int count) {
+    Repeats repeats;
+    int on_gpu = 0;
+    for (int i = 0; i < count; ++i) {
+      problem_.reset();
+      repeats.mean_seconds +=
+          seconds_of([&] { repeats.last = router.run(call_).decision; }) / count;
+      repeats.first = i == 0 ? repeats.last : repeats.first;
+      repeats.held_by_start += repeats.last.reason == Reason::start_up ? 1 : 0;
+      on_gpu += side_chosen(repeats.last) == Side::gpu ? 1 : 0;
+    }
+    repeats.settled = 2 * on_gpu > count ? Side::gpu : Side::cpu;
+    return repeats;
+  }
+
+ private:
+  calibration::Problem problem_;
+  Call call_ = problem_.call();
+  Pinning pinning_;
+};
+
+Score score(engine::Router& calibrated, engine::Router& newcomer, const Call& shape) {
+  Trial trial(shape, calibrated.host().threads);
   const auto side_alone = [&](Mode mode) {
-    run(mode);
+    const Decision decision = trial.run(calibrated, mode);
     if (mode == Mode::gpu && decision.redo != Redo::negligible_pivot &&
         decision.redo != Redo::near_threshold) {
       require_device(decision);
@@ -197,22 +138,17 @@ Score score(Context& ctx, const Call& shape) {
   } while (cpu.size() < (is_near_tie() ? 9 : 3) &&
            std::accumulate(cpu.begin(), cpu.end(), 0.0) < (is_near_tie() ? 0.3 : 0.03));
 
-  Score result{call, median(cpu), median(gpu)};
+  Score result{trial.call(), median(cpu), median(gpu)};
   const int calls = result.best() < 0.002 ? 45 : result.best() < 0.02 ? 9 : 3;
-  int on_gpu = 0;
-  std::vector<double> seconds;
-  for (int i = 0; i < calls; ++i) {
-    seconds.push_back(run(Mode::automatic));
-    result.first = i == 0 ? decision : result.first;
-    on_gpu += decision.side == Side::cpu ? 0 : 1;
-  }
-  result.last = decision;
-  result.settled = 2 * on_gpu > calls ? Side::gpu : Side::cpu;
-  result.auto_seconds = std::accumulate(seconds.begin(), seconds.end(), 0.0) / calls;
+  result.with_curves = trial.repeat(calibrated, calls);
+  result.empty_cache = trial.repeat(newcomer, calls);
   return result;
 }
 
-void print_rule(const char* name, const std::vector<Score>& scores,
+constexpr std::array regimes{std::pair{"With curves", &Score::with_curves},
+                             std::pair{"On an empty cache", &Score::empty_cache}};
+
+void print_rule(std::string_view name, const std::vector<Score>& scores,
                 const std::function<Side(const Score&)>& rule) {
   std::vector<double> regrets;
   double logs = 0;
@@ -231,8 +167,12 @@ void print_scores(const std::vector<Score>& scores) {
       "\n| Rule, over {} calls | Regret, geometric mean | 99th percentile | Worst "
       "|\n|---|--:|--:|--:|\n",
       scores.size());
-  print_rule("auto, on a first call", scores, [](const Score& s) { return s.first.side; });
-  print_rule("auto, on most of its repeats", scores, [](const Score& s) { return s.settled; });
+  for (const auto& [name, repeats] : regimes) {
+    print_rule(fmt::format("{}, on a first call", name), scores,
+               [repeats = repeats](const Score& s) { return side_chosen((s.*repeats).first); });
+    print_rule(fmt::format("{}, on most of its repeats", name), scores,
+               [repeats = repeats](const Score& s) { return (s.*repeats).settled; });
+  }
   print_rule("Always the GPU", scores, [](const Score&) { return Side::gpu; });
   print_rule("The GPU if the cube root of m n k is 500 or more", scores, [](const Score& s) {
     // A routine with fewer than three sizes repeats its order.
@@ -246,30 +186,66 @@ void print_scores(const std::vector<Score>& scores) {
     }
     return std::cbrt(product) >= 500 ? Side::gpu : Side::cpu;
   });
-  const auto median_error = [&](Decision Score::*call) {
+}
+
+void print_costs(const std::vector<Score>& scores, const char* name, Repeats Score::*regime) {
+  const auto median_error = [&](Decision Repeats::*call) {
     std::vector<double> errors;
     for (const Score& s : scores) {
-      const Decision& made = s.*call;
-      const auto predicted = made.side == Side::cpu ? made.predicted_cpu : made.predicted_gpu;
-      errors.push_back(
-          std::abs(predicted.value_or(Seconds()).count() / s.seconds_on(made.side) - 1));
+      const Decision& made = s.*regime.*call;
+      if (const auto predicted = made.side == Side::cpu ? made.predicted_cpu : made.predicted_gpu) {
+        errors.push_back(std::abs(predicted->count() / s.seconds_on(made.side) - 1));
+      }
     }
     return 100 * median(errors);
   };
   double in_auto = 0;
   double on_its_side = 0;
+  double lost_to_start = 0;
   for (const Score& s : scores) {
-    in_auto += s.auto_seconds;
-    on_its_side += s.seconds_on(s.settled);
+    in_auto += (s.*regime).mean_seconds;
+    on_its_side += s.seconds_on((s.*regime).settled);
+    lost_to_start += (s.*regime).held_by_start * (s.cpu_seconds - s.best());
   }
   fmt::print(
-      "\nMedian error of the chosen side's prediction: {:.1f}% on a first call, {:.1f}% on the "
-      "last\n"
-      "Time in auto, retries included, over that of its side alone: {:.3f}\n",
-      median_error(&Score::first), median_error(&Score::last), in_auto / on_its_side);
+      "\n{}\nMedian error of the chosen side's prediction: {:.1f}% on a first call, {:.1f}% on the "
+      "last\nTime in auto, retries included, over that of its side alone: {:.3f}\n"
+      "Lost while kernels were loading: {:.3f} s\n",
+      name, median_error(&Repeats::first), median_error(&Repeats::last), in_auto / on_its_side,
+      lost_to_start);
 }
 
-void score_routing(int calls, const FamilySet& wanted, unsigned seed) {
+/// Asks a newcomer whose device has not started about each call, and times those that it keeps.
+void score_long_calls(engine::Router& calibrated, const std::vector<Call>& calls) {
+  const double start_up_seconds = calibrated.engine().fleet.leader().start_up_seconds();
+  int misses = 0;
+  fmt::print("\n");
+  for (const Call& call : calls) {
+    if (Newcomer().router.predict(call, Mode::automatic).side == Side::gpu) {
+      continue;
+    }
+    Trial trial(call, calibrated.host().threads);
+    const double gpu = trial.run(calibrated, Mode::gpu).measured.count();
+    const double cpu = trial.run(calibrated, Mode::cpu).measured.count();
+    const bool is_miss = cpu > 1 && 2 * (gpu + start_up_seconds) < cpu;
+    misses += is_miss ? 1 : 0;
+    fmt::print("{} at n = {} stays on the host for {:.2f} s; the device takes {:.2f}{}\n",
+               family_of(call).name(), call.n, cpu, gpu, is_miss ? ": a miss" : "");
+  }
+  fmt::print(
+      "Of {} long first calls, {} stay on the host for over a second although the device, with its "
+      "start of {:.2f} s, is twice as fast\n",
+      calls.size(), misses, start_up_seconds);
+}
+
+std::string summary_of(const Repeats& repeats) {
+  return fmt::format(
+      "{:.3g} {:.3g} {} {} {} {:.3g}", repeats.first.predicted_cpu.value_or(Seconds()).count(),
+      repeats.first.predicted_gpu.value_or(Seconds()).count(), to_string(repeats.first.side),
+      to_string(repeats.first.reason), to_string(repeats.settled), repeats.mean_seconds);
+}
+
+void score_routing(int calls, const FamilySet& wanted, unsigned seed, double long_seconds) {
   Context ctx;
   CalibrationOptions everything{.only_missing = true};
   for (const Family family : all_families()) {
@@ -284,24 +260,29 @@ void score_routing(int calls, const FamilySet& wanted, unsigned seed) {
     std::cerr << report;
     throw DeviceError("no GPU is in use");
   }
+  engine::Router& calibrated = detail::ContextAccess::router(ctx);
+  Newcomer newcomer;
+  newcomer.engine.fleet.start_all();
   CallSource source(report, wanted, seed);
   std::vector<Score> scores;
   while (static_cast<int>(scores.size()) < calls) {
-    const Score& s = scores.emplace_back(score(ctx, source.next()));
+    const Score& s = scores.emplace_back(score(calibrated, newcomer.router, source.next()));
     fmt::print(stderr,
-               "{} m={} n={} k={} pinned={} right={} upper={} cpu {:.3g} ({:.3g}) gpu {:.3g} "
-               "({:.3g}) {} {} auto {:.3g}\n",
+               "{} m={} n={} k={} pinned={} right={} upper={} cpu {:.3g} gpu {:.3g} | {} | {}\n",
                family_of(s.call).name(), s.call.m, s.call.n, s.call.k, s.call.a.pinned,
                s.call.from == From::right, s.call.triangle == Triangle::upper, s.cpu_seconds,
-               s.first.predicted_cpu.value_or(Seconds()).count(), s.gpu_seconds,
-               s.first.predicted_gpu.value_or(Seconds()).count(), to_string(s.first.side),
-               to_string(s.settled), s.auto_seconds);
+               s.gpu_seconds, summary_of(s.with_curves), summary_of(s.empty_cache));
     if (s.cpu_seconds > longest_host_seconds) {
       scores.pop_back();
     }
   }
   print_scores(scores);
   fmt::print("Calls drawn near their crossover: {}\n", source.near_count());
+  for (const auto& [name, repeats] : regimes) {
+    print_costs(scores, name, repeats);
+  }
+  std::fflush(stdout);
+  score_long_calls(calibrated, source.long_calls(long_seconds));
 }
 
 }  // namespace
@@ -311,12 +292,14 @@ int main(int argc, char** argv) try {
   int calls = 450;
   unsigned seed = 1;
   std::string routines;
+  double long_seconds = 1.3;
   CLI::App app("Scores auto's routes against hindsight. Each call's times go to stderr.");
   app.add_option("--calls", calls)->check(CLI::PositiveNumber);
   app.add_option("--seed", seed);
+  app.add_option("--long", long_seconds, "The seconds that a long call takes on the host");
   app.add_option("--routines", routines, "A list as for BREAKEVEN_ROUTINES; all by default");
   CLI11_PARSE(app, argc, argv);
-  breakeven::bench::score_routing(calls, breakeven::parse_family_set(routines), seed);
+  breakeven::bench::score_routing(calls, breakeven::parse_family_set(routines), seed, long_seconds);
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
