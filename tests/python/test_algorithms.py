@@ -185,7 +185,7 @@ def patterned_matrices(generator, n):
 
 
 @pytest.mark.parametrize("dtype", "fdFD")
-@pytest.mark.parametrize("n", [64, 200])
+@pytest.mark.parametrize("n", [4, 8, 64, 200])
 def test_eig_of_permutations_and_repeated_values_keeps_the_device(dtype, n):
     for pattern in patterned_matrices(np.random.default_rng(n), n):
         a = (1j * pattern if dtype in "FD" else pattern.real).astype(dtype)
@@ -193,6 +193,11 @@ def test_eig_of_permutations_and_repeated_values_keeps_the_device(dtype, n):
         error = nl.norm(a @ vectors - vectors * values, axis=0).max() / nl.norm(a)
         assert error < 100 * np.finfo(dtype).eps
     assert stays_on_device(lambda: a @ (a + 1))
+
+
+def test_a_tiny_matrix_has_its_eigenvalues_in_the_hosts_order():
+    a = sl.fiedler_companion([1.0, -16.0, 86.0, -176.0, 105.0])
+    assert np.allclose(on_device(lambda: sl.eigvals(a)), [7, 5, 3, 1])
 
 
 @pytest.mark.parametrize("dtype", "dD")

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 #include <span>
 
 namespace breakeven::offload {
@@ -181,12 +182,16 @@ class Eigensystem {
 
   /// On a matrix whose QR steps leave exact zeros, such as a permutation, cuSOLVER 12.0 reads
   /// outside its shared memory, and that error ends the context for good. So it gets a similar
-  /// matrix with no such pattern.
+  /// matrix with no such pattern. One that is too small for that kernel's chain of bulges is left
+  /// as it is, which keeps its values in LAPACK's order.
   void solve() {
-    const Reflection reflection(bench_, n_);
+    constexpr Index least_reflected_order = 9;
+    std::optional<Reflection> reflection;
     bench_.copy(a_, work_);
-    reflection.apply_to(work_, From::left);
-    reflection.apply_to(work_, From::right);
+    if (n_ >= least_reflected_order) {
+      reflection.emplace(bench_, n_).apply_to(work_, From::left);
+      reflection->apply_to(work_, From::right);
+    }
     bench_.launch({.routine = Routine::geev,
                    .n = n_,
                    .a = work_.storage,
@@ -210,7 +215,9 @@ class Eigensystem {
       columns_.push_back({j, j + (is_pair ? 2 : 1)});
     }
     lambda_ = block_diagonal(bench_, columns_, numbers);
-    reflection.apply_to(x_, From::left);
+    if (reflection) {
+      reflection->apply_to(x_, From::left);
+    }
     bench_.load(normalized(x_), x_);
   }
 
