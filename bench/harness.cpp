@@ -16,8 +16,8 @@ namespace breakeven::bench {
 namespace {
 
 void for_columns(MatrixView<const double> matrix, const std::function<void(Range)>& body) {
-  host::parallel_for(matrix.cols(), 8.0 * static_cast<double>(matrix.rows() * matrix.cols()),
-                     system::usable_cores(), body);
+  host::for_each_part(matrix.cols(), 8.0 * static_cast<double>(matrix.rows() * matrix.cols()),
+                      system::usable_cores(), body);
 }
 
 }  // namespace

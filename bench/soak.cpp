@@ -38,7 +38,7 @@ Index size_up_to(double most, std::mt19937_64& dice) {
 void routed_call(Context& ctx, std::mt19937_64& dice, Counts& counts) {
   Family family = all_families()[dice() % all_families().size()];
   if (const RoutineSpec& spec = describe(family.routine);
-      spec.has(Trait::linpack) || spec.has(Trait::new_kernel)) {
+      spec.has(Trait::linpack) || may_lack_kernel(family.call())) {
     family = {};  // One side may lack it.
   }
   family.scalar = is_complex(family.scalar) ? ScalarType::z : ScalarType::d;

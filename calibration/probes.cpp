@@ -150,19 +150,28 @@ double probe_host_stream(const host::Executor& executor) {
          time_runs(problem, 3, 0.02, runs, [&](const Call& call) { executor.run(call); }).seconds;
 }
 
-double probe_host_in_small(const host::Executor& executor, const Call& call, Index divisor) {
-  Call smaller = call;
+Call shrunk(Call call, Index divisor) {
   if (pipeline_of(call) == Pipeline::batch) {
-    smaller.batch = divide_up(call.batch, divisor * divisor * divisor);
+    call.batch = divide_up(call.batch, divisor * divisor * divisor);
   } else {
-    for (Index* size : {&smaller.m, &smaller.n, &smaller.k}) {
+    for (Index* size : {&call.m, &call.n, &call.k}) {
       *size = divide_up(*size, divisor);
     }
   }
-  const Problem problem(smaller, 1);
-  const Stopwatch clock;
-  executor.run(problem.call());
-  return clock.seconds() * flops(call) / flops(smaller);
+  return call;
+}
+
+double time_sample(const host::Executor& executor, const Call& shape, int runs) {
+  double least = INFINITY;
+  if (executor.supports(shape)) {
+    Problem problem(shape, 1);
+    for (int done = 0; done < runs;) {
+      least = std::min(least, time_runs(problem, 1, 0, done, [&](const Call& call) {
+                                executor.run(call);
+                              }).seconds);
+    }
+  }
+  return least;
 }
 
 DeviceCurves probe_device(offload::ActiveDevice& device, const host::Executor& reference,

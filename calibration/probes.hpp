@@ -2,7 +2,7 @@
 
 #include "calibration/timing.hpp"
 #include "offload/offload.hpp"
-#include "policy/estimate.hpp"
+#include "policy/gauge.hpp"
 #include "routines/family.hpp"
 
 #include <breakeven/errors.hpp>
@@ -21,8 +21,11 @@ Curves probe_host_shapes(const host::Executor& executor, Family family, const Ef
 /// Bytes per second through a product that is bound by memory.
 double probe_host_stream(const host::Executor& executor);
 
-/// What a call would take at the rate of one run with its sizes divided, which is less efficient.
-double probe_host_in_small(const host::Executor& executor, const Call& call, Index divisor);
+/// A call like this one, with about 1 / divisor³ of its flops.
+Call shrunk(Call call, Index divisor);
+
+/// The least time of some runs of a call of this shape. Infinite if `executor` cannot run it.
+double time_sample(const host::Executor& executor, const Call& shape, int runs);
 
 struct DeviceCurves {
   Curve kernels;  ///< Of the square call.

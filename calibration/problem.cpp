@@ -137,7 +137,7 @@ void Problem::fill(Slot slot) {
   const double scale = 1 / static_cast<double>(divisor);
   const Storage storage = call_[slot];
   with_scalar(call_.scalar, [&]<class T>(T /*type*/) {
-    host::parallel_for(access.cols, access.elements() * sizeof(T), threads_, [&](Range cols) {
+    host::for_each_part(access.cols, access.elements() * sizeof(T), threads_, [&](Range cols) {
       for (Index j = cols.begin; j < cols.end; ++j) {
         T* column = storage.as<T>() + j * storage.ld;
         const std::uint64_t first = (static_cast<std::uint64_t>(slot) << 60U) + 2 * j * access.rows;

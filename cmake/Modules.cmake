@@ -1,8 +1,8 @@
 # The layers, from the bottom up. Each may include only those before it; tests/layers checks that.
 set(BREAKEVEN_LAYERS
-    include/breakeven src/basics src/routines policy src/system src/host src/device src/cuda
-    src/transfer src/offload calibration src/fleet src/residency src/engine src/report src/diagnosis
-    src/api src/dropin src/cli python)
+    include/breakeven src/basics src/routines policy src/system src/settings src/host src/device
+    src/cuda src/transfer src/offload calibration src/cache src/fleet src/tracing src/residency
+    src/engine src/report src/diagnosis src/api src/dropin src/cli python)
 
 # The copy of the core that the drop-in loads into a program that has not linked libbreakeven.
 set(sealed_core_name core-${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

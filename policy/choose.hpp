@@ -1,26 +1,24 @@
 #pragma once
 
-#include "policy/estimate.hpp"
 #include "policy/model.hpp"
 
 #include <breakeven/options.hpp>
 
+#include <cmath>
 #include <optional>
 
 namespace breakeven {
 
 enum class DeviceState : std::uint8_t { absent, stopped, starting, ready };
 
-/// What real calls have taught: each side's measured time over its predicted one. For a side with
-/// no curves that is the estimate with the presumed rates, so it holds whatever is gauged later.
+/// What real calls have taught: measured time over Price::basis_seconds, where a side has been
+/// timed.
 struct Correction {
-  double cpu = 1;
+  std::optional<double> cpu{};
   /// For each of the routine's methods, in the order of its list.
-  std::array<double, most_methods> gpu{1, 1, 1};
+  std::array<std::optional<double>, most_methods> gpu{};
   /// Of the calls that tried a method which may fall back, the share that did.
   double fall_back_share = 0;
-  bool has_timed_cpu = false;
-  std::array<bool, most_methods> has_timed_gpu{};
 };
 
 struct Traffic {
@@ -44,40 +42,58 @@ struct State {
   Correction correction{};
   Moves moves{};
   MethodSet forced_methods{};
-  /// If it is set, a side that has no curves is estimated.
+  /// Unless it is set, a side that has no curves gets no price.
   std::optional<Gauge> gauge{};
-  /// How long the call would wait for the device. By default that is the profile's start-up, unless
-  /// the device is ready.
-  std::optional<double> wait_seconds{};
+  HostRate host_rate{};
+  /// How long the call would wait for the device to start, and to load its kernels.
+  double wait_seconds = 0;
 };
 
+/// The time of one way to run a call, without the moves of resident matrices.
+struct Price {
+  /// The model's time, corrected by what real calls have shown.
+  double seconds = 0;
+  double spread = 0;
+  double modelled_seconds = 0;
+  /// The model's time at the default rates. Corrections are relative to this, so that they hold
+  /// whatever is gauged later.
+  double basis_seconds = 0;
+  bool is_presumed = false;
+  bool is_timed = false;
+
+  /// Whether it rests on neither a curve nor a real call.
+  [[nodiscard]] bool is_guess() const { return is_presumed && !is_timed; }
+};
+
+/// What was chosen for a call.
 struct Plan {
   Side side = Side::cpu;
   Reason reason = Reason::faster;
   Provider provider = Provider::blas;
-  /// With the correction applied.
+  /// Each side's whole predicted time, if it has a price.
   std::optional<double> cpu_seconds{};
   std::optional<double> gpu_seconds{};
-  /// The parts of those that are for State::moves.
-  double cpu_moving_seconds = 0;
-  double gpu_moving_seconds = 0;
+  Price cpu{};
+  Price gpu{};
+  /// The price of the next method, if the chosen one may fall back to it.
+  std::optional<Price> fall_back{};
   /// How the device would run it, and the method's place in the routine's list.
   Method method = Method::any;
   std::size_t place = 0;
-  /// What it costs on top if that method falls back. `gpu_seconds` has the expected share of this.
-  double fall_back_seconds = 0;
-  /// Which of the times come from no curve.
-  bool estimates_cpu = false;
-  bool estimates_gpu = false;
-  /// The device's time at the slow end of its spread.
-  double gpu_ceiling_seconds = 0;
+  /// The device's time at the slow end of the spreads. It is set if the prices decided the side.
+  std::optional<double> gpu_ceiling_seconds{};
+  /// The number of the device that it is for.
+  std::size_t device = 0;
+  /// The group of calls that it learns with. It is empty if timing must not change the choice.
+  std::optional<std::uint64_t> key{};
+
+  /// What the device would save if the host took this long, or 0 if that is within the spread.
+  [[nodiscard]] double gain_over(double host_seconds) const {
+    return host_seconds > gpu_ceiling_seconds.value_or(INFINITY) ? host_seconds - *gpu_seconds : 0;
+  }
 };
 
-/// `learned`, with what these rates suggest for each side that has neither curves nor timed calls.
-Correction seeded(Correction learned, const Model& model, const Call& call,
-                  double host_flops_per_second, const Gauge& gauge);
-
-/// The side for a call, and why.
+/// Returns the side for a call, and why. It has no side effects.
 Plan choose(const Model& model, const Call& call, const State& state = {});
 
 /// The predictions and the choice of a plan, with nothing measured yet.

@@ -13,26 +13,15 @@
 namespace breakeven {
 namespace {
 
+/// The relative uncertainty of a presumed time, on each side.
+constexpr double presumed_spread = 0.06;
+
+/// What any call spends on the device besides its transfers and kernels.
+constexpr double presumed_call_seconds = 70e-6;
+
 Curve curve_of(const Curves& curves, std::string_view name) {
   const auto found = curves.find(name);
   return found == curves.end() ? Curve{} : found->second;
-}
-
-/// Where a device's time is nearly all a chain of small steps for each column, the power of the
-/// order by which that grows. A curve cannot tell: it ends while the vendor is still changing code.
-std::optional<double> chain_growth(Family family) {
-  const RoutineSpec& spec = describe(family.routine);
-  if (spec.has(Trait::nonsymmetric)) {
-    return 1.2;
-  }
-  const bool is_bunch_kaufman =
-      spec.has(Trait::indefinite) && spec.has(Trait::factors) && !spec.has(Trait::discards_factors);
-  return is_bunch_kaufman ? std::optional(1.05) : std::nullopt;
-}
-
-/// The host's geev changes code there too, and then grows like this up to orders of thousands.
-std::optional<double> host_growth(Family family) {
-  return describe(family.routine).has(Trait::nonsymmetric) ? std::optional(2.2) : std::nullopt;
 }
 
 TimeModel time_model(const Curves& curves, Family family, std::optional<double> growth) {
@@ -55,15 +44,6 @@ double compute_seconds(const TimeModel& model, const Call& call) {
   return model.seconds(measured) * flops(call) / measured;
 }
 
-/// More right-hand sides do not lengthen such a chain.
-double kernel_seconds(const TimeModel& model, const Call& call) {
-  if (!chain_growth(family_of(call))) {
-    return compute_seconds(model, call);
-  }
-  const double chained = flops(square_call(family_of(call), call.n));
-  return model.seconds(chained) + (flops(call) - chained) / model.peak_flops_per_second();
-}
-
 double two_thirds_power(double value) {
   const double root = std::cbrt(value);
   return root * root;
@@ -78,9 +58,20 @@ bool is_measured(const LinkProfile& link) {
          !link.upload.pinned.empty() && !link.download.pinned.empty();
 }
 
-double transfer_seconds(const Bandwidth& bandwidth, double bytes, double pinned_share) {
-  return std::lerp(seconds_at(bandwidth.staged, bytes), seconds_at(bandwidth.pinned, bytes),
-                   pinned_share);
+/// `extra_bytes` are those that a square call of as many flops would not touch.
+double presumed_host_seconds(const Call& call, double extra_bytes, double gemm_flops_per_second) {
+  constexpr double core_bytes_per_second = 10e9;
+  constexpr double memory_bytes_per_second = 30e9;
+  // Past this size more of a routine's threads take part in each pass.
+  constexpr double one_core_bytes = 2e6;
+  const Cost& cost = cost_of(family_of(call));
+  const double square_bytes = operand_bytes(call) - extra_bytes;
+  const double sharing =
+      is_batch(call.routine) ? 1 : std::pow(std::max(square_bytes / one_core_bytes, 1.0), 0.2);
+  return flops(call) / (cost.host_share * gemm_flops_per_second) +
+         cost.host_passes * square_bytes / (sharing * core_bytes_per_second) +
+         (pipeline_of(call) == Pipeline::direct ? square_bytes : extra_bytes) /
+             memory_bytes_per_second;
 }
 
 /// From 0 if the directions are independent to 1 if they take turns.
@@ -124,9 +115,15 @@ double operand_bytes(const Call& call) {
 
 Model::Model(HostProfile host, std::optional<DeviceProfile> device, const Limits& limits,
              const std::vector<Family>& families)
-    : host_(std::move(host)), device_(std::move(device)), limits_(limits), entries_(family_count) {
-  const Hash of_host =
-      Hash().add(host_.identity.blas).add(static_cast<std::uint64_t>(host_.identity.blas_threads));
+    : host_(std::move(host)),
+      device_(std::move(device)),
+      knows_link_(device_ && is_measured(device_->link)),
+      limits_(limits),
+      entries_(family_count) {
+  const Hash of_host = Hash()
+                           .add(host_.identity.blas)
+                           .add(static_cast<std::uint64_t>(host_.identity.blas_threads))
+                           .add(std::uint64_t{knows_link_});
   for (std::size_t type = 0; device_ && type < products_.size(); ++type) {
     const Family gemm{Routine::gemm, scalar_types.at(type)};
     products_.at(static_cast<std::size_t>(gemm.scalar)) = {
@@ -141,8 +138,8 @@ Model::Model(HostProfile host, std::optional<DeviceProfile> device, const Limits
     entry.eigen = host_model(host_.eigen, family);
     entry.eigen_competes = rate(fastest(entry.eigen.square.curve())) >
                            eigen_clear_lead * rate(fastest(entry.blas.square.curve()));
-    if (device_ && is_measured(device_->link)) {
-      entry.kernel = time_model(device_->kernels, family, chain_growth(family));
+    if (knows_link_) {
+      entry.kernel = time_model(device_->kernels, family, cost_of(family).device_growth);
       if (entry.kernel.known()) {
         anchor(family, device_->calls);
       }
@@ -157,7 +154,7 @@ Model::Model(HostProfile host, std::optional<DeviceProfile> device, const Limits
 }
 
 Model::HostModel Model::host_model(const Curves& curves, Family family) const {
-  HostModel model{time_model(curves, family, host_growth(family)), {}};
+  HostModel model{time_model(curves, family, cost_of(family).host_growth), {}};
   if (model.square.known()) {
     model.shapes = {curves, family, [&](const Call& call) { return host_seconds(model, call); }};
   }
@@ -169,7 +166,7 @@ void Model::anchor(Family family, const Curves& calls) {
   const Limits unlimited{.threads = limits_.threads};
   for (const Sample& sample : curve_of(calls, family.name())) {
     const Call call = call_with_flops(family, {}, sample.work);
-    const double modelled = pipeline_cost(call, tile(call, unlimited)).seconds;
+    const double modelled = pipeline_cost(call, tile(call, unlimited), {}).seconds;
     if (entry.calls.empty() || modelled > entry.calls.back().work) {
       entry.calls.push_back({modelled, sample.seconds, sample.spread});
     }
@@ -187,8 +184,8 @@ void Model::anchor(Family family, const Curves& calls) {
   }
 }
 
-double Model::unhindered_seconds(const Call& call) const {
-  return first_method_cost(call, tile(call, {.threads = limits_.threads})).seconds;
+double Model::unhindered_seconds(const Call& call, const Gauge& gauge) const {
+  return first_method_cost(call, tile(call, {.threads = limits_.threads}), gauge).seconds;
 }
 
 bool Model::knows_host(Family family) const {
@@ -198,14 +195,17 @@ bool Model::knows_host(Family family) const {
 
 bool Model::knows_device(Family family) const { return !entries_[family.index()].calls.empty(); }
 
-bool Model::gains_by_emulation(ScalarType scalar) const {
-  return rate(fastest(products(scalar).emulated)) > products(scalar).native_flops_per_second;
+bool Model::gains_by_emulation(Family family, const Gauge& gauge) const {
+  const Products& gemm = products(family.scalar);
+  return knows_device(family) ? rate(fastest(gemm.emulated)) > gemm.native_flops_per_second
+                              : gauge.emulated_flops_per_second > gauge.rate(family.scalar);
 }
 
-bool Model::has_emulated_curve(const Call& call) const {
+bool Model::knows_emulation(const Call& call, const Gauge& gauge) const {
   const Products& gemm = products(call.scalar);
-  return method_of(call) == Method::emulated && !gemm.emulated.empty() &&
-         gemm.native_flops_per_second > 0;
+  return method_of(call) == Method::emulated &&
+         (knows_device(family_of(call)) ? !gemm.emulated.empty() && gemm.native_flops_per_second > 0
+                                        : gauge.emulated_flops_per_second > 0);
 }
 
 // A call that is not square touches more memory than the square one with the same flops.
@@ -229,7 +229,12 @@ double Model::copy_seconds(double bytes) const {
   return seconds_to_stream(passes * bytes, host_.stream_bytes_per_second);
 }
 
-HostCost Model::host_cost(const Call& call) const {
+HostCost Model::host_cost(const Call& call, const HostRate& gemm) const {
+  if (!knows_host(family_of(call))) {
+    return {presumed_host_seconds(call, extra_bytes(call), gemm.flops_per_second), presumed_spread,
+            // Only Eigen can give each thread items of its own.
+            is_batch(call.routine) ? Provider::eigen : gemm.provider};
+  }
   const Entry& entry = entries_[family_of(call).index()];
   const auto cost_on = [&](const HostModel& model, Provider provider) {
     return HostCost{host_seconds(model, call) + copy_seconds(host_copy_bytes(call)),
@@ -257,25 +262,61 @@ Tiling Model::tiling(const Call& call) const {
   return whole.fits || !can_block(call, limits_) ? whole : blocked(call, limits_);
 }
 
-DeviceCost Model::pipeline_cost(const Call& call, const Tiling& tiling) const {
-  const LinkProfile& link = device_->link;
-  const auto [pinned_up, pinned_down] = unstaged_shares(call);
-
-  const double up = transfer_seconds(link.upload, tiling.upload_bytes, pinned_up);
-  const double down = transfer_seconds(link.download, tiling.download_bytes, pinned_down);
-  double kernel = kernel_seconds(entries_[family_of(call).index()].kernel, call) +
-                  seconds_to_stream(extra_bytes(call), device_->stream_bytes_per_second);
-  if (has_emulated_curve(call)) {
-    const Products& gemm = products(call.scalar);
-    const auto emulated_rate = [&](double order) {
-      const double work = flops(square_call({Routine::gemm, call.scalar}, std::llround(order)));
-      return work / seconds_at(gemm.emulated, work);
-    };
-    kernel -= emulation_saving(call, tiling, gemm.native_flops_per_second, emulated_rate);
+double Model::transfer_seconds(Bandwidth LinkProfile::*way, double bytes, double pinned_share,
+                               const Gauge& gauge) const {
+  if (!knows_link_) {
+    return bytes / gauge.link_bytes_per_second * (1 - pinned_share / 2);
   }
-  const double shared = std::lerp(
-      contention(link.upload.staged, link.download.staged, link.staged_duplex),
-      contention(link.upload.pinned, link.download.pinned, link.pinned_duplex), pinned_down);
+  const Bandwidth& link = device_->link.*way;
+  return std::lerp(seconds_at(link.staged, bytes), seconds_at(link.pinned, bytes), pinned_share);
+}
+
+double Model::kernel_seconds(const Call& call, const Tiling& tiling, const Gauge& gauge) const {
+  const TimeModel& measured = entries_[family_of(call).index()].kernel;
+  const Cost& cost = cost_of(family_of(call));
+  const Products& gemm = products(call.scalar);
+  const auto saving = [&](double native_flops_per_second, const EmulatedRate& emulated) {
+    return knows_emulation(call, gauge)
+               ? emulation_saving(call, tiling, native_flops_per_second, emulated)
+               : 0;
+  };
+  if (!measured.known()) {
+    constexpr double memory_bytes_per_second = 1e12;
+    // An H200's emulated rate at four times the gauged order is 2.4 times that at it.
+    const double saved = saving(gauge.rate(call.scalar), [&](double order) {
+      return gauge.emulated_flops_per_second * std::min(order / emulated_gauge_order, 1.5);
+    });
+    const Access a = accesses(call).a;
+    return (flops(call) / gauge.rate(call.scalar) - saved) / cost.device_share +
+           cost.column_seconds * static_cast<double>(std::min(a.rows, a.cols)) +
+           operand_bytes(call) / memory_bytes_per_second;
+  }
+  const double chained = flops(square_call(family_of(call), call.n));
+  return (cost.device_growth ? measured.seconds(chained) +
+                                   (flops(call) - chained) / measured.peak_flops_per_second()
+                             : compute_seconds(measured, call)) +
+         seconds_to_stream(extra_bytes(call), device_->stream_bytes_per_second) -
+         saving(gemm.native_flops_per_second, [&](double order) {
+           const double work =
+               flops(square_call({Routine::gemm, call.scalar}, std::llround(order)));
+           return work / seconds_at(gemm.emulated, work);
+         });
+}
+
+DeviceCost Model::pipeline_cost(const Call& call, const Tiling& tiling, const Gauge& gauge) const {
+  const auto [pinned_up, pinned_down] = unstaged_shares(call);
+  const double up = transfer_seconds(&LinkProfile::upload, tiling.upload_bytes, pinned_up, gauge);
+  const double down =
+      transfer_seconds(&LinkProfile::download, tiling.download_bytes, pinned_down, gauge);
+  const double kernel = kernel_seconds(call, tiling, gauge);
+  const auto contended = [&](Curve Bandwidth::*kind, Curve LinkProfile::*duplex) {
+    return knows_link_ ? contention(device_->link.upload.*kind, device_->link.download.*kind,
+                                    device_->link.*duplex)
+                       : 0.5;
+  };
+  const double shared =
+      std::lerp(contended(&Bandwidth::staged, &LinkProfile::staged_duplex),
+                contended(&Bandwidth::pinned, &LinkProfile::pinned_duplex), pinned_down);
 
   const double kernel_bound = tiling.lead_in * up + kernel + tiling.lead_out * down;
   const double link_bound = std::max(up, down) +
@@ -304,29 +345,39 @@ double Model::slowdown_of(const Call& call, const Call& square, const Rival& riv
 }
 
 // A routine's methods differ in what they do to one square matrix, and share the rest.
-DeviceCost Model::device_cost(const Call& call, const Tiling& tiling) const {
-  DeviceCost cost = first_method_cost(call, tiling);
+DeviceCost Model::device_cost(const Call& call, const Tiling& tiling, const Gauge& gauge) const {
+  DeviceCost cost = first_method_cost(call, tiling, gauge);
   cost.seconds += copy_seconds(tiling.host_copy_bytes);
-  // To find the pivots of a wide matrix, the host factors one as large.
-  if (method_of(call) == Method::two_pass_qr && call.m < call.n && knows_host(family_of(call))) {
-    cost.seconds += host_cost(call).seconds;
+  // To find the pivots, the host factors a triangle of the shorter size. The measured calls are
+  // not wide, and include that.
+  if (method_of(call) == Method::two_pass_qr &&
+      (call.m < call.n || !knows_device(family_of(call)))) {
+    Call triangle = call;
+    triangle.m = std::min(call.m, call.n);
+    cost.seconds += host_cost(triangle).seconds;
   }
   if (const std::optional<Rival> rival = rival_of(method_of(call));
-      rival && !has_emulated_curve(call)) {
+      rival && !knows_emulation(call, gauge)) {
     const Access a = accesses(call).a;
     const Call square = shaped_call(family_of(call), rival->shape, std::min(a.rows, a.cols));
     const double extra_seconds = (slowdown_of(call, square, *rival) - 1) *
-                                 std::min(unhindered_seconds(square), cost.seconds);
+                                 std::min(unhindered_seconds(square, gauge), cost.seconds);
     cost.seconds += extra_seconds;
     cost.kernel_seconds = std::max(cost.kernel_seconds + extra_seconds, 0.0);
   }
   return cost;
 }
 
-DeviceCost Model::first_method_cost(const Call& call, const Tiling& tiling) const {
+DeviceCost Model::first_method_cost(const Call& call, const Tiling& tiling,
+                                    const Gauge& gauge) const {
   const Entry& entry = entries_[family_of(call).index()];
   const Curve& calls = entry.calls;
-  DeviceCost cost = pipeline_cost(call, tiling);
+  DeviceCost cost = pipeline_cost(call, tiling, gauge);
+  if (calls.empty()) {
+    cost.seconds += presumed_call_seconds;
+    cost.spread = presumed_spread;
+    return cost;
+  }
   const double modelled = cost.seconds;
   const Sample& last = calls.back();
   cost.spread = spread_at(calls, modelled);
@@ -340,10 +391,15 @@ DeviceCost Model::first_method_cost(const Call& call, const Tiling& tiling) cons
 }
 
 double Model::device_floor_seconds(Family family) const {
-  return std::ranges::min(entries_[family.index()].calls, {}, &Sample::seconds).seconds;
+  // A chain of kernels takes about as long for a few columns as for this many.
+  constexpr double least_columns = 32;
+  return knows_device(family)
+             ? std::ranges::min(entries_[family.index()].calls, {}, &Sample::seconds).seconds
+             : presumed_call_seconds + least_columns * cost_of(family).column_seconds;
 }
 
-double Model::flops_within(Family family, double limit_seconds) const {
+double Model::bypass_threshold(Family family) const {
+  const double limit_seconds = device_floor_seconds(family) / (knows_host(family) ? 2 : 1);
   double work = 0;
   for (Index n = 1; n < Index{1} << 20; n += 1 + n / 8) {
     const Call call = square_call(family, n);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "policy/curve.hpp"
+#include "policy/gauge.hpp"
 #include "policy/shapes.hpp"
 #include "policy/tiling.hpp"
 #include "routines/family.hpp"
@@ -35,6 +36,9 @@ inline constexpr double eigen_clear_lead = 1.5;
 double operand_bytes(const Call& call);
 
 /// Predicts times for one host and at most one device. Immutable.
+///
+/// A side's time comes from the family's measured curves. If it has none there, a curve is presumed
+/// from the routine's Cost and the rates that the caller gives, and has a wider spread.
 class Model {
  public:
   /// `limits` are those that the device's whole calls were measured under. It knows no family
@@ -42,12 +46,13 @@ class Model {
   Model(HostProfile host, std::optional<DeviceProfile> device, const Limits& limits,
         const std::vector<Family>& families = all_families());
 
-  /// One that knows nothing of either side.
+  /// One that has no curves for either side.
   [[nodiscard]] static const Model& unmeasured();
 
   [[nodiscard]] const HostProfile& host() const { return host_; }
   [[nodiscard]] const std::optional<DeviceProfile>& device() const { return device_; }
 
+  /// Whether the family has measured curves on that side.
   [[nodiscard]] bool knows_host(Family family) const;
   [[nodiscard]] bool knows_device(Family family) const;
 
@@ -56,26 +61,35 @@ class Model {
     return entries_[family.index()].fingerprint;
   }
 
-  /// On the faster provider. Needs knows_host().
-  [[nodiscard]] HostCost host_cost(const Call& call) const;
+  /// The cost on the faster provider.
+  [[nodiscard]] HostCost host_cost(const Call& call, const HostRate& gemm = {}) const;
 
   /// Of a copy within the host.
   [[nodiscard]] double copy_seconds(double bytes) const;
 
+  /// The time for which these bytes, of which a share is pinned, occupy one direction of the link.
+  [[nodiscard]] double transfer_seconds(Bandwidth LinkProfile::*way, double bytes,
+                                        double pinned_share, const Gauge& gauge) const;
+
   /// The pipeline that would run: the whole call, or else its blocks.
   [[nodiscard]] Tiling tiling(const Call& call) const;
 
-  /// By the call's method. Needs knows_device().
-  [[nodiscard]] DeviceCost device_cost(const Call& call, const Tiling& tiling) const;
+  /// The cost by the call's method.
+  [[nodiscard]] DeviceCost device_cost(const Call& call, const Tiling& tiling,
+                                       const Gauge& gauge = {}) const;
+
+  /// The time of the kernels alone. Only emulation depends on the tiling.
+  [[nodiscard]] double kernel_seconds(const Call& call, const Tiling& tiling,
+                                      const Gauge& gauge) const;
 
   /// Whether the device's emulated gemm of this type was faster than its native one at any size.
-  [[nodiscard]] bool gains_by_emulation(ScalarType scalar) const;
+  [[nodiscard]] bool gains_by_emulation(Family family, const Gauge& gauge = {}) const;
 
-  /// The least that the device takes for any call of a family. Needs knows_device().
+  /// The least that the device takes for any call of a family.
   [[nodiscard]] double device_floor_seconds(Family family) const;
 
-  /// The flops of the largest square call that the host does in this time. Needs knows_host().
-  [[nodiscard]] double flops_within(Family family, double limit_seconds) const;
+  /// Calls of up to this many flops end on the host well before any could on the device.
+  [[nodiscard]] double bypass_threshold(Family family) const;
 
  private:
   struct HostModel {
@@ -108,19 +122,22 @@ class Model {
     return products_.at(static_cast<std::size_t>(scalar));
   }
 
-  [[nodiscard]] bool has_emulated_curve(const Call& call) const;
+  [[nodiscard]] bool knows_emulation(const Call& call, const Gauge& gauge) const;
   [[nodiscard]] double slowdown_of(const Call& call, const Call& square, const Rival& rival) const;
   [[nodiscard]] double extra_bytes(const Call& call) const;
-  [[nodiscard]] DeviceCost pipeline_cost(const Call& call, const Tiling& tiling) const;
-  [[nodiscard]] DeviceCost first_method_cost(const Call& call, const Tiling& tiling) const;
+  [[nodiscard]] DeviceCost pipeline_cost(const Call& call, const Tiling& tiling,
+                                         const Gauge& gauge) const;
+  [[nodiscard]] DeviceCost first_method_cost(const Call& call, const Tiling& tiling,
+                                             const Gauge& gauge) const;
   /// By the first method, with memory to spare.
-  [[nodiscard]] double unhindered_seconds(const Call& call) const;
+  [[nodiscard]] double unhindered_seconds(const Call& call, const Gauge& gauge = {}) const;
   [[nodiscard]] double host_seconds(const HostModel& model, const Call& call) const;
   [[nodiscard]] HostModel host_model(const Curves& curves, Family family) const;
   void anchor(Family family, const Curves& calls);
 
   HostProfile host_;
   std::optional<DeviceProfile> device_;
+  bool knows_link_;
   Limits limits_;
   std::vector<Entry> entries_;
   std::array<Products, scalar_types.size()> products_;

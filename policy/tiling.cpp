@@ -147,7 +147,7 @@ Tiling tile_rank_update(const Call& call, const Limits& limits) {
   const Accesses access = accesses(call);
   const double inputs = bytes_of(access.a, call.scalar) + bytes_of(access.b, call.scalar);
   const double c = bytes_of(access.c, call.scalar);
-  const bool weighted = has(call, Trait::weighted);
+  const bool weighted = is_weighted(call);
   Tiling t{.block_rows = call.n, .block_cols = call.n};
   t.depth = depth_for(weighted ? 0 : call.n, call.k, inputs, limits);
   for (;; t.depth = halved(t.depth)) {
@@ -184,7 +184,7 @@ Tiling tile_panels(const Call& call, const Limits& limits) {
   Tiling t;
   Index width = std::min(panel_width(extent, 2 * b, limits), most_rows(call, limits));
   // A triangular solve is a chain of small kernels whatever the width, so it takes few panels.
-  if (has(call, Trait::substitutes) && limits.tile == 0) {
+  if (is_triangular_solve(call) && limits.tile == 0) {
     width = std::min(
         {extent, std::max(width, round_up(order / 4, least_panel)), most_rows(call, limits)});
   }
@@ -315,7 +315,7 @@ bool runs_direct(const Call& call) {
     return true;
   }
   if (!call.has_twin() || !accesses(call).c.used() || routine.is_lapack() ||
-      routine.pipeline == Pipeline::batch || routine.has(Trait::weighted)) {
+      routine.pipeline == Pipeline::batch || is_weighted(call)) {
     return false;
   }
   const double moved = traffic(call, &Access::read) + traffic(call, &Access::written);
@@ -461,7 +461,7 @@ Staging staging_for(double bytes, const Limits& limits) {
 bool can_block(const Call& call, const Limits& limits) {
   constexpr std::size_t least_budget = 32 << 10;
   return method_of(call) != Method::emulated && pipeline_of(call) != Pipeline::product &&
-         !has(call, Trait::weighted) && !call.has_twin() && pipeline_of(call) != Pipeline::direct &&
+         !is_weighted(call) && !call.has_twin() && pipeline_of(call) != Pipeline::direct &&
          !is_batch(call.routine) && pipeline_of(call) != Pipeline::decomposition &&
          !has(call, Trait::inverts) && limits.device_bytes >= least_budget &&
          accesses(call).a.rows <= most_rows(call, limits);

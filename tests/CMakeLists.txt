@@ -42,7 +42,7 @@ function(breakeven_test name)
   endif()
 endfunction()
 
-foreach(folder support layers policy host transfer offload calibration engine api dropin cli
+foreach(folder support layers policy host transfer offload calibration cache engine api dropin cli
                programs cluster diagnosis fuzz docs released python)
   add_subdirectory(${folder})
 endforeach()

@@ -20,20 +20,20 @@ enum class Mode : std::uint8_t {
 
 /// When missing measurements are made.
 enum class Calibrate : std::uint8_t {
-  at_start,   ///< gemm, solve and the link when the Context is made; the rest on demand.
-  on_demand,  ///< As the program's calls need them. Start says how.
-  never,      ///< Only when Context::calibrate() is called.
+  /// gemm, solve and the link are measured when the Context is made. Other routines are estimated.
+  at_start,
+  /// Nothing is measured until Context::calibrate() is called. Until then routines are estimated.
+  on_demand,
+  /// The same, but nothing is estimated, so a routine that has no curves stays on the host.
+  never,
 };
 
-/// When the device starts.
+/// When the device starts. It does so behind the program, which carries on with the host.
 enum class Start : std::uint8_t {
-  /// Behind the program: once its calls plainly have something to gain, or at launch if it gained
-  /// last time. A routine with no curves is routed by estimates and by the times of real calls.
+  /// Once the program's calls plainly have something to gain, or at launch if it gained last time.
   automatic,
-  now,  ///< The same, but always at launch.
-  /// Once the gain passed up has paid for it. The program waits while a routine is measured, and no
-  /// call is remembered from one run to the next.
-  late,
+  /// Always at launch.
+  now,
 };
 
 /// The sign, or the phase, of each eigenvector and singular vector, and the order of a general

@@ -59,8 +59,8 @@ struct Stored {
   void share_columns(const std::function<void(Range)>& body) const {
     const int threads = takeover().threads();
     const WithoutGil released;
-    host::parallel_for(cols, static_cast<double>(rows * cols * element_bytes(scalar)), threads,
-                       body);
+    host::for_each_part(cols, static_cast<double>(rows * cols * element_bytes(scalar)), threads,
+                        body);
   }
 
   Storage storage;
@@ -212,8 +212,8 @@ void item_norms(
       }
     });
   };
-  host::parallel_for(static_cast<Index>(norms.size()), static_cast<double>(stack.nbytes()), threads,
-                     each_item);
+  host::for_each_part(static_cast<Index>(norms.size()), static_cast<double>(stack.nbytes()),
+                      threads, each_item);
 }
 
 }  // namespace breakeven::python

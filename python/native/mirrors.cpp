@@ -53,7 +53,7 @@ void share_bands(const Input& array, const Body& body) {
   const int threads = takeover().threads();
   const WithoutGil released;
   with_scalar(scalar, [&]<class T>(T /*type*/) {
-    host::parallel_for(order, static_cast<double>(array.nbytes()), threads, [&](Range cols) {
+    host::for_each_part(order, static_cast<double>(array.nbytes()), threads, [&](Range cols) {
       body(Band<T>{stored, order, cols});
     });
   });

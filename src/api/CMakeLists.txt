@@ -6,9 +6,9 @@ breakeven_layer(api
 
 # These layers define public names that nothing else in the library refers to.
 add_library(breakeven SHARED $<TARGET_OBJECTS:breakeven_api> $<TARGET_OBJECTS:breakeven_report>
-                             $<TARGET_OBJECTS:breakeven_engine>)
+                             $<TARGET_OBJECTS:breakeven_settings>)
 add_library(breakeven::breakeven ALIAS breakeven)
-target_link_libraries(breakeven PRIVATE breakeven_residency)
+target_link_libraries(breakeven PRIVATE breakeven_engine)
 target_include_directories(breakeven INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(breakeven INTERFACE cxx_std_20)
 # Its threads and exit handlers outlive a dlclose().

@@ -63,7 +63,7 @@ Decision factor_items(Context& ctx, std::string_view name, Call call, const Batc
   call.a = squares.storage();
   call.b = given.storage();
   call.c = results.storage();
-  engine::Result result = run_packed(ctx, call, squares, given, results, mode);
+  engine::Outcome result = run_packed(ctx, call, squares, given, results, mode);
   if (result.info != 0) {
     throw_for_item(name, call, FailedItem::unpack(result.info));
   }

@@ -133,7 +133,7 @@ void PackedBatch::copy_items(bool is_outward) const {
   packed.stride = storage_.ld;
   const auto bytes =
       static_cast<double>(transfer::bytes_of(storage_.ld * batch_.count, batch_.first.scalar));
-  host::parallel_for(batch_.count, bytes, threads_, [&](Range items) {
+  host::for_each_part(batch_.count, bytes, threads_, [&](Range items) {
     for (Index i = items.begin; i < items.end; ++i) {
       api::copy(item_at(is_outward ? packed : theirs, i), item_at(is_outward ? theirs : packed, i),
                 Part::full, 1);
@@ -144,8 +144,8 @@ void PackedBatch::copy_items(bool is_outward) const {
   }
 }
 
-engine::Result run_packed(Context& ctx, const Call& call, const PackedBatch& a,
-                          const PackedBatch& b, const PackedBatch& c, std::optional<Mode> mode) {
+engine::Outcome run_packed(Context& ctx, const Call& call, const PackedBatch& a,
+                           const PackedBatch& b, const PackedBatch& c, std::optional<Mode> mode) {
   const bool reads_c = accesses(call).c.read;
   const auto read = [&] {
     a.read();

@@ -56,8 +56,8 @@ class PackedBatch {
 };
 
 /// Runs a batched call between the copies that its operands need.
-engine::Result run_packed(Context& ctx, const Call& call, const PackedBatch& a,
-                          const PackedBatch& b, const PackedBatch& c, std::optional<Mode> mode);
+engine::Outcome run_packed(Context& ctx, const Call& call, const PackedBatch& a,
+                           const PackedBatch& b, const PackedBatch& c, std::optional<Mode> mode);
 
 /// Large items gain nothing from each other's company, and empty ones are no batch to route.
 bool runs_item_by_item(std::initializer_list<Batch> batches);

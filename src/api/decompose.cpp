@@ -8,12 +8,12 @@ namespace breakeven::api {
 
 Decision decompose(Context& ctx, std::string_view name, Call call, const engine::Request& request) {
   call.inputs = Inputs::kept;
-  engine::Result result = detail::ContextAccess::router(ctx).run(call, request);
+  engine::Outcome result = detail::ContextAccess::router(ctx).run(call, request);
   if (result.info == host::non_finite_a || result.info == host::non_finite_b) {
     throw NonFiniteInput(formatted("{}: {} holds a NaN or an infinity", name,
                                    result.info == host::non_finite_a ? "a" : "b"));
   }
-  if (result.info > 0 && has(call, Trait::needs_full_rank)) {
+  if (result.info > 0 && uses(call, Method::qr_solve)) {
     throw RankDeficient(
         formatted("{}: a is rank-deficient: the {} at index {} is a combination of those before "
                   "it; `minimum_norm` fits such a matrix",

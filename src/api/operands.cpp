@@ -153,7 +153,7 @@ void check_square(std::string_view operation, const NamedOperand& argument) {
   }
 }
 
-Decision decision_or_throw(std::string_view operation, const Call& call, engine::Result result) {
+Decision decision_or_throw(std::string_view operation, const Call& call, engine::Outcome result) {
   const RoutineSpec& routine = spec_of(call);
   const Index index = result.info - 1;
   if (result.info > 0 && routine.has(Trait::cholesky) && routine.has(Trait::factors)) {

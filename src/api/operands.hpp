@@ -67,7 +67,7 @@ void check_same_shape(std::string_view operation, const NamedOperand& first,
 void check_square(std::string_view operation, const NamedOperand& argument);
 
 /// Throws the error that a positive `info` stands for; otherwise returns the decision.
-Decision decision_or_throw(std::string_view operation, const Call& call, engine::Result result);
+Decision decision_or_throw(std::string_view operation, const Call& call, engine::Outcome result);
 
 /// Where a view's elements are, as a column-major matrix: the view's transpose, if it is row-major.
 Storage storage_of(const Operand& operand);

@@ -14,7 +14,7 @@ template <class T>
 double one_norm(Storage a, Index n, Part part, int threads) {
   std::vector<double> sums(static_cast<std::size_t>(n));
   const double bytes = Access{n, n, part}.elements() * sizeof(T);
-  host::parallel_for(n, bytes, threads, [&](Range cols) {
+  host::for_each_part(n, bytes, threads, [&](Range cols) {
     for (Index j = cols.begin; j < cols.end; ++j) {
       const Range rows = rows_in(part, n, j);
       const T* column = a.as<T>() + j * a.ld;
@@ -23,7 +23,7 @@ double one_norm(Storage a, Index n, Part part, int threads) {
     }
   });
   if (part != Part::full) {
-    host::parallel_for(n, bytes, threads, [&](Range stretch) {
+    host::for_each_part(n, bytes, threads, [&](Range stretch) {
       for (Index j = 0; j < n; ++j) {
         const Range rows = rows_in(part, n, j);
         for (Index i = std::max(rows.begin, stretch.begin); i < std::min(rows.end, stretch.end);

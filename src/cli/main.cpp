@@ -107,7 +107,7 @@ int parse_and_run(std::vector<std::string> words) {
   command = app.add_subcommand("run", "Run an unchanged program with its BLAS and LAPACK routed");
   command->footer("The program follows the options: breakeven run --summary -- python fit.py");
   command->add_flag("--summary", run.summary, "Print where each routine ran, and the time saved");
-  command->add_option("--start", run.start, "When the GPU starts: auto, now or late")
+  command->add_option("--start", run.start, "When the GPU starts: auto or now")
       ->check(is_named)
       ->type_name("WHEN");
   command->add_option("--panel", run.panel, "Widen ScaLAPACK's panels from 32, as to 4096")

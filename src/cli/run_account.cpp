@@ -67,7 +67,7 @@ double RunAccount::cost(const char* kind) const {
   return found == costs_.end() ? 0 : found->second;
 }
 
-void RunAccount::print_balance(std::ostream& out, const engine::CallTotals& calls,
+void RunAccount::print_balance(std::ostream& out, const tracing::CallTotals& calls,
                                bool with_saving) const {
   const double in_calls = calls.cpu_seconds + calls.gpu_seconds - cost(start_up_in_call_cost);
   out << '\n';

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/call_totals.hpp"
+#include "tracing/call_totals.hpp"
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -24,7 +24,7 @@ class RunAccount {
   bool take(const nlohmann::json& line);
 
   /// The run's time, what it waited for, and what is left of the `calls`' saving.
-  void print_balance(std::ostream& out, const engine::CallTotals& calls, bool with_saving) const;
+  void print_balance(std::ostream& out, const tracing::CallTotals& calls, bool with_saving) const;
 
   void print_unrouted(std::ostream& out) const;
 

@@ -6,7 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/run_account.hpp"
 #include "cli/trace_reader.hpp"
-#include "engine/call_totals.hpp"
+#include "tracing/call_totals.hpp"
 
 #include <breakeven/view.hpp>
 
@@ -23,7 +23,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-struct Row : engine::CallTotals {
+struct Row : tracing::CallTotals {
   /// Some of its calls have no model, so their saving is not counted.
   bool unmeasured = false;
 

@@ -46,8 +46,7 @@ void launch() {
     made_once([] {
       std::vector<std::string> problems;
       const Options options = Options::from_environment(problems);
-      const bool may_start =
-          options.start == Start::now || engine::estimates_with(options, system::launched_rank());
+      const bool may_start = options.start == Start::now || engine::presumes_with(options);
       return may_start ? engine::shared_engine(options) : nullptr;
     });
   } catch (const std::exception&) {
@@ -67,20 +66,20 @@ engine::Router* router_for(Settings settings, const LibraryId& library, const Ca
 }
 
 void route_call(Settings settings, const LibraryId& library, const Call& call, OwnCall own_call,
-                Routed& routed) {
-  engine::Router* router = router_for(settings, library, call, routed.bypass_flops);
+                Outcome& outcome) {
+  engine::Router* router = router_for(settings, library, call, outcome.bypass_flops);
   if (router == nullptr) {
     own_call();
     return;
   }
-  const engine::Result result =
+  const engine::Outcome result =
       router->run(as_blas(call), {.mode = routers().mode(settings), .own_call = own_call});
   if (result.info == 0 && is_canonical(settings, call)) {
     host::make_canonical(call, routers().engine().threads);
   }
-  routed.info = result.info;
-  routed.ran_own_call = result.ran_own_call;
-  routed.bypass_flops = bypass_flops(*router, call, settings);
+  outcome.info = result.info;
+  outcome.ran_own_call = result.ran_own_call;
+  outcome.bypass_flops = bypass_flops(*router, call, settings);
 }
 
 bool may_take_over(const Call& call) { return routers().engine().routed[family_of(call).index()]; }
@@ -90,10 +89,10 @@ Answer take_offer(Settings settings, const LibraryId& library, const Offer& offe
   if (router == nullptr || !may_take_over(offer.call)) {
     return Answer::declined;
   }
-  const engine::Result result = router->run(as_blas(offer.call), {.mode = routers().mode(settings),
-                                                                  .own_call = offer.original,
-                                                                  .prepare = offer.prepare,
-                                                                  .finish = offer.finish});
+  const engine::Outcome result = router->run(as_blas(offer.call), {.mode = routers().mode(settings),
+                                                                   .own_call = offer.original,
+                                                                   .prepare = offer.prepare,
+                                                                   .finish = offer.finish});
   bypass = bypass_flops(*router, offer.call, settings);
   if (result.ran_own_call) {
     return Answer::ran_original;

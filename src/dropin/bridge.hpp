@@ -24,7 +24,7 @@ struct LibraryId {
   std::size_t naming = 0;  ///< An index into host::namings.
 };
 
-struct Routed {
+struct Outcome {
   /// Whether the caller's own call was made. If not, `info` is still to be stored.
   bool ran_own_call = true;
   Index info = 0;
@@ -74,9 +74,9 @@ struct Bridge {
 
   /// Runs a valid call on the faster side. Its own failures end in the caller's own call.
   void (*route)(Settings settings, const LibraryId& library, const Call& call, OwnCall own_call,
-                Routed& routed);
+                Outcome& outcome);
 
-  /// `bypass_flops` is as Routed's.
+  /// `bypass_flops` is as Outcome's.
   Answer (*offer)(Settings settings, const LibraryId& library, const Offer& offer,
                   double& bypass_flops);
 

@@ -95,11 +95,11 @@ bool try_route(const Binding& binding, const CallerArguments& arguments, OwnCall
     count = arguments.has(specs::count) ? arguments.integer(specs::count) : 0;
     return info;
   };
-  Routed routed;
-  bridge->route(settings, library.id, *call, OwnCall::of(counted_call), routed);
-  bypass_flops.store(routed.bypass_flops, std::memory_order_relaxed);
-  if (!routed.ran_own_call) {
-    fill_in(binding, arguments, *call, routed.info);
+  Outcome outcome;
+  bridge->route(settings, library.id, *call, OwnCall::of(counted_call), outcome);
+  bypass_flops.store(outcome.bypass_flops, std::memory_order_relaxed);
+  if (!outcome.ran_own_call) {
+    fill_in(binding, arguments, *call, outcome.info);
   }
   errno = saved_errno;
   return true;

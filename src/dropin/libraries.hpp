@@ -46,7 +46,7 @@ struct Library {
   std::array<std::atomic<double>, Settings::count * family_count> thresholds{};
   Library* next = nullptr;
 
-  /// See Routed. Negative until the router has been asked.
+  /// See Outcome. Negative until the router has been asked.
   [[nodiscard]] std::atomic<double>& bypass_flops(Settings settings, Family family) {
     return thresholds[settings.index() * family_count + family.index()];
   }

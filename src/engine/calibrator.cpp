@@ -76,7 +76,9 @@ class Calibrator {
 
   [[nodiscard]] calibration::Effort effort_for(Family family) const {
     calibration::Effort effort = effort_;
-    effort.box_seconds *= time_boxes(family);
+    // A decomposition is so slow at small sizes that one box would end below those at which the
+    // device starts to win.
+    effort.box_seconds *= describe(family.routine).pipeline == Pipeline::decomposition ? 2 : 1;
     return effort;
   }
 
@@ -209,16 +211,30 @@ class Calibrator {
   std::string step_;
 };
 
+/// Whether the profile has all that a request asks for.
+bool is_complete(Engine& engine, const HostSide& host, const HostIdentity& identity,
+                 const CalibrationRequest& request) {
+  const Profile known = engine.measurements.profile();
+  const auto has_all = [&](const Curves& curves) {
+    return std::ranges::all_of(request.families,
+                               [&](Family family) { return curves.contains(family.name()); });
+  };
+  const auto lacks_nothing = [&](std::size_t number) {
+    const fleet::DeviceSlot& slot = engine.fleet[number];
+    const auto device =
+        engine.knows_card(known, slot) ? engine.device_entry(known, slot) : std::nullopt;
+    return slot.state() == DeviceState::absent ||
+           (device && ((!device->failure.empty() && !slot.started()) || has_all(device->calls)));
+  };
+  const HostProfile entry = calibration::find_host(known, identity);
+  return has_all(entry.blas) && (!host.eigen || has_all(entry.eigen)) &&
+         (!request.uses_device || std::ranges::all_of(engine.fleet.in_play(), lacks_nothing));
+}
+
 }  // namespace
 
 CalibrationRequest request_for(const CalibrationOptions& options) {
-  // Waiting for another process is worth no more than calibrating would take.
-  constexpr double wait_seconds = 3;
-  return {{}, options.thorough, !options.only_missing, wait_seconds, options.progress};
-}
-
-double time_boxes(Family family) {
-  return describe(family.routine).pipeline == Pipeline::decomposition ? 2 : 1;
+  return {{}, options.thorough, !options.only_missing, options.progress};
 }
 
 std::vector<Family> basic_families() {
@@ -228,43 +244,27 @@ std::vector<Family> basic_families() {
           {Routine::solve_cholesky, ScalarType::d}};
 }
 
-bool is_measured(const HostProfile& entry, const HostSide& host, Family family) {
-  return entry.blas.contains(family.name()) && (!host.eigen || entry.eigen.contains(family.name()));
-}
-
-bool is_measured(const DeviceProfile& entry, Family family) {
-  return entry.calls.contains(family.name());
-}
-
-bool is_complete(Engine& engine, const HostSide& host, const HostIdentity& identity,
-                 const CalibrationRequest& request) {
-  const Profile known = engine.measurements.profile();
-  const HostProfile entry = calibration::find_host(known, identity);
-  const auto has_all = [&](const auto& is_there) {
-    return std::ranges::all_of(request.families, is_there);
-  };
-  const auto lacks_nothing = [&](std::size_t number) {
-    const fleet::DeviceSlot& slot = engine.fleet[number];
-    const auto device =
-        engine.knows_card(known, slot) ? engine.device_entry(known, slot) : std::nullopt;
-    const bool failed_before = device && !device->failure.empty() && !slot.started();
-    return slot.state() == DeviceState::absent || (failed_before && !request.retries_device) ||
-           has_all([&](Family family) { return device && is_measured(*device, family); });
-  };
-  return has_all([&](Family family) { return is_measured(entry, host, family); }) &&
-         (!request.uses_device || std::ranges::all_of(engine.fleet.in_play(), lacks_nothing));
-}
-
 void calibrate(Engine& engine, const HostSide& host, const HostIdentity& identity,
-               const CalibrationRequest& request) {
+               CalibrationRequest request) {
+  // A job cannot go on without the rank that is measuring, so the others lose nothing by waiting.
+  const double wait_seconds = !engine.rank ? 3 : request.thorough ? 1800 : 120;
+  const system::Uncancellable uncancellable;
   const system::QuietFloatingPoint quiet;
-  const Measurements::Turn turn(engine.measurements, request.wait_seconds, request.thorough);
-  CalibrationRequest rest = request;
-  rest.again = request.again && !turn.follows_another();
+  if (!request.again && is_complete(engine, host, identity, request)) {
+    return;
+  }
+  const std::lock_guard lock(engine.calibrating);
+  if (std::exchange(engine.is_calibrating, true)) {
+    return;
+  }
+  const std::unique_ptr<bool, void (*)(bool*)> mark(&engine.is_calibrating,
+                                                    [](bool* flag) { *flag = false; });
+  const cache::Measurements::Turn turn = engine.measurements.take_turn(wait_seconds);
   // Whoever held the lock may have measured it all.
-  if (rest.again || (turn.held() && !is_complete(engine, host, identity, rest))) {
+  request.again = request.again && !turn.has_news;
+  if (request.again || (turn.lock.held() && !is_complete(engine, host, identity, request))) {
     const calibration::Stopwatch clock;
-    Calibrator(engine, host, rest).run(identity);
+    Calibrator(engine, host, request).run(identity);
     engine.summary.note_cost(calibration_cost, clock.seconds());
   }
 }

@@ -37,21 +37,17 @@ int threads_for(const Options& options, const std::optional<system::Rank>& rank)
   return rank ? system::cores_of(*rank) : system::usable_cores();
 }
 
-bool starts_early_with(const Options& options, const std::optional<system::Rank>& rank) {
-  return options.start != Start::late && !rank && !options.reproducible;
-}
-
 }  // namespace
 
-bool estimates_with(const Options& options, const std::optional<system::Rank>& rank) {
-  return starts_early_with(options, rank) && options.calibrate != Calibrate::never;
+double steady_seconds() {
+  return Seconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-Engine::Engine(Options settings)
+Engine::Engine(Options settings, Clock time)
     : options(checked(std::move(settings))),
+      clock(time),
       rank(system::launched_rank()),
-      starts_early(starts_early_with(options, rank)),
-      estimates(estimates_with(options, rank)),
+      presumes(presumes_with(options)),
       threads(threads_for(options, rank)),
       routed(parse_family_set(options.routines)),
       forced_methods(parse_method_set(options.method)),
@@ -60,23 +56,27 @@ Engine::Engine(Options settings)
                        calibration::host_signature(machine)),
       job_routes(options, rank),
       sign_rule(options, routed, job_routes),
-      measurements(options.profile, rank),
+      measurements(options.profile),
       fleet(options, threads, rank),
       setting(Hash()
                   .add(device_signature)
                   .add(fleet.leader().selection())
                   .add(options.profile.string())
                   .value()),
-      history(estimates ? system::history_file(setting, ".calls") : "") {
-  trace.open(expand_trace_name(options.trace), rank ? std::optional(rank->number) : std::nullopt);
-  preparation.at_launch();
+      history(presumes ? system::history_file(setting, ".calls") : "") {
+  trace.open(tracing::expand_trace_name(options.trace),
+             rank ? std::optional(rank->number) : std::nullopt);
+  starter.at_launch();
 }
 
-Engine::~Engine() { preparation.remember(); }
+Engine::~Engine() { starter.remember(); }
 
-std::size_t Engine::known_memory_bytes() {
-  const auto entry = device_entry(measurements.profile(), fleet.leader());
-  return entry && entry->memory_bytes > 0 ? entry->memory_bytes : history.gauge().memory_bytes;
+Gauge Engine::known_device() {
+  Gauge gauge = history.gauge();
+  if (const auto entry = device_entry(measurements.profile(), fleet.leader())) {
+    gauge.improve({entry->start_up_seconds, entry->memory_bytes});
+  }
+  return gauge;
 }
 
 Limits Engine::limits(std::size_t memory_bytes) const {
@@ -86,15 +86,6 @@ Limits Engine::limits(std::size_t memory_bytes) const {
 Limits Engine::limits(std::size_t memory_bytes, Family family) const {
   return job_routes.governs(family) ? limits_for(options, threads, memory_bytes, job_routes.parts())
                                     : limits(memory_bytes);
-}
-
-void Engine::follow_other_ranks() {
-  if (!rank) {
-    return;
-  }
-  if (const std::unique_lock lock(calibrating, std::try_to_lock); lock) {
-    measurements.follow();
-  }
 }
 
 std::optional<DeviceProfile> Engine::device_entry(const Profile& profile,

@@ -1,37 +1,38 @@
 #pragma once
 
-#include "engine/history.hpp"
+#include "cache/history.hpp"
+#include "cache/measurements.hpp"
 #include "engine/job_routes.hpp"
-#include "engine/measurements.hpp"
-#include "engine/preparation.hpp"
 #include "engine/sign_rule.hpp"
-#include "engine/tally.hpp"
-#include "engine/trace.hpp"
+#include "engine/starter.hpp"
 #include "fleet/fleet.hpp"
+#include "tracing/tally.hpp"
+#include "tracing/trace.hpp"
 
 namespace breakeven::engine {
+
+/// Gives seconds from any fixed moment.
+using Clock = double (*)();
+
+double steady_seconds();
 
 /// What the routers of several host libraries share: the options, the devices and their budgets,
 /// the profile, and the record of calls.
 struct Engine {
   /// Throws InvalidArgument or ProfileError.
-  explicit Engine(Options settings);
+  explicit Engine(Options settings, Clock time = steady_seconds);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   ~Engine();
 
-  /// Of the lead device, from the profile or an earlier run. 0 if neither has seen it.
-  [[nodiscard]] std::size_t known_memory_bytes();
+  /// The gauge, with the profile's memory and start-up of the lead device if no run has seen those.
+  [[nodiscard]] Gauge known_device();
 
   /// For a device with this much memory.
   [[nodiscard]] Limits limits(std::size_t memory_bytes) const;
 
   /// The same for one family's calls, which under a launcher may have to fit on every rank.
   [[nodiscard]] Limits limits(std::size_t memory_bytes, Family family) const;
-
-  /// For a call that has no model yet. If another rank is calibrating it sleeps until that is
-  /// done, and it takes in what the others have saved. Does nothing outside a job.
-  void follow_other_ranks();
 
   /// A device's entry. Until it starts, that is the one that its selection has led to before, or
   /// failing that the one last measured on such a machine.
@@ -41,18 +42,12 @@ struct Engine {
   /// Whether the profile tells which card a slot's selection leads to, without starting it.
   [[nodiscard]] bool knows_card(const Profile& profile, const fleet::DeviceSlot& slot) const;
 
-  [[nodiscard]] bool is_calibrating_here() const {
-    return calibrating_for_user == std::this_thread::get_id();
-  }
-
   const Options options;
+  /// What calls and starts are timed by.
+  const Clock clock;
   /// Empty unless a launcher started this process as one of several.
   const std::optional<system::Rank> rank;
-  /// Whether the device starts behind the program. Ranks and reproducible runs must not depend on
-  /// when it is ready.
-  const bool starts_early;
-  /// Whether, besides, estimates stand in for missing curves and calls are remembered across runs.
-  const bool estimates;
+  const bool presumes;
   const int threads;
   const FamilySet routed;
   const MethodSet forced_methods;
@@ -61,26 +56,27 @@ struct Engine {
   const std::string device_signature;
   const JobRoutes job_routes;
   const SignRule sign_rule;
-  Measurements measurements;
-  Trace trace{Trace::Detail::every_call};
-  Trace summary{Trace::Detail::brief};  ///< For `breakeven run --summary`.
+  cache::Measurements measurements;
+  tracing::Trace trace{tracing::Trace::Detail::every_call};
+  tracing::Trace summary{tracing::Trace::Detail::brief};  ///< For `breakeven run --summary`.
   fleet::Fleet fleet;
-  Tally tally{fleet};
+  tracing::Tally tally{fleet};
   /// Stands for the machine, the choice of device and the profile, in what is remembered.
   const std::uint64_t setting;
   /// system::settings_hash() when it was made.
   const std::uint64_t variables = system::settings_hash();
-  History history;
-  std::mutex calibrating;
-  /// The thread that holds that for a calibration which the user asked for, and calls their
-  /// callback.
-  std::atomic<std::thread::id> calibrating_for_user{};
+  cache::History history;
+  /// A calibration's progress callback may make a Context on the same engine, and so come back.
+  std::recursive_mutex calibrating;
+  bool is_calibrating = false;
   /// Last, since its thread uses all the rest.
-  Preparation preparation{*this};
+  Starter starter{*this};
 };
 
-/// Engine::estimates, for one with these options.
-bool estimates_with(const Options& options, const std::optional<system::Rank>& rank);
+/// Whether missing curves are presumed, and calls are remembered across runs.
+inline bool presumes_with(const Options& options) {
+  return options.calibrate != Calibrate::never && !options.reproducible;
+}
 
 /// The limits that `options` set on a pipeline that has one of `parts` of the device's budget.
 Limits limits_for(const Options& options, int threads, std::size_t memory_bytes, int parts = 1);

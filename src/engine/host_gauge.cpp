@@ -1,89 +1,86 @@
 #include "engine/host_gauge.hpp"
 
-#include "basics/variables.hpp"
-#include "calibration/problem.hpp"
-#include "calibration/timing.hpp"
+#include "calibration/probes.hpp"
 
 namespace breakeven::engine {
-namespace {
 
-/// The program's calls have had this many times the flops of a probe before it is made.
-constexpr double probe_dwarfing = 200;
-constexpr Index largest_probe = 700;
-/// A shorter call has not had the use of all the library's threads.
-constexpr double telling_seconds = 0.3e-3;
-
-HostRate better_of(double blas, double eigen) {
-  if (eigen > eigen_clear_lead * blas) {
-    return {eigen, Provider::eigen};
+HostRate HostGauge::rate(ScalarType scalar, const Model& model) {
+  const std::lock_guard lock(mutex_);
+  Entry best = entry_for(scalar);
+  if (const Family gemm{Routine::gemm, scalar}; model.knows_host(gemm)) {
+    best = {.blas = best_rate(model.host().blas, gemm.name()),
+            .eigen = best_rate(model.host().eigen, gemm.name())};
   }
-  return blas > 0 ? HostRate{blas} : HostRate{};
-}
-
-double least_seconds(const host::Executor& executor, const Call& call) {
-  double least = INFINITY;
-  for (int run = 0; run < 2 && executor.supports(call); ++run) {
-    const calibration::Stopwatch clock;
-    executor.run(call);
-    least = std::min(least, clock.seconds());
+  if (best.eigen > eigen_clear_lead * best.blas) {
+    return {best.eigen, Provider::eigen};
   }
-  return least;
-}
-
-}  // namespace
-
-HostGauge::Entry& HostGauge::entry_for(ScalarType scalar) {
-  return entries_[{scalar, host_.blas->threads()}];
+  return best.blas > 0 ? HostRate{best.blas} : HostRate{};
 }
 
 // Only the largest size that is allowed is tried. The BLAS goes last, because its threads spin.
-void HostGauge::probe(Entry& entry, ScalarType scalar) {
-  std::optional<Call> shape;
-  for (Index& n = entry.next_size; n <= largest_probe; n += n / 2) {
-    const Call next = square_call({Routine::gemm, scalar}, n);
-    if (probe_dwarfing * flops(next) > entry.seen_flops) {
-      break;
-    }
-    shape = next;
-  }
-  if (!shape) {
-    return;
-  }
-  const calibration::Stopwatch clock;
-  const calibration::Problem problem(*shape, 1);
-  const double eigen = least_seconds(host_.only(Provider::eigen), problem.call());
-  const double blas = least_seconds(host_.only(Provider::blas), problem.call());
-  if (blas >= telling_seconds || entry.next_size > largest_probe) {
-    entry.eigen = std::max(entry.eigen, flops(*shape) / eigen);
-    entry.blas = std::max(entry.blas, flops(*shape) / blas);
-  }
-  summary_.note_cost(calibration_cost, clock.seconds());
-}
-
-HostRate HostGauge::rate_for(const Call& call, const Model& model) {
-  if (const Family gemm{Routine::gemm, call.scalar}; model.knows_host(gemm)) {
-    return better_of(best_rate(model.host().blas, gemm.name()),
-                     best_rate(model.host().eigen, gemm.name()));
-  }
+bool HostGauge::sample_gemm(const Call& call) {
+  constexpr double dwarfing = 200;
+  constexpr Index largest_size = 700;
+  // A shorter call has not had the use of all the library's threads.
+  constexpr double telling_seconds = 0.3e-3;
   const std::lock_guard lock(mutex_);
   Entry& entry = entry_for(call.scalar);
   entry.seen_flops += flops(call);
-  try {
-    probe(entry, call.scalar);
-  } catch (const std::bad_alloc&) {
-    // The call itself may need no memory, so it goes ahead with the rate as it was.
+  std::optional<Call> sample;
+  for (Index& n = entry.next_size; n <= largest_size; n += n / 2) {
+    const Call next = square_call({Routine::gemm, call.scalar}, n);
+    if (dwarfing * flops(next) > entry.seen_flops) {
+      break;
+    }
+    sample = next;
   }
-  return better_of(entry.blas, entry.eigen);
+  if (sample) {
+    const double eigen = calibration::time_sample(host_.only(Provider::eigen), *sample, 2);
+    const double blas = calibration::time_sample(host_.only(Provider::blas), *sample, 2);
+    if (blas >= telling_seconds || entry.next_size > largest_size) {
+      entry.eigen = std::max(entry.eigen, flops(*sample) / eigen);
+      entry.blas = std::max(entry.blas, flops(*sample) / blas);
+    }
+  }
+  return sample.has_value();
 }
 
-void HostGauge::observe(const Call& call, double seconds) {
+void HostGauge::observe(const Call& call, Provider provider, double seconds) {
   const std::lock_guard lock(mutex_);
   Entry& entry = entry_for(call.scalar);
-  double& best =
-      better_of(entry.blas, entry.eigen).provider == Provider::eigen ? entry.eigen : entry.blas;
+  double& best = provider == Provider::eigen ? entry.eigen : entry.blas;
   if (best > 0 && pipeline_of(call) == Pipeline::product) {
     best = std::max(best, flops(call) / seconds);
   }
+}
+
+// A library may run a routine on one thread, or at a hundredth of gemm's rate. A small run is less
+// efficient than a large one, so its time grows no faster than the flops, and at least as it did
+// from the size before.
+std::optional<double> HostGauge::sample_call(const Call& call, Provider provider,
+                                             double telling_seconds) const {
+  constexpr double slowest_flops_per_second = 2e9;
+  constexpr double slowest_item_seconds = 10e-6;
+  const host::Executor executor = host_.preferring(provider);
+  const auto time = [&](Index divisor) {
+    return calibration::time_sample(executor, calibration::shrunk(call, divisor), 1);
+  };
+  if (flops(call) / slowest_flops_per_second +
+              static_cast<double>(call.batch) * slowest_item_seconds <
+          telling_seconds ||
+      !executor.supports(call)) {
+    return std::nullopt;
+  }
+  const double eighth = time(8);
+  if (8 * 8 * 8 * eighth < telling_seconds) {
+    return 0;
+  }
+  const auto extended = [&](double quarter) {
+    return quarter * std::pow(std::clamp(quarter / eighth, 1.0, 7.0), 2);
+  };
+  // One that was held up must not send the call away.
+  const double seconds = extended(time(4));
+  return seconds < telling_seconds ? seconds : std::min(seconds, extended(time(4)));
 }
 
 }  // namespace breakeven::engine

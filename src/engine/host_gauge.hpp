@@ -1,8 +1,6 @@
 #pragma once
 
 #include "engine/host_side.hpp"
-#include "engine/trace.hpp"
-#include "policy/estimate.hpp"
 #include "policy/model.hpp"
 
 #include <map>
@@ -10,39 +8,39 @@
 
 namespace breakeven::engine {
 
-struct HostRate {
-  /// gemm's, on the provider.
-  double flops_per_second = presumed_host_flops_per_second;
-  Provider provider = Provider::blas;
-};
-
-/// Finds one CPU side's gemm rate, by probes that are a small part of the program's own calls.
+/// Times one CPU side on small samples, which cost a small part of the program's own calls.
 /// Thread-safe.
 class HostGauge {
  public:
-  /// `summary` is told what the probes cost.
-  HostGauge(const HostSide& host, Trace& summary) : host_(host), summary_(summary) {}
+  explicit HostGauge(const HostSide& host) : host_(host) {}
 
-  /// For a call that is about to run. It may probe first, unless `model` has gemm's curves.
-  HostRate rate_for(const Call& call, const Model& model);
+  /// gemm's rate as far as it is known, from `model`'s curves or else from the samples.
+  [[nodiscard]] HostRate rate(ScalarType scalar, const Model& model);
 
-  /// Takes in a call that ran on the host, which may show that a probe was held up.
-  void observe(const Call& call, double seconds);
+  /// Counts a call that is about to run, and times a gemm if the calls so far dwarf one. Returns
+  /// whether it did.
+  bool sample_gemm(const Call& call);
+
+  /// Takes in a call that ran on the host, which may show that a sample was held up.
+  void observe(const Call& call, Provider provider, double seconds);
+
+  /// Returns about the least that a call takes, from runs at an eighth and a quarter of its size.
+  /// It stops once the call is seen to take under `telling_seconds`, and is empty if it ran none.
+  [[nodiscard]] std::optional<double> sample_call(const Call& call, Provider provider,
+                                                  double telling_seconds) const;
 
  private:
   struct Entry {
     double seen_flops = 0;
     Index next_size = 128;
-    /// The best so far; 0 until a probe has been long enough to tell.
+    /// Each provider's best so far, or 0 until a sample has been long enough to tell.
     double blas = 0;
     double eigen = 0;
   };
 
-  Entry& entry_for(ScalarType scalar);
-  void probe(Entry& entry, ScalarType scalar);
+  Entry& entry_for(ScalarType scalar) { return entries_[{scalar, host_.blas->threads()}]; }
 
   const HostSide& host_;
-  Trace& summary_;
   std::mutex mutex_;
   /// By the type and the BLAS's thread count.
   std::map<std::pair<ScalarType, int>, Entry> entries_;

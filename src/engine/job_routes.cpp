@@ -44,8 +44,7 @@ JobRoutes::JobRoutes(const Options& options, const std::optional<system::Rank>& 
     std::optional<double> most;
     for (const Model& model : models_) {
       if (governs(family) && knows_both_sides(model, family)) {
-        most = std::max(most.value_or(0),
-                        model.flops_within(family, model.device_floor_seconds(family) / 2));
+        most = std::max(most.value_or(0), model.bypass_threshold(family));
       }
     }
     host_only_flops_[family.index()] = most.value_or(std::numeric_limits<double>::max());

@@ -1,14 +1,9 @@
 #include "engine/router.hpp"
 
-#include "basics/hash.hpp"
 #include "basics/variables.hpp"
 #include "calibration/timing.hpp"
-#include "fleet/exit_gate.hpp"
 #include "offload/offload.hpp"
 #include "system/guards.hpp"
-
-#include <algorithm>
-#include <limits>
 
 namespace breakeven::engine {
 
@@ -17,217 +12,119 @@ Router::Router(Engine& engine, HostSide host, Mode mode)
   identity_.blas = host_.blas->name();
 }
 
-HostIdentity Router::identity() const {
-  HostIdentity now = identity_;
-  now.blas_threads = host_.blas->threads();
-  return now;
+void Router::calibrate(CalibrationRequest request) {
+  request.uses_device = request.uses_device && mode_ != Mode::cpu;
+  engine::calibrate(engine_, host_, identity(), std::move(request));
 }
 
-std::uint64_t Router::key_for(const Snapshot& now, const Call& call, std::size_t device,
-                              Provider provider) {
-  return Hash()
-      .add(learning_key(call) | std::uint64_t{device} << 40U |
-           static_cast<std::uint64_t>(provider) << 48U)
-      .add(now.model_of(device).fingerprint(family_of(call)))
-      .value();
-}
-
-State Router::state_for(const Snapshot& now, Family family, Mode mode, std::size_t device) const {
-  State state{mode, engine_.fleet[device].state(), !engine_.routed[family.index()]};
-  state.forced_methods = engine_.forced_methods;
-  if (now.saved_failure && mode != Mode::gpu) {
-    state.device = DeviceState::absent;
-  } else if (engine_.options.reproducible && state.device != DeviceState::absent) {
-    state.device = DeviceState::ready;  // Whether it has started is a matter of timing.
+void Router::book(Flight& flight, bool may_wait) {
+  flight.booking.reset();
+  const auto choosing = engine_.fleet.lock_choice();
+  flight.plan = plan_for(flight, may_wait);
+  if (flight.plan.side == Side::gpu) {
+    // With no model, calls at least take turns.
+    flight.booking.emplace(engine_.fleet, flight.plan.device,
+                           flight.plan.gpu_seconds.value_or(1e-3));
   }
-  return state;
 }
 
-void Router::plan_with_experience(const Snapshot& now, const Call& call, Route& route) {
-  const Model& model = now.model_of(route.device);
-  State& state = route.state;
-  const HostRate host_rate = route.host_rate.value_or(HostRate{});
-  if (engine_.options.reproducible || state.mode != Mode::automatic) {
-    route.plan = choose(model, call, state);
-  } else {
-    route.key = key_for(now, call, route.device, host_rate.provider);
-    const Experience experience = engine_.history.experience(route.key);
-    state.correction = experience.correction();
-    if (route.host_rate && state.device != DeviceState::absent && !state.turned_off) {
-      state.gauge = engine_.history.gauge();
-      state.correction =
-          seeded(state.correction, model, call, host_rate.flops_per_second, *state.gauge);
-    }
-    if (engine_.starts_early) {
-      state.wait_seconds = wait_seconds(now, call, route);
-    }
-    route.plan = choose(model, call, state);
-    if (state.device == DeviceState::ready && state.wait_seconds.value_or(0) == 0) {
-      route.plan = experience.with_retry(route.plan, state.correction);
+// A sample wakes the BLAS's threads, so it is timed only if it can change something.
+void Router::sample_host(Flight& flight) try {
+  const Call& call = flight.call;
+  const Plan& plan = flight.plan;
+  const Snapshot& now = snapshot();
+  const Model& model = now.host_model();
+  if (!engine_.presumes || flight.mode == Mode::gpu || model.knows_host(family_of(call)) ||
+      (!host_.eigen && !plan.cpu.is_guess())) {
+    return;
+  }
+  const calibration::Stopwatch clock;
+  bool has_sampled =
+      !model.knows_host({Routine::gemm, call.scalar}) && host_gauge_.sample_gemm(call);
+  if (has_sampled) {
+    book(flight);
+  }
+  if (plan.side == Side::cpu && plan.cpu.is_guess() && plan.gpu_ceiling_seconds &&
+      (spec_of(call).is_lapack() || has(call, Trait::factors_items))) {
+    const double wait =
+        engine_.starter.wait_seconds(call, engine_.fleet.state(), !plan.gpu.is_presumed);
+    const double telling = std::max(*plan.gpu_ceiling_seconds + wait, Ledger::early_host_seconds);
+    const std::optional<double> least = host_gauge_.sample_call(call, plan.provider, telling);
+    has_sampled = has_sampled || least;
+    if (least > telling) {
+      engine_.history.observe(*plan.key, plan, *least, Method::any);
+      book(flight);
+    } else if (least) {
+      engine_.starter.foresee(call, plan, *least);
     }
   }
-  if (host_rate.provider == Provider::eigen && !model.knows_host(family_of(call))) {
-    route.plan.provider = Provider::eigen;
+  if (has_sampled) {
+    engine_.summary.note_cost(calibration_cost, clock.seconds());
   }
+} catch (const std::bad_alloc&) {
+  // The call itself may need no memory, so it goes ahead as planned.
 }
 
-// A device with no model counts as slower than any that has one.
-std::size_t Router::least_loaded(const Snapshot& now, const Call& call) {
-  fleet::Fleet& fleet = engine_.fleet;
-  std::size_t best = fleet.lead();
-  std::pair<bool, double> soonest{true, std::numeric_limits<double>::max()};
-  for (std::size_t number = 0; fleet.size() > 1 && number < fleet.size(); ++number) {
-    const Model& model = now.model_of(number);
-    const Tiling tiling = model.knows_device(family_of(call)) ? model.tiling(call) : Tiling{};
-    const std::pair end{!tiling.fits,
-                        fleet.backlog_seconds(number) +
-                            (tiling.fits ? model.device_cost(call, tiling).seconds : 0)};
-    if (fleet[number].state() == DeviceState::ready && end < soonest) {
-      best = number;
-      soonest = end;
-    }
+void Router::settle(Flight& flight) {
+  const system::QuietFloatingPoint quiet;
+  const Plan& plan = flight.plan;
+  Starter& starter = engine_.starter;
+  book(flight);
+  sample_host(flight);
+  if (plan.reason == Reason::start_up) {
+    starter.foresee(flight.call, plan, *plan.cpu_seconds);
   }
-  return best;
-}
-
-bool Router::find_fixed_route(const Snapshot& now, const Call& call, Mode mode, bool is_stranded,
-                              Route& route) {
-  const Family family = family_of(call);
-  const auto is_below_notice = [&] {
-    return flops(call) <= now.host_only_flops[family.index()] ||
-           (engine_.estimates && flops(call) <= unheeded_flops(family) &&
-            awaits_calibration(now, family, mode));
-  };
-  const bool is_job_wide = engine_.job_routes.governs(family);
-  const bool has_hosts_signs = mode == Mode::automatic && engine_.sign_rule.keeps_on_host(call);
-  route.is_fixed = is_job_wide || is_trivial(call) || has_hosts_signs ||
-                   (mode != Mode::gpu && !is_stranded && is_below_notice());
-  // A method may hold several copies of its operands on the device, and one on the host.
-  constexpr double most_copies = 8;
-  const bool is_cramped = !route.is_fixed && !is_stranded &&
-                          system::is_short_of_addresses(most_copies * operand_bytes(call));
-  route.is_fixed = route.is_fixed || is_cramped;
-  if (route.is_fixed) {
-    route.device = engine_.fleet.lead();
-    route.state = state_for(now, family, mode, route.device);
-    route.plan = is_job_wide ? engine_.job_routes.plan(call, route.state)
-                             : choose(now.model_of(route.device), call, route.state);
+  // A start, and then a check, may each change the plan.
+  for (int step = 0; starter.must_prepare(flight.call, plan); ++step) {
+    flight.booking.reset();
+    const bool may_go_on =
+        step < 2 && starter.prepare(flight.call, plan, host_.preferring(Provider::blas));
+    flight.exit.give_way();
+    book(flight, may_go_on);
   }
-  if ((has_hosts_signs || is_cramped) && route.plan.side == Side::gpu) {
-    route.plan.side = Side::cpu;
-    route.plan.reason = is_cramped ? Reason::too_large : Reason::too_close;
+  if (flight.booking) {
+    starter.pass_up_spare(flight.booking->queued_seconds());
   }
-  return route.is_fixed;
 }
 
 Decision Router::predict(const Call& call, Mode mode) {
   const system::QuietFloatingPoint quiet;
-  const Snapshot& now = snapshot();
-  Route route;
-  if (!find_fixed_route(now, call, mode, false, route)) {
-    if (engine_.estimates && awaits_calibration(now, family_of(call), mode)) {
-      route.host_rate = host_rate_for(now, call, mode);
-    }
-    do {
-      route.device = engine_.fleet.lead();
-      route.state = state_for(now, family_of(call), mode, route.device);
-      plan_with_experience(now, call, route);
-    } while (engine_.starts_early && mode == Mode::automatic && sample_host(call, route));
+  Flight flight{call, mode};
+  if (const std::optional<Plan> fixed = fixed_plan(flight)) {
+    return decision_for(*fixed);
   }
-  return decision_for(route.plan);
+  flight.plan = plan_for(flight, true);
+  sample_host(flight);
+  return decision_for(flight.plan);
 }
 
-void Router::find_route(const Call& call, Mode mode, const residency::ResidentCall* residents,
-                        Route& route) {
-  const Family family = family_of(call);
+void Router::learn(const Flight& flight, double seconds, Method ran) {
+  const system::QuietFloatingPoint quiet;
+  const Call& call = flight.call;
+  const Plan& plan = flight.plan;
   const Snapshot& now = snapshot();
-  if (find_fixed_route(now, call, mode, residents != nullptr && residents->has_stranded_input(),
-                       route)) {
+  if (plan.side == Side::cpu && !now.host_model().knows_host(family_of(call))) {
+    host_gauge_.observe(call, plan.provider, seconds);
+  }
+  if (!plan.key || plan.reason == Reason::turned_off) {
     return;
   }
-  const system::QuietFloatingPoint quiet;
-  const bool lacks_curves = awaits_calibration(now, family, mode);
-  if (lacks_curves && !engine_.estimates) {
-    calibrate_if_worthwhile(now, call);
-  } else if (lacks_curves && !engine_.is_calibrating_here()) {
-    route.host_rate = host_rate_for(now, call, mode);
-  }
-  plan_route(call, mode, residents, route);
-  while (engine_.starts_early && mode == Mode::automatic &&
-         (await_device(call, route) || look_ahead(call, route) || sample_host(call, route))) {
-    route.exit.give_way();
-    plan_route(call, mode, residents, route);
-  }
-}
-
-void Router::plan_route(const Call& call, Mode mode, const residency::ResidentCall* residents,
-                        Route& route) {
-  const Family family = family_of(call);
-  const Snapshot& now = snapshot();
-  fleet::Fleet& fleet = engine_.fleet;
-  const auto choosing = fleet.lock_choice();
-  const auto home = residents != nullptr ? fleet.number_of(residents->home().get()) : std::nullopt;
-  route.device =
-      home && fleet[*home].state() == DeviceState::ready ? *home : least_loaded(now, call);
-  route.state = state_for(now, family, mode, route.device);
-  route.state.moves.has_stranded_input = residents != nullptr && residents->has_stranded_input();
-  plan_with_experience(now,
-                       residents == nullptr
-                           ? call
-                           : residents->priced(fleet[route.device].started(),
-                                               limits_on(route.device, family), route.state.moves),
-                       route);
-  if (route.plan.side == Side::gpu) {
-    // With no model, calls at least take turns.
-    const double seconds = route.plan.gpu_seconds.value_or(1e-3);
-    fleet.pass_up(std::min(fleet.backlog_seconds(route.device), seconds));
-    route.booking.emplace(fleet, route.device, seconds);
-  }
-}
-
-void Router::learn(const Call& call, const Route& route, double seconds, Method ran) {
-  const system::QuietFloatingPoint quiet;
-  const Plan& plan = route.plan;
-  const Snapshot& now = snapshot();
-  if (engine_.starts_early) {
-    look_back(call, route, seconds);
-  } else if (plan.reason == Reason::start_up) {
-    engine_.fleet[route.device].pass_up(seconds - *plan.gpu_seconds,
-                                        start_up_seconds(now, route.device));
-  }
-  const bool unmeasured = awaits_calibration(now, family_of(call), route.state.mode);
+  engine_.starter.observe(call, plan, seconds, now.saved_failure.has_value());
   // A call that shared its device's link with others took longer than it would alone.
-  const bool is_telling = route.state.mode == Mode::automatic && !engine_.options.reproducible &&
-                          !(route.booking && route.booking->was_shared());
-  if (is_telling && (!unmeasured || route.state.gauge)) {
-    engine_.history.observe(route.key, plan, route.state.correction, seconds, ran);
+  if ((flight.booking && flight.booking->was_shared()) || !plan.cpu_seconds) {
+    return;
   }
-  if (route.host_rate && plan.side == Side::cpu) {
-    host_gauge_.observe(call, seconds);
-  }
+  engine_.history.observe(*plan.key, plan, seconds, ran);
   const std::lock_guard lock(mutex_);
-  if (unmeasured && (plan.side == Side::cpu || !route.host_rate)) {
-    demand_.observe(call, seconds);
-  } else if (const auto found = split_experience_.find(key_for(now, call));
-             is_telling && found != split_experience_.end() &&
-             !residency::ResidentCall::applies_to(call)) {
+  if (const auto found = split_experience_.find(key_for(now, call));
+      found != split_experience_.end() && flight.residents == nullptr) {
     found->second.observe_whole(call, seconds);
   }
 }
 
-Limits Router::limits_on(std::size_t device, Family family) {
-  const auto started = engine_.fleet[device].started();
-  const auto& measured = snapshot().model_of(device).device();
-  const std::size_t memory_bytes = started    ? started->device().identity().memory_bytes
-                                   : measured ? measured->memory_bytes
-                                              : 0;
-  const Limits limits = engine_.limits(memory_bytes, family);
-  return measured ? tuned(limits, measured->link) : limits;
-}
-
-double Router::try_device(std::size_t device, const Call& call, residency::ResidentCall* residents,
-                          Result& result, bool has_company) {
-  Decision& decision = result.decision;
+double Router::try_device(std::size_t device, const Call& call, Residents* residents,
+                          Outcome& outcome, bool has_company) {
+  Decision& decision = outcome.decision;
   decision.side = Side::cpu;
   const fleet::ExitPass pass;
   const bool has_started = engine_.fleet[device].has_started();
@@ -268,181 +165,123 @@ double Router::try_device(std::size_t device, const Call& call, residency::Resid
     }
     fetch_inputs = [&](bool wrote_twin) { residents->move_to_host(wrote_twin); };
   }
-  const calibration::Stopwatch clock;
-  offload::Outcome outcome = offload::run(*active, with_twins ? *with_twins : call, limits,
-                                          host_.preferring(decision.provider), false, fetch_inputs);
-  const double seconds = clock.seconds();
-  if (outcome.side == Side::cpu && outcome.wrote_twin) {
+  offload::Outcome ran;
+  const double seconds = seconds_of([&] {
+    ran = offload::run(*active, with_twins.value_or(call), limits,
+                       host_.preferring(decision.provider), false, fetch_inputs);
+  });
+  if (ran.side == Side::cpu && ran.wrote_twin) {
     fetch_inputs(true);
   }
-  decision.side = outcome.side;
-  decision.redo = outcome.redo;
-  decision.redo_message = std::move(outcome.message);
-  result.info = outcome.info;
-  result.method = outcome.method;
-  if (outcome.method != Method::any) {
-    decision.method = name_of(outcome.method);
+  decision.side = ran.side;
+  decision.redo = ran.redo;
+  decision.redo_message = std::move(ran.message);
+  outcome.info = ran.info;
+  outcome.method = ran.method;
+  if (ran.method != Method::any) {
+    decision.method = name_of(ran.method);
   }
   return seconds;
 }
 
-double Router::run_whole(const Call& call, Route& route, residency::ResidentCall* residents,
-                         const Request& request, Result& result) {
-  Decision& decision = result.decision;
-  const host::Executor executor = host_.preferring(route.plan.provider);
+double Router::run_whole(Flight& flight, const Request& request, Outcome& outcome) {
+  const Call& call = flight.call;
+  Decision& decision = outcome.decision;
+  const host::Executor executor = host_.preferring(flight.plan.provider);
   double seconds = 0;
   // The device gets only what the host could finish.
-  const bool goes_to_device = route.plan.side == Side::gpu && executor.supports(call);
+  const bool goes_to_device = flight.plan.side == Side::gpu && executor.supports(call);
+  decision.side = Side::cpu;
   if (goes_to_device && request.prepare) {
-    const calibration::Stopwatch clock;
-    decision.redo = request.prepare() == 0 ? Redo::none : Redo::non_finite_input;
-    seconds = clock.seconds();
+    seconds += seconds_of(
+        [&] { decision.redo = request.prepare() == 0 ? Redo::none : Redo::non_finite_input; });
   }
   if (goes_to_device && !decision.redone()) {
-    seconds += try_device(route.device, with_method(call, route.plan.method), residents, result,
-                          route.booking && route.booking->was_shared());
+    seconds +=
+        try_device(flight.plan.device, with_method(call, flight.plan.method), flight.residents,
+                   outcome, flight.booking && flight.booking->was_shared());
     if (decision.reason == Reason::no_device) {
       fleet::wait_out_exit();
     }
-    if (request.finish && decision.side != Side::cpu) {
-      const calibration::Stopwatch clock;
-      if (result.info != 0 || request.finish() != 0) {
+  }
+  if (request.finish && decision.side != Side::cpu) {
+    seconds += seconds_of([&] {
+      if (outcome.info != 0 || request.finish() != 0) {
         decision.side = Side::cpu;
         decision.redo = decision.redone() ? decision.redo : Redo::near_threshold;
       }
-      seconds += clock.seconds();
-    }
-  } else {
-    decision.side = Side::cpu;
+    });
   }
   if (decision.side == Side::cpu) {
-    if (residents != nullptr) {
-      residents->move_to_host(false);
+    if (flight.residents != nullptr) {
+      flight.residents->move_to_host(false);
     }
-    route.exit.give_way();
-    const calibration::Stopwatch clock;
-    result.ran_own_call = static_cast<bool>(request.own_call);
-    result.info = request.own_call ? request.own_call() : executor.run(call);
-    seconds += clock.seconds();
+    flight.exit.give_way();
+    outcome.ran_own_call = static_cast<bool>(request.own_call);
+    seconds += seconds_of(
+        [&] { outcome.info = request.own_call ? request.own_call() : executor.run(call); });
   }
-  if (residents != nullptr) {
-    residents->finish(decision.side == Side::gpu, result.info == 0);
+  if (flight.residents != nullptr) {
+    flight.residents->finish(decision.side == Side::gpu, outcome.info == 0);
   }
   return seconds;
 }
 
-Result Router::route_and_run(const Call& call, const Request& request) {
-  const Mode mode = request.mode.value_or(mode_);
-  const std::optional<bool> split = request.split;
-  std::optional<residency::ResidentCall> held;
-  residency::ResidentCall* residents =
-      residency::ResidentCall::applies_to(call) ? &held.emplace(call) : nullptr;
-  Route route;
-  find_route(call, mode, residents, route);
-  Result result{decision_for(route.plan)};
-  Decision& decision = result.decision;
-
-  const bool is_contested =
-      route.plan.reason == Reason::faster || route.plan.reason == Reason::too_close;
-  if (pipeline_of(call) == Pipeline::product && residents == nullptr && !is_trivial(call) &&
-      mode != Mode::cpu && !route.state.turned_off &&
-      split.value_or(is_contested && !route.is_fixed && !engine_.options.reproducible &&
-                     !engine_.rank)) {
-    const system::QuietFloatingPoint quiet;
-    if (split) {
-      engine_.fleet.start_all();
-    }
-    route.split = plan_split(snapshot(), call, route, split.has_value());
-  }
-
-  const calibration::Stopwatch clock;
-  if (route.split) {
-    route.booking.reset();
-    decision.reason = split ? Reason::forced : Reason::faster;
-    run_split(call, *route.split, decision);
-    decision.measured = Seconds(clock.seconds());
+Outcome Router::route_and_run(const Call& call, const Request& request) {
+  std::optional<Residents> held;
+  Flight flight{call, request.mode.value_or(mode_),
+                Residents::applies_to(call) ? &held.emplace(call) : nullptr};
+  const std::optional<Plan> fixed = fixed_plan(flight);
+  if (fixed) {
+    flight.plan = *fixed;
   } else {
-    const double seconds = run_whole(call, route, residents, request, result);
-    decision.measured = Seconds(clock.seconds());
-    // A redo counts against the device in full, so input that is always redone stops going there.
-    // A factorization that stops early says nothing about its time.
-    if (!route.is_fixed &&
-        (decision.redone() || (decision.side == route.plan.side && result.info == 0))) {
-      learn(call, route, seconds, result.method);
-    }
+    settle(flight);
   }
-  return result;
+  const Plan& plan = flight.plan;
+  Outcome outcome{decision_for(plan)};
+  Decision& decision = outcome.decision;
+  const bool is_contested = plan.key && !engine_.rank &&
+                            (plan.reason == Reason::faster || plan.reason == Reason::too_close);
+  if (const auto split = request.split.value_or(is_contested)
+                             ? plan_split(flight, request.split.has_value())
+                             : std::nullopt) {
+    flight.booking.reset();
+    decision.reason = request.split ? Reason::forced : Reason::faster;
+    decision.measured = Seconds(seconds_of([&] { run_split(call, *split, decision); }));
+    return outcome;
+  }
+  double seconds = 0;
+  decision.measured = Seconds(seconds_of([&] { seconds = run_whole(flight, request, outcome); }));
+  // A redo counts against the device in full, so input that is always redone stops going there.
+  // A factorization that stops early says nothing about its time.
+  if (!fixed && (decision.redone() || (decision.side == plan.side && outcome.info == 0))) {
+    learn(flight, seconds, outcome.method);
+  }
+  return outcome;
 }
 
-Result Router::run_with_copies(const Call& call, const Request& request) {
-  const auto timed = [](const std::function<void()>& copy) {
-    const calibration::Stopwatch clock;
-    if (copy) {
-      copy();
-    }
-    return Seconds(clock.seconds());
-  };
-  const Seconds before = timed(request.copies->before);
-  Result result = route_and_run(call, request);
-  const Seconds after = result.info == 0 ? timed(request.copies->after) : Seconds(0);
-  const system::QuietFloatingPoint quiet;
-  Decision& decision = result.decision;
-  decision.measured += before + after;
-  for (std::optional<Seconds>* predicted : {&decision.predicted_cpu, &decision.predicted_gpu}) {
-    if (*predicted) {
-      **predicted += Seconds(snapshot().host_model().copy_seconds(request.copies->bytes));
+Outcome Router::run(const Call& call, const Request& request) {
+  const HostCopies* copies = request.copies;
+  const double before = copies != nullptr && copies->before ? seconds_of(copies->before) : 0;
+  Outcome outcome = route_and_run(call, request);
+  Decision& decision = outcome.decision;
+  if (copies != nullptr) {
+    const double after = copies->after && outcome.info == 0 ? seconds_of(copies->after) : 0;
+    const system::QuietFloatingPoint quiet;
+    decision.measured += Seconds(before + after);
+    for (std::optional<Seconds>* predicted : {&decision.predicted_cpu, &decision.predicted_gpu}) {
+      if (*predicted) {
+        **predicted += Seconds(snapshot().host_model().copy_seconds(copies->bytes));
+      }
     }
   }
-  return result;
-}
-
-Result Router::run(const Call& call, const Request& request) {
-  Result result =
-      request.copies != nullptr ? run_with_copies(call, request) : route_and_run(call, request);
-  engine_.tally.record(family_of(call), result.decision);
-  for (Trace* trace : {&engine_.trace, &engine_.summary}) {
+  engine_.tally.record(family_of(call), decision);
+  for (tracing::Trace* trace : {&engine_.trace, &engine_.summary}) {
     if (trace->is_on()) {
-      trace->record(call, result.decision, identity_.blas, host_.blas->threads());
+      trace->record(call, decision, identity_.blas, host_.blas->threads());
     }
   }
-  return result;
-}
-
-double Router::unheeded_flops(Family family) {
-  const std::lock_guard lock(mutex_);
-  return std::max(demand_.uncounted_flops(family), engine_.estimates ? least_estimated_flops : 0);
-}
-
-double Router::bypass_flops(Family family, std::optional<Mode> requested) {
-  const Snapshot& now = snapshot();
-  const Mode mode = requested.value_or(mode_);
-  const State state = state_for(now, family, mode, engine_.fleet.lead());
-  constexpr double everything = std::numeric_limits<double>::max();
-  if (state.turned_off) {
-    return everything;
-  }
-  if (engine_.trace.is_on() || engine_.summary.is_on() ||
-      (mode == Mode::gpu && state.device != DeviceState::absent)) {
-    return -1;
-  }
-  if (engine_.job_routes.governs(family)) {
-    return engine_.job_routes.host_only_flops(family);
-  }
-  if (awaits_calibration(now, family, mode)) {
-    return std::max(unheeded_flops(family), now.host_only_flops[family.index()]);
-  }
-  // With another count of the BLAS's threads there may be a model, so large calls must be seen. So
-  // must those that a forked worker makes without its parent's device.
-  constexpr double unmeasured_flops = 1e8;
-  if (mode != Mode::automatic || state.device == DeviceState::absent) {
-    const bool is_deprived =
-        mode == Mode::automatic && engine_.estimates && engine_.fleet.leader().is_parents();
-    return is_deprived ? unmeasured_flops : everything;
-  }
-  const Model& model = now.model_of(engine_.fleet.lead());
-  return model.knows_host(family) && model.knows_device(family)
-             ? now.host_only_flops[family.index()]
-             : unmeasured_flops;
+  return outcome;
 }
 
 }  // namespace breakeven::engine

@@ -3,7 +3,6 @@
 #include "basics/own_call.hpp"
 #include "engine/calibrator.hpp"
 #include "engine/host_gauge.hpp"
-#include "policy/demand.hpp"
 #include "policy/learning.hpp"
 #include "policy/split.hpp"
 #include "residency/resident_call.hpp"
@@ -36,7 +35,8 @@ struct Request {
   const HostCopies* copies = nullptr;
 };
 
-struct Result {
+/// What happened to a call.
+struct Outcome {
   Decision decision;
   Index info = 0;
   bool ran_own_call = false;
@@ -45,19 +45,24 @@ struct Result {
 
 /// The profile as it bears on one router. Immutable.
 struct Snapshot {
+  Snapshot(Engine& engine, const HostIdentity& identity, bool has_eigen);
+
   unsigned version;
   std::size_t started_devices;
+  /// The devices that a call may be sent to.
+  std::vector<std::size_t> in_play;
   /// Of the host with each device.
   std::vector<Model> models{};
   /// The saved verdict on a device that has not been tried in this process.
   std::optional<UnusedDevice> saved_failure{};
-  FamilySet host_measured{};
-  FamilySet device_measured{};
-  std::array<double, family_count> host_only_flops{};
+  /// By family, and 0 until it is first needed.
+  mutable std::array<std::atomic<double>, family_count> thresholds{};
 
   /// For questions about the host alone.
   [[nodiscard]] const Model& host_model() const { return models.front(); }
   [[nodiscard]] const Model& model_of(std::size_t device) const;
+  /// The least of the models' thresholds.
+  [[nodiscard]] double bypass_threshold(Family family) const;
 };
 
 /// Decides, runs and records the calls of one CPU side. Thread-safe.
@@ -67,7 +72,7 @@ class Router {
   Router(Engine& engine, HostSide host, Mode mode);
 
   /// `call` must be valid.
-  Result run(const Call& call, const Request& request = {});
+  Outcome run(const Call& call, const Request& request = {});
 
   /// What run() would decide now, as if no other call were running. It may time a small sample.
   [[nodiscard]] Decision predict(const Call& call, Mode mode);
@@ -85,68 +90,57 @@ class Router {
   [[nodiscard]] const HostSide& host() const { return host_; }
 
  private:
-  /// A plan, and what it was made from.
-  struct Route {
+  using Residents = residency::ResidentCall;
+
+  /// A call on its way through the router.
+  struct Flight {
+    const Call& call;
+    Mode mode;
+    Residents* residents = nullptr;
     Plan plan{};
-    State state{};
-    std::size_t device = 0;
-    std::uint64_t key = 0;
-    /// Whether it is decided afresh each time, with nothing to learn.
-    bool is_fixed = false;
-    /// Set if it lacks curves, and estimates stand in for them.
-    std::optional<HostRate> host_rate{};
-    /// Whether the device cannot be got ready for it.
-    bool is_barred = false;
     std::optional<fleet::Fleet::Booking> booking{};
-    std::optional<Split> split{};
     fleet::ExitWatch exit{};
   };
 
   /// With the BLAS's thread count as it is now.
   [[nodiscard]] HostIdentity identity() const;
+
+  // Planning, in router_plan.cpp. It changes nothing that a later choice depends on.
   [[nodiscard]] static std::uint64_t key_for(const Snapshot& now, const Call& call,
                                              std::size_t device = 0,
                                              Provider provider = Provider::blas);
-
-  Snapshot take_snapshot();
   [[nodiscard]] State state_for(const Snapshot& now, Family family, Mode mode,
                                 std::size_t device) const;
-  [[nodiscard]] bool awaits_calibration(const Snapshot& now, Family family, Mode mode) const;
-  void calibrate_if_worthwhile(const Snapshot& now, const Call& call);
-  double rough_seconds(const Snapshot& now, const Call& call);
-  /// Returns whether the call is small or decided for a whole job, and has been routed as such.
-  bool find_fixed_route(const Snapshot& now, const Call& call, Mode mode, bool is_stranded,
-                        Route& route);
-  void find_route(const Call& call, Mode mode, const residency::ResidentCall* residents,
-                  Route& route);
+  /// Empty unless the call is small, or is decided for a whole job.
+  std::optional<Plan> fixed_plan(const Flight& flight);
+  /// Unless `may_wait`, the call stays on the host.
+  Plan plan_for(const Flight& flight, bool may_wait);
   std::size_t least_loaded(const Snapshot& now, const Call& call);
-  void plan_route(const Call& call, Mode mode, const residency::ResidentCall* residents,
-                  Route& route);
-  void plan_with_experience(const Snapshot& now, const Call& call, Route& route);
-  /// Calls of up to this many flops are not worth a look while their family has no curves.
-  double unheeded_flops(Family family);
-  HostRate host_rate_for(const Snapshot& now, const Call& call, Mode mode);
-  double start_up_seconds(const Snapshot& now, std::size_t device);
-  double wait_seconds(const Snapshot& now, const Call& call, const Route& route);
-
-  // Each of these returns whether the call must be planned again.
-  bool await_device(const Call& call, Route& route);
-  bool look_ahead(const Call& call, const Route& route);
-  bool sample_host(const Call& call, const Route& route);
-
-  void look_back(const Call& call, const Route& route, double seconds);
   Limits limits_on(std::size_t device, Family family);
+
+  /// Plans the call and books its device.
+  void book(Flight& flight, bool may_wait = true);
+  /// Times samples of a call whose host side has no curve, and plans it again if they tell more.
+  void sample_host(Flight& flight);
+  /// Leaves the flight with a plan that can run now.
+  void settle(Flight& flight);
   /// Returns the time that the call took there, without the moves of resident matrices.
-  double try_device(std::size_t device, const Call& call, residency::ResidentCall* residents,
-                    Result& result, bool has_company = false);
-  double run_whole(const Call& call, Route& route, residency::ResidentCall* residents,
-                   const Request& request, Result& result);
-  Result route_and_run(const Call& call, const Request& request);
-  Result run_with_copies(const Call& call, const Request& request);
-  void learn(const Call& call, const Route& route, double seconds, Method ran);
-  std::optional<Split> plan_split(const Snapshot& now, const Call& call, const Route& route,
-                                  bool forced);
+  double try_device(std::size_t device, const Call& call, Residents* residents, Outcome& outcome,
+                    bool has_company = false);
+  double run_whole(Flight& flight, const Request& request, Outcome& outcome);
+  Outcome route_and_run(const Call& call, const Request& request);
+  void learn(const Flight& flight, double seconds, Method ran);
+
+  // Sharing a gemm, in router_split.cpp.
+  std::optional<Split> plan_split(const Flight& flight, bool forced);
   void run_split(const Call& call, const Split& split, Decision& decision);
+
+  template <class Action>
+  double seconds_of(const Action& action) const {
+    const double start = engine_.clock();
+    action();
+    return engine_.clock() - start;
+  }
 
   Engine& engine_;
   HostSide host_;
@@ -159,9 +153,7 @@ class Router {
   std::deque<Snapshot> snapshots_;
   std::atomic<const Snapshot*> current_{nullptr};
   std::unordered_map<std::uint64_t, SplitExperience> split_experience_;
-  Demand demand_;
-  HostGauge host_gauge_{host_, engine_.summary};
-  std::array<std::atomic<double>, scalar_types.size()> rough_flops_per_second_{};
+  HostGauge host_gauge_{host_};
 };
 
 }  // namespace breakeven::engine

@@ -1,8 +1,7 @@
 // The Router's sharing of one gemm among the host and all the devices.
-#include "calibration/timing.hpp"
 #include "engine/router.hpp"
-#include "fleet/exit_gate.hpp"
 #include "system/guards.hpp"
+#include "system/parallel.hpp"
 
 #include <cfenv>
 #include <cmath>
@@ -10,29 +9,35 @@
 
 namespace breakeven::engine {
 
-std::optional<Split> Router::plan_split(const Snapshot& now, const Call& call, const Route& route,
-                                        bool forced) {
-  const Plan& plan = route.plan;
-  const Family family = family_of(call);
-  const double whole_seconds =
-      (plan.side == Side::cpu ? plan.cpu_seconds : plan.gpu_seconds).value_or(0);
+std::optional<Split> Router::plan_split(const Flight& flight, bool forced) {
   // Below this, starting the threads and planning would eat the gain.
   constexpr double least_seconds = 5e-3;
-  if (!forced && whole_seconds < least_seconds) {
+  const Call& call = flight.call;
+  const Plan& plan = flight.plan;
+  const Family family = family_of(call);
+  const system::QuietFloatingPoint quiet;
+  const double whole_seconds =
+      (plan.side == Side::cpu ? plan.cpu_seconds : plan.gpu_seconds).value_or(0);
+  if (pipeline_of(call) != Pipeline::product || flight.residents != nullptr || is_trivial(call) ||
+      flight.mode == Mode::cpu || !engine_.routed[family.index()] ||
+      (!forced && whole_seconds < least_seconds)) {
     return std::nullopt;
   }
   fleet::Fleet& fleet = engine_.fleet;
-  if (!forced) {
-    fleet.pass_up(whole_seconds / 2);
+  if (forced) {
+    fleet.start_all();
+  } else {
+    engine_.starter.pass_up_spare(whole_seconds / 2);
   }
+  const Snapshot& now = snapshot();
   std::vector<const Model*> devices;
   std::set<std::string> cards;
   bool all_known = now.host_model().knows_host(family);
   for (std::size_t number = 0; number < fleet.size(); ++number) {
     const Model& model = now.model_of(number);
     const bool is_ready = fleet[number].state() == DeviceState::ready;
-    const bool is_idle = route.booking && number == route.device
-                             ? !route.booking->was_shared()
+    const bool is_idle = flight.booking && number == plan.device
+                             ? !flight.booking->was_shared()
                              : fleet.backlog_seconds(number) == 0;
     // A card that is open twice is no faster for it.
     const bool takes_part =
@@ -48,10 +53,12 @@ std::optional<Split> Router::plan_split(const Snapshot& now, const Call& call, c
   if (!all_known) {
     return forced ? std::optional(even_split(call, devices)) : std::nullopt;
   }
-  std::vector<double> ratios{route.state.correction.cpu};
+  std::vector<double> ratios{plan.cpu.seconds / plan.cpu.basis_seconds};
   for (std::size_t number = 0; number < devices.size(); ++number) {
-    ratios.push_back(
-        engine_.history.experience(key_for(now, call, number)).correction().gpu.front());
+    ratios.push_back(engine_.history.experience(key_for(now, call, number))
+                         .correction()
+                         .gpu.front()
+                         .value_or(1));
   }
   std::unique_lock lock(mutex_);
   split_experience_[key_for(now, call)].presume(std::move(ratios));
@@ -70,42 +77,33 @@ std::optional<Split> Router::plan_split(const Snapshot& now, const Call& call, c
 void Router::run_split(const Call& call, const Split& split, Decision& decision) {
   const host::Executor executor = host_.preferring(decision.provider);
   const std::size_t count = split.shares.size();
-  std::vector<Result> results(count, {decision});
+  std::vector<Outcome> outcomes(count, {decision});
   std::vector<double> seconds(count);
-  std::vector<std::exception_ptr> failures(count);
   std::atomic<int> flags = 0;
-  const calibration::Stopwatch clock;
-  system::run_together(count, [&](std::size_t member) {
-    results[member].decision.side = Side::cpu;
+  const double start = engine_.clock();
+  system::parallel_for(std::ssize(outcomes), static_cast<int>(count), [&](std::size_t member) {
     if (split.shares[member].empty()) {
       return;
     }
-    try {
-      const Call part = slice_of(call, split.shares[member]);
-      if (member == 0) {
-        executor.run(part);
-      } else {
-        const fleet::Fleet::Booking booking(engine_.fleet, member - 1,
-                                            std::max(split.seconds, 1e-6));
-        try_device(member - 1, part, nullptr, results[member]);
-      }
-    } catch (...) {
-      failures[member] = std::current_exception();
+    const Call part = slice_of(call, split.shares[member]);
+    if (member == 0) {
+      executor.run(part);
+    } else {
+      const system::QuietFloatingPoint own_flags;
+      const fleet::Fleet::Booking booking(engine_.fleet, member - 1, std::max(split.seconds, 1e-6));
+      try_device(member - 1, part, nullptr, outcomes[member]);
+      flags |= std::fetestexcept(FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW);
     }
-    flags |= member == 0 ? 0 : std::fetestexcept(FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW);
-    seconds[member] = clock.seconds();
+    seconds[member] = engine_.clock() - start;
   });
   // The host's part in a device's share was computed on another thread.
   std::feraiseexcept(call.raises_flags ? flags.load() : 0);
 
   bool used_device = false;
   bool went_as_planned = true;
-  for (std::size_t member = 0; member < count; ++member) {
-    if (failures[member]) {
-      std::rethrow_exception(failures[member]);
-    }
-    const Decision& part = results[member].decision;
-    if (member == 0 || split.shares[member].empty()) {
+  for (std::size_t member = 1; member < count; ++member) {
+    const Decision& part = outcomes[member].decision;
+    if (split.shares[member].empty()) {
       continue;
     }
     if (part.side == Side::cpu) {
@@ -123,7 +121,7 @@ void Router::run_split(const Call& call, const Split& split, Decision& decision)
     const system::QuietFloatingPoint quiet;
     const std::uint64_t key = key_for(snapshot(), call);
     const std::lock_guard lock(mutex_);
-    split_experience_[key].observe_split(call, split, seconds, clock.seconds());
+    split_experience_[key].observe_split(call, split, seconds, engine_.clock() - start);
   }
 }
 

@@ -233,13 +233,6 @@ void DeviceSlot::retire_if_disturbed() {
   }
 }
 
-void DeviceSlot::pass_up(double saving_seconds, double start_up_seconds) {
-  const double total_seconds = passed_up_seconds_ += saving_seconds;
-  if (total_seconds >= start_up_seconds) {
-    start_in_background();
-  }
-}
-
 void DeviceSlot::start_in_background() {
   DeviceState stopped = DeviceState::stopped;
   if (!state_.compare_exchange_strong(stopped, DeviceState::starting)) {

@@ -33,10 +33,6 @@ class DeviceSlot {
   /// Returns at once. Does nothing unless the device is stopped.
   void start_in_background();
 
-  /// Counts time that a started device would have saved, and starts it in the background once
-  /// that adds up to `start_up_seconds`.
-  void pass_up(double saving_seconds, double start_up_seconds);
-
   /// Null unless it has started. It may have been retired since.
   [[nodiscard]] std::shared_ptr<offload::ActiveDevice> started() const;
 
@@ -95,7 +91,6 @@ class DeviceSlot {
   double start_up_seconds_ = 0;
   bool found_nothing_ = false;
 
-  std::atomic<double> passed_up_seconds_{0};
   BackgroundTask starter_;
 };
 

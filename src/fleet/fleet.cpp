@@ -6,6 +6,7 @@ Fleet::Booking::Booking(Fleet& fleet, std::size_t number, double seconds)
     : fleet_(fleet), number_(number), seconds_(seconds) {
   const std::lock_guard lock(fleet.mutex_);
   Load& load = fleet.loads_[number];
+  queued_seconds_ = std::min(load.seconds, seconds);
   load.seconds += seconds;
   began_alone_ = load.calls++ == 0;
   serial_ = ++load.bookings;
@@ -90,13 +91,13 @@ void Fleet::start_all() {
   }
 }
 
-void Fleet::pass_up(double saving_seconds) {
-  for (std::size_t number = 0; scout_.has_started() && number < size(); ++number) {
+DeviceSlot* Fleet::stopped_spare() {
+  for (std::size_t number = 1; number < size(); ++number) {
     if ((*this)[number].state() == DeviceState::stopped) {
-      (*this)[number].pass_up(saving_seconds, scout_.start_up_seconds());
-      return;
+      return &(*this)[number];
     }
   }
+  return nullptr;
 }
 
 double Fleet::backlog_seconds(std::size_t number) {

@@ -22,10 +22,14 @@ class Fleet {
     /// Whether any other call has had the device meanwhile.
     [[nodiscard]] bool was_shared() const;
 
+    /// How much sooner the call could have ended on a device of its own.
+    [[nodiscard]] double queued_seconds() const { return queued_seconds_; }
+
    private:
     Fleet& fleet_;
     std::size_t number_;
     double seconds_;
+    double queued_seconds_;
     bool began_alone_;
     std::uint64_t serial_;
   };
@@ -56,9 +60,8 @@ class Fleet {
 
   void start_all();
 
-  /// Counts time that one more device would have saved, and starts the next once that has paid for
-  /// it.
-  void pass_up(double saving_seconds);
+  /// The next device to start after the first, or null if there is none.
+  [[nodiscard]] DeviceSlot* stopped_spare();
 
   /// Held from looking at the backlogs to booking, so that calls at the same moment see each other.
   [[nodiscard]] std::unique_lock<std::mutex> lock_choice() { return std::unique_lock(choosing_); }

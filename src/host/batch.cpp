@@ -2,7 +2,7 @@
 
 #include "host/matrix.hpp"
 #include "routines/batch.hpp"
-#include "system/guards.hpp"
+#include "system/parallel.hpp"
 
 #include <atomic>
 #include <cstring>
@@ -33,29 +33,16 @@ Index run_batch(const Executor& executor, const Call& call, int threads) {
   const auto team = std::min<Index>(
       {threads, call.batch, 1 + static_cast<Index>(flops(call) / flops_per_thread)});
   const Index grain = std::max<Index>(call.batch / (16 * std::max<Index>(team, 1)), 1);
-  std::atomic<Index> next{0};
   std::mutex mutex;
   std::map<Index, Index> infos;
-  std::exception_ptr failure;
-  const auto work = [&] {
-    try {
-      for (Index begin = next.fetch_add(grain); begin < call.batch; begin = next.fetch_add(grain)) {
-        for (Index item = begin; item < std::min(begin + grain, call.batch); ++item) {
-          if (const Index info = run_item(executor, call, item); info != 0) {
-            const std::lock_guard lock(mutex);
-            infos[item] = info;
-          }
-        }
+  system::parallel_for(divide_up(call.batch, grain), static_cast<int>(team), [&](Index part) {
+    for (Index item = part * grain; item < std::min((part + 1) * grain, call.batch); ++item) {
+      if (const Index info = run_item(executor, call, item); info != 0) {
+        const std::lock_guard lock(mutex);
+        infos[item] = info;
       }
-    } catch (...) {
-      const std::lock_guard lock(mutex);
-      failure = std::current_exception();
     }
-  };
-  system::run_together(static_cast<std::size_t>(team), [&](std::size_t /*member*/) { work(); });
-  if (failure) {
-    std::rethrow_exception(failure);
-  }
+  });
   return infos.empty() ? 0 : FailedItem{infos.begin()->first, infos.begin()->second}.packed();
 }
 

@@ -38,7 +38,7 @@ void unpack(const Call& geev, Storage to, Range cols) {
 void unpack_vectors(const Call& geev, Storage to, int threads) {
   const double bytes =
       2 * Access{geev.n, geev.n}.elements() * static_cast<double>(element_bytes(geev.scalar));
-  parallel_for(geev.n, bytes, threads, [&](Range cols) {
+  for_each_part(geev.n, bytes, threads, [&](Range cols) {
     (is_single(geev.scalar) ? unpack<float> : unpack<double>)(geev, to, cols);
   });
 }

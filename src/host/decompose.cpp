@@ -13,7 +13,7 @@ namespace {
 bool is_finite(Storage matrix, const Access& access, ScalarType scalar, int threads) {
   std::atomic<bool> finite = true;
   with_scalar(scalar, [&]<class T>(T /*type*/) {
-    parallel_for(access.cols, access.elements() * sizeof(T), threads, [&](Range cols) {
+    for_each_part(access.cols, access.elements() * sizeof(T), threads, [&](Range cols) {
       for (Index j = cols.begin; j < cols.end; ++j) {
         const Range rows = rows_in(access.part, access.rows, j);
         const T* column = matrix.as<T>() + j * matrix.ld;
@@ -62,7 +62,7 @@ Index decompose_preserving(const Executor& executor, const Call& call) {
     copy(call.b, destructive.b, {b.rows, b.cols, call.scalar, b.part}, threads);
   }
   const Index info = executor.run(destructive);
-  if (!has(call, Trait::needs_full_rank) || info < 0) {
+  if (!uses(call, Method::qr_solve) || info < 0) {
     return info;
   }
   const auto dependent =

@@ -68,7 +68,7 @@ bool Executor::supports(const Call& call) const {
   if (is_batch(call.routine)) {
     return supports(item_of(call, 0));
   }
-  if (has(call, Trait::weighted)) {
+  if (is_weighted(call)) {
     return supports({.routine = hermitian_update(call.scalar), .scalar = call.scalar, .c = call.c});
   }
   if (has(call, Trait::explicit_factors)) {
@@ -77,13 +77,13 @@ bool Executor::supports(const Call& call) const {
           {.routine = step, .scalar = call.scalar, .m = call.m, .n = call.n, .a = call.b});
     });
   }
-  if (has(call, Trait::exponential)) {
+  if (uses(call, Method::pade)) {
     // It adds up squares as long columns.
     return supports({.routine = Routine::gemv, .scalar = call.scalar, .m = call.n * call.n}) &&
            supports({.scalar = call.scalar}) &&
            supports({.routine = Routine::solve_lu, .scalar = call.scalar});
   }
-  if (has(call, Trait::discards_factors)) {
+  if (uses(call, Method::mirrored_lu)) {
     return supports(driver_of(call));
   }
   if (is_composite(call)) {
@@ -117,7 +117,7 @@ Index Executor::run(const Call& call) const {
     const Executor serial(kernels, nullptr, 1);
     return serial.supports(call) ? run_batch(serial, call, threads_) : run_batch(*this, call, 1);
   }
-  if (has(call, Trait::weighted)) {
+  if (is_weighted(call)) {
     gram(*this, call);
     return 0;
   }
@@ -125,10 +125,10 @@ Index Executor::run(const Call& call) const {
     explicit_qr(*this, call);
     return 0;
   }
-  if (has(call, Trait::exponential)) {
+  if (uses(call, Method::pade)) {
     return exponential(*this, call);
   }
-  if (has(call, Trait::discards_factors)) {
+  if (uses(call, Method::mirrored_lu)) {
     return solve_indefinite(*this, call);
   }
   return has(call, Trait::preserves_inputs) ? solve_preserving(call) : factor_and_solve(call);

@@ -20,7 +20,7 @@ void gather(const Call& call, const std::vector<Index>& rows, Storage panel, int
   });
   const bool rows_are_columns = call.trans_a == Transpose::none;
   const double bytes = static_cast<double>(count * call.n) * sizeof(T);
-  parallel_for(rows_are_columns ? count : call.n, bytes, threads, [&](Range columns) {
+  for_each_part(rows_are_columns ? count : call.n, bytes, threads, [&](Range columns) {
     for (Index j = columns.begin; j < columns.end; ++j) {
       T* to = panel.as<T>() + j * panel.ld;
       if (rows_are_columns) {

@@ -1,14 +1,12 @@
 #include "host/matrix.hpp"
 
-#include "system/guards.hpp"
+#include "system/parallel.hpp"
 
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <atomic>
 #include <new>
 #include <system_error>
-#include <vector>
 
 namespace breakeven::host {
 namespace {
@@ -75,29 +73,13 @@ Matrix::Matrix(Index rows, Index cols, ScalarType scalar) : ld_(std::max<Index>(
   }
 }
 
-void parallel_for(Index count, double bytes, int threads, const std::function<void(Range)>& body) {
+void for_each_part(Index count, double bytes, int threads, const std::function<void(Range)>& body) {
   constexpr double bytes_per_thread = 2 << 20;
   const auto team = static_cast<Index>(std::min<double>(bytes / bytes_per_thread, threads));
   const Index grain = std::max(transpose_block, count / 1024);
-  std::atomic<Index> next{0};
-  const auto work = [&] {
-    for (Index begin = next.fetch_add(grain); begin < count; begin = next.fetch_add(grain)) {
-      body({begin, std::min(begin + grain, count)});
-    }
-  };
-  std::vector<std::thread> helpers;
-  try {
-    helpers.reserve(static_cast<std::size_t>(team > 1 ? team : 0));
-    for (Index i = 1; i < std::min(team, divide_up(count, grain)); ++i) {
-      helpers.push_back(system::quiet_thread(work));
-    }
-  } catch (const std::system_error&) {
-    // The threads that did start share the work.
-  }
-  work();
-  for (std::thread& helper : helpers) {
-    helper.join();
-  }
+  system::parallel_for(divide_up(count, grain), static_cast<int>(team), [&](Index part) {
+    body({part * grain, std::min((part + 1) * grain, count)});
+  });
 }
 
 void copy(Storage from, Storage to, CopyShape shape, int threads) {
@@ -109,8 +91,8 @@ void copy(Storage from, Storage to, CopyShape shape, int threads) {
   }
   with_scalar(shape.scalar, [&]<class T>(T /*type*/) {
     const auto body = [&](Range cols) { copy_columns<T>(from, to, shape, cols); };
-    parallel_for(shape.cols, bytes_of(shape.rows, shape.cols, shape.scalar), threads,
-                 std::cref(body));
+    for_each_part(shape.cols, bytes_of(shape.rows, shape.cols, shape.scalar), threads,
+                  std::cref(body));
   });
 }
 
@@ -125,8 +107,8 @@ void set_identity(Storage matrix, Index rows, Index cols, ScalarType scalar) {
 
 void transpose_in_place(Storage matrix, Index n, ScalarType scalar, int threads) {
   with_scalar(scalar, [&]<class T>(T /*type*/) {
-    parallel_for(n, bytes_of(n, n, scalar), threads,
-                 [&](Range cols) { swap_across_diagonal(matrix.as<T>(), matrix.ld, cols); });
+    for_each_part(n, bytes_of(n, n, scalar), threads,
+                  [&](Range cols) { swap_across_diagonal(matrix.as<T>(), matrix.ld, cols); });
   });
 }
 

@@ -47,7 +47,6 @@ void set_identity(Storage matrix, Index rows, Index cols, ScalarType scalar);
 void transpose_in_place(Storage matrix, Index n, ScalarType scalar, int threads);
 
 /// Runs `body` on parts of [0, count), on as many of `threads` as `bytes` of work repay.
-/// `body` must not throw.
-void parallel_for(Index count, double bytes, int threads, const std::function<void(Range)>& body);
+void for_each_part(Index count, double bytes, int threads, const std::function<void(Range)>& body);
 
 }  // namespace breakeven::host

@@ -13,7 +13,7 @@ namespace {
 void copy_upper_trapezoid(Storage from, Storage to, const Access& shape, ScalarType scalar,
                           int threads) {
   const double bytes = shape.elements() * static_cast<double>(element_bytes(scalar));
-  parallel_for(shape.cols, bytes, threads, [&](Range cols) {
+  for_each_part(shape.cols, bytes, threads, [&](Range cols) {
     for (Index j = cols.begin; j < cols.end; ++j) {
       const Index height = std::min(j + 1, shape.rows);
       std::byte* rest = std::copy(from.at(0, j, scalar).data, from.at(height, j, scalar).data,

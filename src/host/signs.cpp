@@ -101,7 +101,7 @@ void turn_vectors(const VectorList& leading, const VectorList& following, double
                   int threads) {
   const double bytes =
       bytes_of(leading, detail::scalar_type_of<T>) + bytes_of(following, detail::scalar_type_of<T>);
-  parallel_for(leading.count * leading.items, bytes, threads, [&](Range part) {
+  for_each_part(leading.count * leading.items, bytes, threads, [&](Range part) {
     for (Index next = part.begin; next < part.end;) {
       const Index item = next / leading.count;
       const Index first = next % leading.count;
@@ -123,7 +123,7 @@ void turn_packed_vectors(const VectorList& list, const std::vector<Range>& colum
   const auto at = [&](Index j, Index i) -> T& {
     return static_cast<T*>(list.data)[j * list.vector_step + i * list.element_step];
   };
-  parallel_for(
+  for_each_part(
       std::ssize(columns), bytes_of(list, detail::scalar_type_of<T>), threads, [&](Range part) {
         std::vector<std::complex<T>> whole(static_cast<std::size_t>(list.length));
         for (Index number = part.begin; number < part.end; ++number) {
@@ -150,15 +150,15 @@ void permute_vectors(const VectorList& list, const std::vector<Index>& order, in
       partners[j] = partners[partners[j]];
     }
   }
-  parallel_for(list.length, bytes_of(list, detail::scalar_type_of<T>), threads,
-               [&](Range elements) {
-                 for (Index j = 0; j < list.count; ++j) {
-                   for (Index i = elements.begin; i < elements.end; ++i) {
-                     T* const row = static_cast<T*>(list.data) + i * list.element_step;
-                     std::swap(row[j * list.vector_step], row[partners[j] * list.vector_step]);
-                   }
-                 }
-               });
+  for_each_part(list.length, bytes_of(list, detail::scalar_type_of<T>), threads,
+                [&](Range elements) {
+                  for (Index j = 0; j < list.count; ++j) {
+                    for (Index i = elements.begin; i < elements.end; ++i) {
+                      T* const row = static_cast<T*>(list.data) + i * list.element_step;
+                      std::swap(row[j * list.vector_step], row[partners[j] * list.vector_step]);
+                    }
+                  }
+                });
 }
 
 /// Its magnitude, but for about 1%. Equal magnitudes are common, as of an orthogonal matrix's

@@ -112,7 +112,7 @@ double largest_magnitude(Storage matrix, const Access& access, ScalarType scalar
   constexpr std::size_t chunk_bytes = 16 << 10;
   std::mutex mutex;
   double largest = 0;
-  host::parallel_for(access.cols, access.elements() * 8, threads, [&](Range cols) {
+  host::for_each_part(access.cols, access.elements() * 8, threads, [&](Range cols) {
     std::array<std::byte, chunk_bytes> discarded;
     const Index height = static_cast<Index>(chunk_bytes) / element_bytes(scalar);
     double found = 0;

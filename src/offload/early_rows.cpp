@@ -29,7 +29,7 @@ void EarlyRows::run() noexcept {
   try {
     const auto bytes =
         static_cast<double>(transfer::bytes_of(block.rows * block.cols, block.scalar));
-    host::parallel_for(block.cols, bytes, std::max(threads_ / 2, 1), [&](Range cols) {
+    host::for_each_part(block.cols, bytes, std::max(threads_ / 2, 1), [&](Range cols) {
       if (!is_too_late_) {
         copy_columns(block.host, input_.storage(), block, cols);
       }

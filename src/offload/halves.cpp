@@ -31,7 +31,7 @@ std::vector<Call> sided_halves(const Call& call, Range first, Range second) {
   }
   Call between = off_diagonal(call, second, first);
   Call last = on_diagonal(call, second);
-  if (!has(call, Trait::substitutes)) {
+  if (!is_triangular_solve(call)) {
     return {last, between, on_diagonal(call, first)};
   }
   between.alpha = -1;
@@ -115,7 +115,7 @@ void swap_rows(Storage matrix, Index cols, ScalarType scalar, Pivots pivots, Ran
   constexpr double cache_line_bytes = 64;
   const double bytes = static_cast<double>(cols * interchanges.size()) * cache_line_bytes;
   with_scalar(scalar, [&]<class T>(T /*type*/) {
-    host::parallel_for(cols, bytes, threads, [&](Range part) {
+    host::for_each_part(cols, bytes, threads, [&](Range part) {
       for (Index col = part.begin; col < part.end; ++col) {
         T* column = matrix.as<T>() + col * matrix.ld;
         for (Index step = 0; step < interchanges.size(); ++step) {

@@ -9,7 +9,7 @@ namespace {
 
 std::vector<Call> rank_update_calls(const Call& call, const Region& region) {
   const ScalarType scalar = call.scalar;
-  const bool has_b = accesses(call).b.used() && !has(call, Trait::weighted);
+  const bool has_b = accesses(call).b.used() && !is_weighted(call);
   const auto from_row = [&](Storage panel, Index row) {
     return panel.at(row, 0, scalar, call.trans_a);
   };
@@ -86,7 +86,7 @@ Call restricted_depth(const Call& call, Range depth) {
   part.k = depth.size();
   part.beta = depth.begin == 0 ? call.beta : 1;
   part.a = call.a.at(0, depth.begin, call.scalar, call.trans_a);
-  if (pipeline_of(call) == Pipeline::product || has(call, Trait::weighted)) {
+  if (pipeline_of(call) == Pipeline::product || is_weighted(call)) {
     part.b = call.b.at(depth.begin, 0, call.scalar, call.trans_b);
   } else if (accesses(call).b.used()) {
     part.b = call.b.at(0, depth.begin, call.scalar, call.trans_a);
@@ -131,7 +131,7 @@ bool commits_backward(const Call& call) {
 
 std::vector<Call> calls_for(const Call& call, const Region& region) {
   const Pipeline pipeline = pipeline_of(call);
-  if (has(call, Trait::weighted)) {
+  if (is_weighted(call)) {
     return {call};  // It has one tile, and does not read its output.
   }
   if (pipeline == Pipeline::rank_update) {

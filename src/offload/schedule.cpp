@@ -146,7 +146,7 @@ Schedule product(const Call& call, const Tiling& tiling, const Carve& carve) {
 
 Schedule rank_update(const Call& call, const Tiling& tiling, const Carve& carve) {
   const Tiling& t = tiling;
-  const bool weighted = has(call, Trait::weighted);
+  const bool weighted = is_weighted(call);
   const bool has_b = accesses(call).b.used();
   Ring a(t.input_buffers, call.n, t.depth, call.trans_a, carve);
   Ring b = weighted ? Ring(t.input_buffers, t.depth, 1, Transpose::none, carve)

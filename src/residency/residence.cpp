@@ -129,7 +129,7 @@ void Residence::transfer_twice(bool is_upload) const {
 }
 
 void Residence::clear_host() {
-  host::parallel_for(cols_, bytes(), system::usable_cores(), [&](Range cols) {
+  host::for_each_part(cols_, bytes(), system::usable_cores(), [&](Range cols) {
     std::fill_n(host_.data + transfer::bytes_of(cols.begin * rows_, scalar_),
                 transfer::bytes_of(cols.size() * rows_, scalar_), std::byte{0});
   });

@@ -61,6 +61,11 @@ constexpr Family family_of(const Call& call) {
   return {call.routine, call.scalar, is_values_only(call)};
 }
 
+constexpr const Cost& cost_of(Family family) {
+  const Costs& costs = describe(family.routine).cost;
+  return family.values_only ? costs.values_only : costs.usual;
+}
+
 /// Every family that exists, so without the real forms of Hermitian routines, for example.
 const std::vector<Family>& all_families();
 

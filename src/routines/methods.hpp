@@ -164,6 +164,11 @@ constexpr bool suits(Method method, const Call& call) {
   return !rival || rival->shape != upper_triangle || call.triangle == Triangle::upper;
 }
 
+/// Whether only recent releases of the vendor's library have the call's kernel.
+constexpr bool may_lack_kernel(const Call& call) {
+  return uses(call, Method::bunch_kaufman_hermitian);
+}
+
 /// The one that a call names, or if that does not suit it, its routine's first.
 constexpr Method method_of(const Call& call) {
   return suits(call.method, call) ? call.method : spec_of(call).methods[0];

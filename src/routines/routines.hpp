@@ -77,10 +77,20 @@ constexpr bool is_trivial(const Call& call) {
          std::ranges::any_of(sizes_of(call), [&](char n) { return call.*size_member(n) == 0; });
 }
 
+/// Whether b is a column of weights for the terms.
+constexpr bool is_weighted(const Call& call) { return call.routine == Routine::gram; }
+
+constexpr bool is_triangular_solve(const Call& call) { return call.routine == Routine::trsm; }
+
+/// Whether `method` is one of the ways to run the call's routine.
+constexpr bool uses(const Call& call, Method method) {
+  return spec_of(call).methods.contains(method);
+}
+
 /// The number of interchanges, or of places in a permutation, that a call reads or writes.
 constexpr Index pivot_count(const Call& call) {
   if (has(call, Trait::pivots_columns) ||
-      (has(call, Trait::indefinite) && !has(call, Trait::discards_factors))) {
+      (has(call, Trait::indefinite) && !uses(call, Method::mirrored_lu))) {
     return call.n;
   }
   if (!has(call, Trait::lu)) {

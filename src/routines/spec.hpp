@@ -2,6 +2,7 @@
 
 #include "routines/access.hpp"
 #include "routines/argument.hpp"
+#include "routines/cost.hpp"
 #include "routines/trials.hpp"
 
 #include <string_view>
@@ -44,15 +45,11 @@ enum class Pipeline : std::uint8_t {
 enum class Trait : std::uint8_t {
   sided,          ///< Its square matrix may stand on the left or on the right.
   hermitian,      ///< Its triangle mirrors by the adjoint. It has only complex types.
-  weighted,       ///< b is a column of weights for the terms.
-  substitutes,    ///< A chain of small kernels, each of which waits for the last.
   factors_items,  ///< A batch that is not of products. It leaves its inputs unchanged.
 
   lu,
   cholesky,
-  indefinite,        ///< Of one triangle, with Bunch and Kaufman's pivots.
-  discards_factors,  ///< An indefinite solve that may factor in any way.
-  new_kernel,        ///< Only recent releases of the vendor's library have it.
+  indefinite,  ///< Of one triangle, with Bunch and Kaufman's pivots.
   factors,
   solves,
   inverts,
@@ -63,7 +60,6 @@ enum class Trait : std::uint8_t {
   pivots_columns,
   linpack,  ///< R's own, in double precision only. It has no `info`, and LAPACK does not have it.
   least_squares,
-  needs_full_rank,
   eigenvalues,
   nonsymmetric,  ///< Its eigenvalues are complex, and in each side's own order.
   singular_values,
@@ -72,7 +68,6 @@ enum class Trait : std::uint8_t {
   vectors_replace_input,  ///< A library's routine leaves them in a.
   selects_values,         ///< It may find a part of the spectrum, of at most k values.
   divides_and_conquers,   ///< On the host, by the device's own algorithm.
-  exponential,            ///< Either side makes it from products and a solve.
 };
 
 class Traits {
@@ -129,6 +124,7 @@ struct RoutineSpec {
   /// Real floating-point operations for a real type. Those of the iterative methods are the
   /// textbook's, and serve only to order calls by their cost.
   double (&flops)(const Call& call);
+  Costs cost;
   /// An input that LAPACK destroys counts as only read, since nothing has to be left in it.
   Accesses (&accesses)(const Call& call);
   /// What LAPACK's manual asks for.

@@ -7,7 +7,6 @@
 #include <pthread.h>
 
 #include <cerrno>
-#include <vector>
 
 namespace breakeven::system {
 namespace {
@@ -23,24 +22,6 @@ int* dropin_depth() {
 }
 
 }  // namespace
-
-void run_together(std::size_t count, const std::function<void(std::size_t)>& body) {
-  std::vector<std::thread> threads;
-  try {
-    threads.reserve(count);
-    while (threads.size() + 1 < count) {
-      threads.push_back(quiet_thread([&body, member = threads.size() + 1] { body(member); }));
-    }
-  } catch (const std::exception&) {
-    // This thread does the rest.
-  }
-  for (std::size_t member = 0; member < count; member += member == 0 ? threads.size() + 1 : 1) {
-    body(member);
-  }
-  for (std::thread& thread : threads) {
-    thread.join();
-  }
-}
 
 void* loaded_dropin() { return open_library(BREAKEVEN_DROPIN_SONAME, RTLD_LAZY | RTLD_NOLOAD); }
 

@@ -86,10 +86,6 @@ std::thread quiet_thread(Body&& body, ThreadNeed need = ThreadNeed::speed) {
   return std::thread(std::forward<Body>(body));
 }
 
-/// Calls `body` with each number below `count`: 0 on this thread and the others on quiet threads of
-/// their own, or afterwards if no more threads can be had. `body` must not throw.
-void run_together(std::size_t count, const std::function<void(std::size_t)>& body);
-
 /// The drop-in's handle, or null if it is not in this process.
 void* loaded_dropin();
 

@@ -94,24 +94,6 @@ TEST_F(Routing, ARoutineWithNoModelRunsOnTheHost) {
   EXPECT_FALSE(decision.predicted_gpu);
 }
 
-TEST_F(Routing, WithALateStartARoutineIsMeasuredOnceEnoughTimeHasGoneIntoIt) {
-  Options options = options_with_start_up(1e-6);
-  options.start = Start::late;
-  Context ctx(options);
-  constexpr Index n = 700;
-  const std::vector<double> zeros(n * n);
-  std::vector<double> c(n * n);
-  const auto a = col_major(zeros.data(), n, n);
-  const auto update = [&] { return syr2k(ctx, 1, a, a, 0, col_major(c.data(), n, n)); };
-  ASSERT_EQ(update().reason, Reason::not_calibrated);
-  Decision decision;
-  for (int call = 0; call < 5000 && !decision.predicted_gpu; ++call) {
-    decision = update();
-  }
-  EXPECT_TRUE(decision.predicted_cpu && decision.predicted_gpu);
-  EXPECT_TRUE(Profile::load(options.profile).devices.at(0).calls.contains("dsyr2k"));
-}
-
 TEST_F(Routing, APlainWinNeedsNoCurveAndIsFirstCheckedAgainstTheHost) {
   for (const bool is_wrong : {false, true}) {
     Options options = options_with_start_up(1e-6);

@@ -65,7 +65,7 @@ TEST_F(DeviceProbes, MeasureEveryShapeAndMethodOfEveryFamily) {
     SCOPED_TRACE(family.name());
     const RoutineSpec& spec = describe(family.routine);
     if (spec.has(Trait::linpack) ||
-        (spec.has(Trait::new_kernel) && !offload::has_kernels(*device, family.call()))) {
+        (may_lack_kernel(family.call()) && !offload::has_kernels(*device, family.call()))) {
       continue;
     }
     calibration::DeviceCurves curves;

@@ -52,8 +52,8 @@ class Summary(CommandCase):
 
     def test_it_says_why_calls_stayed_on_the_cpu(self):
         self.assertIn("no GPU was in use", self.summary(CALLER, 300, "dgesv", settings=NO_GPU).err)
-        late = self.summary(CALLER, 300, "dgesv", settings=case.LATE)
-        self.assertIn("breakeven calibrate -- PROGRAM", late.err)
+        unpriced = self.summary(CALLER, 300, "dgesv", settings=case.NO_ESTIMATES)
+        self.assertIn("breakeven calibrate -- PROGRAM", unpriced.err)
 
     def test_if_nothing_was_intercepted_it_names_the_remedies(self):
         outcome = self.summary("true")
@@ -84,10 +84,11 @@ class Summary(CommandCase):
         for width in ("0", "-4", "4k", "1.5", "", "99999999999", "--summary"):
             self.assert_refused(["run", "--panel", width, "echo", "ran"], "--panel must be", 2)
 
-    def test_start_takes_only_its_three_values(self):
-        outcome = self.breakeven("run", "--start", "late", "printenv", "BREAKEVEN_START")
-        self.assertEqual(outcome.out, "late\n")
-        self.assert_refused(["run", "--start", "soon", "echo", "ran"], "auto, now or late", 2)
+    def test_start_takes_only_its_two_values(self):
+        outcome = self.breakeven("run", "--start", "auto", "printenv", "BREAKEVEN_START")
+        self.assertEqual(outcome.out, "auto\n")
+        for value in ("soon", "late"):
+            self.assert_refused(["run", "--start", value, "echo", "ran"], "auto or now", 2)
 
     def test_the_profile_that_is_shipped_is_known_by_name_and_routes_nothing(self):
         outcome = self.breakeven("run", "--profile", "H200", CALLER, 700, "dgemm")

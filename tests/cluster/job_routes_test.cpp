@@ -89,7 +89,7 @@ TEST_F(JobWide, AProfileThatChangesDuringTheJobChangesNoRoute) {
   EXPECT_EQ(eigh_of_order(late, 40).predicted_cpu, before.predicted_cpu);
 
   machine_with(64, 1e15).save(options_.profile);
-  detail::ContextAccess::engine(early).follow_other_ranks();
+  early.calibrate({.routines = {"dgemm"}, .only_missing = true});
   EXPECT_TRUE(ran_on(Mode::gpu, eigh_of_order(early, 40)));
 }
 

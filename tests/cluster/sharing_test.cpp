@@ -103,7 +103,7 @@ TEST_F(Sharing, ARankWithNoDeviceTakesNoShare) {
   EXPECT_EQ(parts_of(first), 1);
 }
 
-TEST_F(Sharing, ARankSleepsThroughAnothersCalibrationAndTakesItsProfile) {
+TEST_F(Sharing, ARankThatCalibratesWaitsForAnotherAndTakesItsProfile) {
   const TemporaryFolder folder;
   const LaunchedAs launched(1, 2);
   Context ctx({.profile = folder.path() / "profile.json",
@@ -115,15 +115,16 @@ TEST_F(Sharing, ARankSleepsThroughAnothersCalibrationAndTakesItsProfile) {
                     .memory_bytes = dials().memory_bytes}}};
   invent_fast_device(profile.hosts[0], profile.devices[0]);
 
-  engine::Measurements other(ctx.options().profile, rank_on_node(0, 2));
+  cache::Measurements other(ctx.options().profile);
   std::promise<void> has_turn;
   const std::jthread other_rank([&] {
-    const engine::Measurements::Turn turn(other, 0, false);
+    const cache::Measurements::Turn turn = other.take_turn(0);
     has_turn.set_value();
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
     other.add(profile);
   });
   has_turn.get_future().wait();
+  ctx.calibrate();
   const Decision decision = large_gemm(ctx);
   EXPECT_TRUE(ran_on(Mode::gpu, decision));
   EXPECT_EQ(ctx.report().host.blas, profile.hosts[0].blas);

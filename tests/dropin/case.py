@@ -29,7 +29,7 @@ print(open("/proc/self/maps").read())
 
 FORCED = BUILD.forced
 AUTOMATIC = BUILD.preloaded
-LATE = {"BREAKEVEN_START": "late"}
+NO_ESTIMATES = {"BREAKEVEN_CALIBRATE": "never"}
 ON_CPU = {**AUTOMATIC, "BREAKEVEN_MODE": "cpu"}
 
 

@@ -6,7 +6,7 @@ import shutil
 import unittest
 
 import case
-from case import AUTOMATIC, BUILD, LATE, ON_CPU, PROGRAMS, SCRIPTS
+from case import AUTOMATIC, BUILD, ON_CPU, PROGRAMS, SCRIPTS
 
 # A trace would show every call to the router, and so hide the short cut that small calls take.
 LINKED = {**BUILD.backend, "BREAKEVEN_TRACE": None}
@@ -70,11 +70,6 @@ class FromPython(case.Case):
         total = statistics["total"]
         self.assertEqual((total["cpu_calls"], total["gpu_calls"], total["redone_calls"]), (4, 2, 0))
         self.assertGreaterEqual(total["uploaded_bytes"], 2 * 300 * 300 * 8)
-
-    def test_auto_calibrates_the_device_in_a_process_that_began_on_the_cpu(self):
-        self.python({**ON_CPU, **LATE}, "cpu_then_auto.py", self.cached_profile)
-        (device,) = json.loads(self.cached_profile.read_text())["devices"]
-        self.assertIn("dgemm", device["calls"])
 
 
 if __name__ == "__main__":

@@ -38,9 +38,8 @@ class EverySymbol(case.Case):
         return json.loads(outcome.out)
 
     def test_on_both_sides_of_the_size_that_is_passed_straight_on(self):
-        settings = {**AUTOMATIC, **case.LATE, "BREAKEVEN_TRACE": None}
-        _, again, larger = self.counted("3,2,70", settings, self.wheel_libraries())
-        # A first call that happened to take a millisecond has its routine watched a little longer.
+        settings = {**AUTOMATIC, "BREAKEVEN_TRACE": None}
+        _, again, larger = self.counted("3,2,130", settings, self.wheel_libraries())
         self.assertLess(sum(again), self.routed / 10)
         self.assertGreater(sum(larger), self.routed / 2)
 

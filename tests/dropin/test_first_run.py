@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import case
-from case import AUTOMATIC, BUILD, LATE, PROGRAMS, SCRIPTS
+from case import AUTOMATIC, BUILD, NO_ESTIMATES, PROGRAMS, SCRIPTS
 
 SLOW = {"SLOW_BLAS": os.environ["BREAKEVEN_REFERENCE_BLAS"]}
 GAINFUL = "600x40"
@@ -66,8 +66,8 @@ class OnAnyDevice(Runs):
 
 
 class OnTheSimulatedDevice(Runs):
-    def test_a_late_start_and_a_reproducible_run_estimate_and_remember_nothing(self):
-        for settings in (LATE, {"BREAKEVEN_REPRODUCIBLE": "1"}, {"BREAKEVEN_CALIBRATE": "never"}):
+    def test_a_reproducible_run_and_one_told_not_to_estimate_remember_nothing(self):
+        for settings in ({"BREAKEVEN_REPRODUCIBLE": "1"}, NO_ESTIMATES):
             trace = self.program("400x5", settings=settings).trace
             self.assertNotIn("estimated", {call["reason"] for call in trace})
         self.assertEqual(self.history(), [])
@@ -92,35 +92,18 @@ class OnTheSimulatedDevice(Runs):
         waits = (pair for pair in pairwise([*lines, {}]) if pair[0].get("cost") == "start_up")
         return [following.get("reason") for _, following in waits]
 
-    def test_a_loop_stands_aside_for_the_start_but_only_once_and_not_for_all_of_a_slow_one(self):
-        settings = {"BREAKEVEN_SIMULATED_START_MS": "3000"}
-        self.assertEqual(self.reasons_after_waits("450x60", settings=settings), ["start_up"])
-
-    def test_a_call_that_joins_a_start_does_not_wait_for_all_of_a_slow_one(self):
-        settings = {"BREAKEVEN_SIMULATED_START_MS": "8000", "BREAKEVEN_START": "now"}
-        self.assertEqual(self.reasons_after_waits("750x3", settings=settings)[0], "start_up")
-
     def test_a_call_does_not_wait_for_all_of_a_slow_start_that_another_thread_began(self):
         settings = {"BREAKEVEN_SIMULATED_START_MS": "8000"}
         reasons = self.reasons_after_waits("thread", "1500x1", settings=settings)
         self.assertEqual(reasons[0], "start_up")
 
-    def test_a_device_that_was_busy_in_one_run_gets_the_calls_back(self):
-        self.program("choose", GAINFUL)
-        busy = self.program("choose", GAINFUL, settings={"BREAKEVEN_SIMULATED_MFLOPS": "500"})
-        # It may be tried once more before the run ends.
-        self.assertLessEqual([call["side"] for call in busy.trace[10:]].count("gpu"), 1)
-        self.assertTrue(any(self.program("600x20").on_device() for _ in range(12)))
+    def test_auto_reaches_the_device_in_a_process_that_began_on_the_cpu(self):
+        trace = self.program("mode0", GAINFUL, settings={"BREAKEVEN_MODE": "cpu"}).trace
+        self.assertEqual(trace[-1]["side"], "gpu")
 
     def test_kernels_are_loaded_although_a_forced_call_started_the_device(self):
         trace = self.program("300x1", "mode2", "40x1", "mode0", "300x100").trace
         self.assertIn(("gpu", "estimated"), {(call["side"], call["reason"]) for call in trace})
-
-    def test_a_late_start_opens_nothing_at_launch_that_the_program_could_outdate(self):
-        self.program(GAINFUL)
-        self.program("choose", "600x40", settings={**LATE, "BREAKEVEN_SIMULATED_DEVICES": "0"})
-        (device,) = json.loads(self.cached_profile.read_text())["devices"]
-        self.assertEqual(device["selections"], ["CUDA_DEVICE_ORDER=PCI_BUS_ID"])
 
     def test_workers_that_were_forked_too_late_say_so_for_the_next_run(self):
         trace = self.program(GAINFUL, "fork1", "600x10").trace

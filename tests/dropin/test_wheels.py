@@ -5,7 +5,7 @@ import os
 import re
 
 import case
-from case import AUTOMATIC, BUILD, FORCED, LATE, ON_CPU, SCRIPTS
+from case import AUTOMATIC, BUILD, FORCED, ON_CPU, SCRIPTS
 
 PYTHON = [os.environ["BREAKEVEN_TEST_PYTHON"], "-B"]
 
@@ -70,16 +70,6 @@ class Wheels(case.Case):
 class Calibration(case.Case):
     def cached_libraries(self):
         return [host["library"] for host in json.loads(self.cached_profile.read_text())["hosts"]]
-
-    def test_a_late_start_gets_a_profile_of_the_callers_own_library(self):
-        command = [*PYTHON, SCRIPTS / "until_calibrated.py", self.cached_profile]
-        outcome = self.execute(command, {**AUTOMATIC, **LATE})
-        self.assertEqual(outcome.err, "")
-        self.assertEqual({(call["op"], call["n"]) for call in outcome.trace}, {("dgemm", 1000)})
-        self.assertIsNotNone(outcome.trace[-1]["predicted_cpu"])
-        self.assertIsNotNone(outcome.trace[-1]["predicted_gpu"])
-        (library,) = self.cached_libraries()
-        self.assertRegex(library, "^OpenBLAS .* int64$")
 
     def test_calibrating_for_a_program_measures_both_libraries(self):
         command = [BUILD.command, "calibrate", "--", *PYTHON, "-c", "import scipy.linalg"]

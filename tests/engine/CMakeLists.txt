@@ -1,1 +1,1 @@
-breakeven_test(history SOURCES history_test.cpp track_record_test.cpp USES breakeven_engine)
+breakeven_test(router SOURCES router_test.cpp USES breakeven_api)

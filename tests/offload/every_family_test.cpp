@@ -28,7 +28,7 @@ bool has_outputs_of(const Problem& problem, const Problem& other) {
   return is_same;
 }
 
-engine::Result run_on(Mode mode, Context& ctx, const Problem& problem) {
+engine::Outcome run_on(Mode mode, Context& ctx, const Problem& problem) {
   return detail::ContextAccess::router(ctx).run(problem.call(), {.mode = mode});
 }
 

@@ -80,9 +80,10 @@ TEST(Choose, TheDeviceMustWinByMoreThanTheSpread) {
 TEST(Choose, OnlyACallThatRepaysStartUpWaitsForIt) {
   const Model model = model_of(data_centre);
   for (const DeviceState device : {DeviceState::stopped, DeviceState::starting}) {
-    EXPECT_EQ(verdict(model, cube(16), {.device = device}), cpu(Reason::faster));
-    EXPECT_EQ(verdict(model, cube(4096), {.device = device}), cpu(Reason::start_up));
-    EXPECT_EQ(verdict(model, cube(16384), {.device = device}), gpu(Reason::faster));
+    const State waiting{.device = device, .wait_seconds = data_centre.start_up_seconds};
+    EXPECT_EQ(verdict(model, cube(16), waiting), cpu(Reason::faster));
+    EXPECT_EQ(verdict(model, cube(4096), waiting), cpu(Reason::start_up));
+    EXPECT_EQ(verdict(model, cube(16384), waiting), gpu(Reason::faster));
   }
 }
 

@@ -75,8 +75,7 @@ TEST(GamingCard, EmulatesOnAFirstRunOnceBothRatesAreGauged) {
   Gauge gauge{.flops_per_second = {0, 0.84e12}};
   const auto first_plan = [&] {
     const Model& model = Model::unmeasured();
-    return choose(model, call,
-                  {.correction = seeded({}, model, call, 0.8e12, gauge), .gauge = gauge});
+    return choose(model, call, {.gauge = gauge, .host_rate = {0.8e12}});
   };
   EXPECT_EQ(first_plan().side, Side::cpu);
   gauge.emulated_flops_per_second = 4e12;
@@ -96,7 +95,7 @@ TEST(GamingCard, GivesItUpForCallsThatMeasureSlower) {
   for (int calls = 0; calls < 8; ++calls) {
     const Correction used = experience.correction();
     plan = choose(model, call, {.correction = used});
-    experience.observe(plan, used, native_seconds * (plan.method == Method::emulated ? 1.05 : 1));
+    experience.observe(plan, native_seconds * (plan.method == Method::emulated ? 1.05 : 1));
   }
   EXPECT_EQ(plan.method, Method::tiled);
 }

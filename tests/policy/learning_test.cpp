@@ -35,9 +35,9 @@ class Program {
     double total = 0;
     for (int i = 0; i < calls; ++i) {
       const Correction used = experience_.correction();
-      const Plan plan = experience_.with_retry(choose(model_, call_, {.correction = used}), used);
+      const Plan plan = experience_.with_retry(choose(model_, call_, {.correction = used}));
       const double seconds = plan.side == Side::cpu ? cpu : gpu;
-      experience_.observe(plan, used, seconds);
+      experience_.observe(plan, seconds);
       total += seconds;
     }
     return total / (calls * std::min(cpu, gpu));
@@ -53,6 +53,29 @@ class Program {
   Call call_ = gemm_call(64, 64, 64);
   Experience experience_;
 };
+
+Plan plan_of(Side side, Reason reason, double cpu, double gpu) {
+  return {.side = side,
+          .reason = reason,
+          .cpu_seconds = cpu,
+          .gpu_seconds = gpu,
+          .cpu = {cpu, 0, cpu, cpu},
+          .gpu = {gpu, 0, gpu, gpu},
+          .gpu_ceiling_seconds = gpu};
+}
+
+TEST(Experience, ASideThatIsSettlingIsJudgedByItsBestCall) {
+  const auto ratio_after = [](std::initializer_list<double> times) {
+    Experience experience;
+    for (const double seconds : times) {
+      experience.observe(plan_of(Side::gpu, Reason::faster, 1, 1.0 / 64), seconds / 64);
+    }
+    return experience.correction().gpu.front();
+  };
+  EXPECT_EQ(ratio_after({1, 3, 3}), 1);
+  EXPECT_EQ(ratio_after({3, 3, 3}), 3);
+  EXPECT_EQ(ratio_after({16, 1, 3, 3}), 3);
+}
 
 TEST(Experience, ABusyDeviceLosesTheWorkAndGetsItBack) {
   Program program(0.3);
@@ -100,11 +123,11 @@ TEST(Experience, LooksOnlyOnceAtAHostThatIsWellBehind) {
 TEST(Experience, TakesNoEarlyLookAtALongCall) {
   const auto side_after_ten = [](double gpu_seconds) {
     Experience experience;
-    const Plan plan{.side = Side::gpu, .cpu_seconds = 2 * gpu_seconds, .gpu_seconds = gpu_seconds};
+    const Plan plan = plan_of(Side::gpu, Reason::faster, 2 * gpu_seconds, gpu_seconds);
     for (int call = 0; call < 10; ++call) {
-      experience.observe(plan, {}, gpu_seconds);
+      experience.observe(plan, gpu_seconds);
     }
-    return experience.with_retry(plan, {}).side;
+    return experience.with_retry(plan).side;
   };
   EXPECT_EQ(side_after_ten(1e-3), Side::cpu);
   EXPECT_EQ(side_after_ten(1e-1), Side::gpu);
@@ -123,7 +146,7 @@ TEST(Experience, RetriesCostABoundedShareOfTheTime) {
     for (const Load load : {Load{}, Load{.cpu = 8}, Load{.gpu = 8}}) {
       Program program(ratio);
       program.run(500, load);
-      EXPECT_LT(program.run(2000, load), 1 + 1.5 * Experience::retry_share)
+      EXPECT_LT(program.run(2000, load), 1 + 1.5 * exploring_share)
           << "ratio " << ratio << ", load " << load.cpu << " " << load.gpu;
     }
   }
@@ -136,11 +159,11 @@ TEST(Experience, NeverRetriesASideThatIsFarBehind) {
 
 TEST(Experience, NeverRetriesAgainstAMode) {
   Experience experience;
-  const Plan plan{.reason = Reason::forced, .cpu_seconds = 1, .gpu_seconds = 1};
+  const Plan plan = choose(model_of(data_centre), gemm_call(300, 300, 300), {.mode = Mode::cpu});
   for (int call = 0; call < 100; ++call) {
-    experience.observe(plan, {}, 1);
+    experience.observe(plan, 1);
   }
-  EXPECT_EQ(experience.with_retry(plan, {}).side, Side::cpu);
+  EXPECT_EQ(experience.with_retry(plan).side, Side::cpu);
 }
 
 TEST(LearningKey, GroupsOnlySimilarCalls) {

@@ -78,9 +78,9 @@ class FallingBack : public ::testing::Test {
       plan = choose(model, call_, {.correction = used});
       const bool tries_polar = plan.method == Method::polar;
       const bool runs_gesvd = !tries_polar || polar_fails;
-      const double gpu_seconds =
-          (tries_polar ? *truth.gpu_seconds : 0) + (runs_gesvd ? truth.fall_back_seconds : 0);
-      experience_.observe(plan, used, plan.side == Side::cpu ? *truth.cpu_seconds : gpu_seconds,
+      const double gpu_seconds = (tries_polar ? *truth.gpu_seconds : 0) +
+                                 (runs_gesvd ? truth.fall_back.value().seconds : 0);
+      experience_.observe(plan, plan.side == Side::cpu ? *truth.cpu_seconds : gpu_seconds,
                           runs_gesvd ? Method::gesvd : Method::polar);
     }
     return plan;
@@ -94,7 +94,7 @@ TEST_F(FallingBack, LeadsToTheHostIfThatBeatsTheSlowMethod) {
   const Model model = model_with(dgesdd, 3, Method::gesvd, 8);
   EXPECT_EQ(run(model, 5, false).side, Side::gpu);
   EXPECT_EQ(run(model, 2, true).side, Side::cpu);
-  EXPECT_NEAR(experience_.correction().gpu.front(), 1, 1e-9) << "polar itself is no slower";
+  EXPECT_NEAR(experience_.correction().gpu.front().value(), 1, 1e-9) << "polar itself is no slower";
   EXPECT_EQ(run(model, 200, false).side, Side::gpu);
 }
 
@@ -166,7 +166,7 @@ TEST(Methods, OneThatIsUntriedSharesTheFirstsBadLuck) {
     const Correction used = experience.correction();
     const Plan plan = choose(model, call, {.correction = used});
     EXPECT_EQ(plan.method, Method::look_ahead);
-    experience.observe(plan, used, busy_seconds);
+    experience.observe(plan, busy_seconds);
   }
 }
 

@@ -29,15 +29,6 @@ class Released(CommandCase):
             self.assertEqual(set(report["crossovers"]), set(host["blas"]) & set(device["kernels"]))
         self.assertIn("dsyevd_values", report["crossovers"])
 
-    def test_the_profile_predicts_what_the_trace_says_that_it_did(self):
-        calls = [json.loads(line) for line in TRACE.read_text().splitlines()]
-        # Later calls of a kind were corrected by the earlier ones.
-        for call in (calls[2], calls[-1]):
-            sizes = [str(call[size]) for size in "mnk" if size in call]
-            now = self.json("explain", call["op"], *sizes, "--profile", self.with_host(1))
-            self.assertAlmostEqual(now["predicted_gpu"] / call["predicted_gpu"], 1, places=4)
-        self.assertEqual((now["side"], now["method"]), ("gpu", "polar"))
-
     def test_every_call_of_the_trace_is_counted(self):
         calls = [json.loads(line) for line in TRACE.read_text().splitlines()]
         summary = self.json("summary", TRACE)

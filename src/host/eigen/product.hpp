@@ -1,7 +1,7 @@
 #pragma once
 
 #include "routines/call.hpp"
-#include "system/workers.hpp"
+#include "system/parallel.hpp"
 
 #include <Eigen/Core>
 
@@ -54,7 +54,7 @@ inline int team_for(Index m, Index n, Index k, int threads) {
 template <class Body>
 void share(Index count, int team, const Body& body) {
   if (team > 1 && count > 1) {
-    return system::share_with_workers(count, team, std::cref(body));
+    return system::parallel_for(count, team, std::cref(body));
   }
   for (Index i = 0; i < count; ++i) {
     body(i);

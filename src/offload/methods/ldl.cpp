@@ -76,7 +76,7 @@ DeviceMatrix Ldl::load_l() {
   const Storage plain = bench_.scratch(n, n, call_.scalar);
   const Index count = std::ssize(steps_);
   with_scalar(call_.scalar, [&]<class T>(T zero) {
-    host::parallel_for(
+    host::for_each_part(
         count, Access{n, n}.elements() * sizeof(T), bench_.threads(), [&](Range turns) {
           for (Index turn = turns.begin; turn < turns.end; ++turn) {
             // Long columns alternate with short ones, so that the threads have equal shares.

@@ -62,7 +62,7 @@ void normalize(T* first, T* second, Index length) {
 double one_norm(const Call& call, int threads) {
   std::vector<double> sums(static_cast<std::size_t>(call.n));
   with_scalar(call.scalar, [&]<class T>(T /*type*/) {
-    host::parallel_for(call.n, accesses(call).a.elements() * sizeof(T), threads, [&](Range cols) {
+    host::for_each_part(call.n, accesses(call).a.elements() * sizeof(T), threads, [&](Range cols) {
       for (Index j = cols.begin; j < cols.end; ++j) {
         for (const T value : std::span(call.a.as<T>() + j * call.a.ld, call.n)) {
           sums[j] += std::abs(value);
@@ -170,7 +170,7 @@ class Eigensystem {
     const Storage found = bench_.fetch(matrix);
     with_scalar(matrix.scalar, [&]<class T>(T /*type*/) {
       const double bytes = Access{n_, n_}.elements() * sizeof(T);
-      host::parallel_for(std::ssize(columns_), bytes, bench_.threads(), [&](Range vectors) {
+      host::for_each_part(std::ssize(columns_), bytes, bench_.threads(), [&](Range vectors) {
         for (const Range cols : std::span(columns_).subspan(vectors.begin, vectors.size())) {
           T* first = found.as<T>() + cols.begin * found.ld;
           normalize(first, cols.size() == 2 ? first + found.ld : nullptr, n_);

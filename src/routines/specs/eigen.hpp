@@ -37,6 +37,10 @@ inline constexpr RoutineSpec syev{
                Trait::vectors_replace_input},
     .objection = no_objection,
     .flops = eigen_flops<27, 4>,
+    .cost =
+        {Cost{.host_share = 0.02, .host_passes = 130, .device_share = 0.6, .column_seconds = 13e-6},
+         Cost{
+             .host_share = 0.15, .host_passes = 130, .device_share = 0.15, .column_seconds = 9e-6}},
     .accesses = eigen_accesses,
     .work_space = syev_work,
     .trials = {Shapes::none(), Likeness::proportions, Fill::random, Fill::random,
@@ -67,6 +71,9 @@ inline constexpr RoutineSpec syevd{
                Trait::vectors_replace_input, Trait::divides_and_conquers},
     .objection = no_objection,
     .flops = eigen_flops<14, 4>,
+    .cost =
+        {Cost{.host_share = 0.3, .host_passes = 95, .device_share = 0.25, .column_seconds = 12e-6},
+         syev.cost.values_only},
     .accesses = eigen_accesses,
     .work_space = syevd_work,
     .trials = syev.trials,
@@ -131,6 +138,9 @@ inline constexpr RoutineSpec syevr{
     .traits = {Trait::eigenvalues, Trait::spectral, Trait::destroys_input, Trait::selects_values},
     .objection = syevr_objection,
     .flops = syevr_flops,
+    .cost =
+        {Cost{.host_share = 0.15, .host_passes = 110, .device_share = 0.2, .column_seconds = 12e-6},
+         syev.cost.values_only},
     .accesses = syevr_accesses,
     .work_space = syevr_work,
     .trials = {{"n"}, Likeness::proportions, Fill::random, Fill::random, Comparison::values},
@@ -172,6 +182,7 @@ inline constexpr RoutineSpec syevx{
     .traits = syevr.traits,
     .objection = syevr_objection,
     .flops = syevr_flops,
+    .cost = syevr.cost,
     .accesses = syevr_accesses,
     .work_space = syevx_work,
     .trials = syevr.trials,

@@ -31,6 +31,12 @@ inline constexpr RoutineSpec sygvd{
                Trait::vectors_replace_input, Trait::divides_and_conquers},
     .objection = form_objection,
     .flops = eigen_flops<21, 8>,
+    .cost =
+        {Cost{.host_share = 0.35, .host_passes = 90, .device_share = 0.3, .column_seconds = 16e-6},
+         Cost{.host_share = 0.25,
+              .host_passes = 110,
+              .device_share = 0.25,
+              .column_seconds = 11e-6}},
     .accesses = generalized_accesses<eigen_accesses>,
     .work_space = syevd_work,
     .trials = {Shapes::none(), Likeness::proportions, Fill::random, Fill::dominant,
@@ -49,6 +55,9 @@ inline constexpr RoutineSpec sygv{
     .traits = syev.traits,
     .objection = form_objection,
     .flops = eigen_flops<34, 8>,
+    .cost =
+        {Cost{.host_share = 0.02, .host_passes = 105, .device_share = 0.6, .column_seconds = 15e-6},
+         sygvd.cost.values_only},
     .accesses = generalized_accesses<eigen_accesses>,
     .work_space = syev_work,
     .trials = sygvd.trials,
@@ -97,6 +106,9 @@ inline constexpr RoutineSpec sygvx{
     .traits = syevx.traits,
     .objection = sygvx_objection,
     .flops = sygvx_flops,
+    .cost =
+        {Cost{.host_share = 0.25, .host_passes = 120, .device_share = 0.3, .column_seconds = 16e-6},
+         sygvd.cost.values_only},
     .accesses = generalized_accesses<syevr_accesses>,
     .work_space = syevx_work,
     .trials = {{"n"}, Likeness::proportions, Fill::random, Fill::dominant, Comparison::values},
@@ -117,6 +129,8 @@ inline constexpr RoutineSpec sygst{
     .traits = Traits::none(),
     .objection = form_objection,
     .flops = square_flops<3, 0>,
+    .cost =
+        Cost{.host_share = 0.6, .host_passes = 11, .device_share = 0.7, .column_seconds = 1.5e-6},
     .accesses = sygst_accesses,
     .work_space = no_work_space,
     .trials = by_proportions(Shapes::none(), Fill::dominant, Fill::dominant),

@@ -19,6 +19,11 @@ inline constexpr RoutineSpec sytrf{
     .traits = {Trait::indefinite, Trait::factors},
     .objection = no_objection,
     .flops = square_flops<1, 0>,
+    .cost = Cost{.host_share = 0.2,
+                 .host_passes = 20,
+                 .device_share = 0.3,
+                 .column_seconds = 35e-6,
+                 .device_growth = 1.05},
     .accesses = sytrf_accesses,
     .work_space = no_work_space,
     // Factors can be compared only where there is no choice of pivots.
@@ -40,6 +45,8 @@ inline constexpr RoutineSpec sytrs{
     .traits = {Trait::indefinite, Trait::solves},
     .objection = no_objection,
     .flops = square_flops<0, 2>,
+    .cost =
+        Cost{.host_share = 0.15, .host_passes = 20, .device_share = 0.3, .column_seconds = 2e-6},
     .accesses = sytrs_accesses,
     .work_space = no_work_space,
     .trials = by_proportions({"n", "k", one_column}, Fill::dominant),
@@ -61,6 +68,7 @@ inline constexpr RoutineSpec sysv{
     .traits = {Trait::indefinite, Trait::factors, Trait::solves},
     .objection = no_objection,
     .flops = square_flops<1, 2>,
+    .cost = sytrf.cost,
     .accesses = sysv_accesses,
     .work_space = no_work_space,
     .trials = {{"nk", "k"}, Likeness::system, Fill::random, Fill::random, Comparison::solution},
@@ -79,6 +87,8 @@ inline constexpr RoutineSpec sytri{
     .traits = {Trait::indefinite, Trait::inverts},
     .objection = no_objection,
     .flops = square_flops<2, 0>,
+    .cost =
+        Cost{.host_share = 0.1, .host_passes = 24, .device_share = 0.1, .column_seconds = 1.5e-6},
     .accesses = sytrf_accesses,
     .work_space = sytri_work,
     .trials = sytrf.trials,
@@ -97,9 +107,11 @@ inline constexpr RoutineSpec solve_symmetric{
     .exports = Exports::none,
     .sizes = std::string_view("nk"),
     .pipeline = Pipeline::decomposition,
-    .traits = {Trait::indefinite, Trait::factors, Trait::solves, Trait::discards_factors},
+    .traits = {Trait::indefinite, Trait::factors, Trait::solves},
     .objection = no_objection,
     .flops = square_flops<1, 2>,
+    .cost =
+        Cost{.host_share = 0.2, .host_passes = 30, .device_share = 0.35, .column_seconds = 2.4e-6},
     .accesses = solve_symmetric_accesses,
     .work_space = no_work_space,
     .trials = {sysv.trials.shapes, Likeness::system, Fill::random, Fill::random,
@@ -112,7 +124,6 @@ constexpr RoutineSpec hermitian_form(RoutineSpec spec, Routine routine, Names na
   spec.names = names;
   spec.traits = spec.traits.with(Trait::hermitian);
   if (spec.methods.contains(Method::bunch_kaufman)) {
-    spec.traits = spec.traits.with(Trait::new_kernel);
     spec.methods = {Method::bunch_kaufman_hermitian};
   }
   return spec;

@@ -23,6 +23,8 @@ inline constexpr RoutineSpec qrdc2{
     .traits = {Trait::linpack, Trait::pivots_columns},
     .objection = linpack_objection,
     .flops = geqrf_flops,
+    .cost =
+        Cost{.host_share = 0.02, .host_passes = 35, .device_share = 0.3, .column_seconds = 10e-6},
     .accesses = geqrf_accesses,
     .work_space = linpack_work,
     .trials =
@@ -50,6 +52,7 @@ inline constexpr RoutineSpec qrls{
     .traits = {Trait::linpack, Trait::pivots_columns, Trait::least_squares},
     .objection = linpack_objection,
     .flops = gels_flops,
+    .cost = qrdc2.cost,
     .accesses = qrls_accesses,
     .work_space = linpack_work,
     .trials = qrdc2.trials,

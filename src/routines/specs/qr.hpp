@@ -25,6 +25,8 @@ inline constexpr RoutineSpec geqrf{
     .traits = Traits::none(),
     .objection = no_objection,
     .flops = geqrf_flops,
+    .cost =
+        Cost{.host_share = 0.6, .host_passes = 26, .device_share = 0.5, .column_seconds = 4.5e-6},
     .accesses = geqrf_accesses,
     .work_space = column_of_work,
     .trials = {{"m", very_tall, "n"},
@@ -64,6 +66,8 @@ inline constexpr RoutineSpec orgqr{
     .traits = Traits::none(),
     .objection = orgqr_objection,
     .flops = orgqr_flops,
+    .cost =
+        Cost{.host_share = 0.6, .host_passes = 26, .device_share = 0.7, .column_seconds = 1.6e-6},
     .accesses = orgqr_accesses,
     .work_space = column_of_work,
     .trials =
@@ -103,6 +107,7 @@ inline constexpr RoutineSpec ormqr{
     .traits = {Trait::sided},
     .objection = ormqr_objection,
     .flops = ormqr_flops,
+    .cost = Cost{.host_share = 0.6, .host_passes = 12, .device_share = 0.7, .column_seconds = 2e-6},
     .accesses = ormqr_accesses,
     .work_space = ormqr_work,
     .trials = by_proportions({"n", "m", "mn", "mk"}, Fill::random),
@@ -136,6 +141,7 @@ inline constexpr RoutineSpec qr{
     .traits = {Trait::explicit_factors},
     .objection = no_objection,
     .flops = qr_flops,
+    .cost = Cost{.host_share = 0.6, .host_passes = 17, .device_share = 0.6, .column_seconds = 7e-6},
     .accesses = qr_accesses,
     .work_space = column_of_work,
     .trials = geqrf.trials,
@@ -170,9 +176,11 @@ inline constexpr RoutineSpec gels{
     .exports = Exports::fortran,
     .sizes = std::string_view("mnk"),
     .pipeline = Pipeline::decomposition,
-    .traits = {Trait::least_squares, Trait::needs_full_rank, Trait::destroys_input},
+    .traits = {Trait::least_squares, Trait::destroys_input},
     .objection = no_objection,
     .flops = gels_flops,
+    .cost =
+        Cost{.host_share = 0.6, .host_passes = 45, .device_share = 0.6, .column_seconds = 10e-6},
     .accesses = gels_accesses,
     .work_space = gels_work,
     .trials = {{"m", very_tall, "n"},

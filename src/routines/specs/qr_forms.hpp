@@ -34,6 +34,7 @@ inline constexpr RoutineSpec geqrt{
     .traits = Traits::none(),
     .objection = geqrt_objection,
     .flops = geqrf_flops,
+    .cost = Cost{.host_share = 0.6, .host_passes = 21, .device_share = 0.6, .column_seconds = 7e-6},
     .accesses = geqrt_accesses,
     .work_space = geqrt_work,
     .trials = geqrf.trials,
@@ -57,6 +58,8 @@ inline constexpr RoutineSpec geqp3{
     .traits = {Trait::pivots_columns},
     .objection = no_objection,
     .flops = geqrf_flops,
+    .cost =
+        Cost{.host_share = 0.15, .host_passes = 35, .device_share = 0.3, .column_seconds = 10e-6},
     .accesses = geqrf_accesses,
     .work_space = geqp3_work,
     .trials = geqrf.trials,
@@ -73,6 +76,8 @@ inline constexpr RoutineSpec pivoted_qr{
     .traits = {Trait::explicit_factors, Trait::pivots_columns},
     .objection = no_objection,
     .flops = qr_flops,
+    .cost =
+        Cost{.host_share = 0.25, .host_passes = 20, .device_share = 0.3, .column_seconds = 12e-6},
     .accesses = qr_accesses,
     .work_space = geqp3_work,
     .trials = geqrf.trials,

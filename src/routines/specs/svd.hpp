@@ -52,6 +52,12 @@ inline constexpr RoutineSpec gesdd{
     .traits = {Trait::singular_values, Trait::spectral, Trait::destroys_input},
     .objection = no_objection,
     .flops = svd_flops,
+    .cost =
+        {Cost{.host_share = 0.35, .host_passes = 85, .device_share = 0.4, .column_seconds = 40e-6},
+         Cost{.host_share = 0.15,
+              .host_passes = 120,
+              .device_share = 0.15,
+              .column_seconds = 38e-6}},
     .accesses = svd_accesses,
     .work_space = gesdd_work,
     .trials = {{"m", very_tall, "n"},
@@ -80,6 +86,9 @@ inline constexpr RoutineSpec gesvd{
     .traits = {Trait::singular_values, Trait::spectral, Trait::destroys_input},
     .objection = no_objection,
     .flops = svd_flops,
+    .cost =
+        {Cost{.host_share = 0.03, .host_passes = 100, .device_share = 0.4, .column_seconds = 40e-6},
+         gesdd.cost.values_only},
     .accesses = svd_accesses,
     .work_space = gesvd_work,
     .trials = gesdd.trials,
@@ -114,6 +123,8 @@ inline constexpr RoutineSpec gelsd{
     .traits = {Trait::least_squares, Trait::singular_values, Trait::destroys_input},
     .objection = gelsd_objection,
     .flops = gelsd_flops,
+    .cost =
+        Cost{.host_share = 0.2, .host_passes = 200, .device_share = 0.2, .column_seconds = 38e-6},
     .accesses = gelsd_accesses,
     .work_space = gelsd_work,
     .trials = {{"m", very_tall, "n"},

@@ -20,6 +20,8 @@ inline constexpr RoutineSpec trmm{
     .traits = {Trait::sided},
     .objection = no_objection,
     .flops = sided_flops<1>,
+    .cost =
+        Cost{.host_share = 1, .host_passes = 1.1, .device_share = 0.8, .column_seconds = 0.6e-6},
     .accesses = trmm_accesses,
     .work_space = no_work_space,
     .trials = by_proportions({"m", "n"}, Fill::dominant),
@@ -33,9 +35,11 @@ inline constexpr RoutineSpec trsm{
     .exports = Exports::fortran_and_cblas,
     .sizes = std::string_view("mn"),
     .pipeline = Pipeline::panels,
-    .traits = {Trait::sided, Trait::substitutes},
+    .traits = {Trait::sided},
     .objection = no_objection,
     .flops = sided_flops<1>,
+    .cost =
+        Cost{.host_share = 1, .host_passes = 1.8, .device_share = 0.8, .column_seconds = 0.6e-6},
     .accesses = trmm_accesses,
     .work_space = no_work_space,
     .trials = trmm.trials,
@@ -60,6 +64,7 @@ inline constexpr RoutineSpec trtrs{
     .traits = {Trait::solves},
     .objection = no_objection,
     .flops = square_flops<0, 1>,
+    .cost = trsm.cost,
     .accesses = triangular_solve_accesses,
     .work_space = no_work_space,
     .trials = by_proportions({"n", "k", one_column}, Fill::dominant),
@@ -76,6 +81,8 @@ inline constexpr RoutineSpec trtri{
     .traits = {Trait::inverts},
     .objection = no_objection,
     .flops = square_flops<1, 0>,
+    .cost =
+        Cost{.host_share = 0.6, .host_passes = 10, .device_share = 0.25, .column_seconds = 1.2e-6},
     .accesses = overwrites_triangle,
     .work_space = no_work_space,
     .trials = by_proportions({upper_triangle}, Fill::dominant),
