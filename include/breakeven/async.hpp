@@ -6,15 +6,19 @@
 
 #include <memory>
 
-// Calls that run behind the caller, so that one's transfers overlap another's kernels. A call, of
-// any kind, waits for the earlier asynchronous ones that write what it uses or read what it writes.
+// Asynchronous calls run on the library's own threads, so that one call's transfers overlap
+// another's kernels. Every operation, asynchronous or not, first waits for the earlier asynchronous
+// calls that write memory which it uses, or read memory which it writes. That holds across threads
+// and Contexts.
 namespace breakeven {
 
 namespace detail {
 struct Task;
 }
 
-/// The end of an asynchronous call. Destroying it waits for that, and drops any error.
+/// A handle to the result of an asynchronous call. Destroying it or assigning to it blocks until
+/// that call has ended, and discards any error. A future that was default-constructed or moved from
+/// is empty.
 class BREAKEVEN_API Future {
  public:
   Future() = default;
@@ -23,12 +27,18 @@ class BREAKEVEN_API Future {
   Future& operator=(Future&& other) noexcept;
   ~Future();
 
-  /// Whether wait() would return at once.
+  /// Returns whether wait() would return at once, which it does for an empty future.
   [[nodiscard]] bool ready() const;
+  /// Blocks until the call has ended. It does not throw the call's error; get() does.
   void wait() const;
 
-  /// Waits, and throws whatever the call threw. A call whose input was to come from one that failed
-  /// throws the same error, unless that one's future had been consulted before it was made.
+  /// Blocks until the call has ended, and returns its Decision or throws what it threw. It may be
+  /// called again. Throws InvalidArgument if the future is empty, and Error in the child of a fork
+  /// that happened before the call ended.
+  ///
+  /// A call that reads the output of a failed one does not run, and fails with the same error. That
+  /// no longer applies to calls made after get() was called on the failed one, its future was
+  /// destroyed, or another call overwrote that output.
   Decision get();
 
  private:
@@ -68,8 +78,12 @@ template <class A>
 using ElementOf = std::remove_pointer_t<decltype(Lasting<A>::view(std::declval<A&>()).data())>;
 }  // namespace detail
 
-/// As gemm. The operands are views, resident matrices or Eigen matrices, and must stay valid until
-/// the future is ready; a temporary matrix does not compile.
+/// Queues a gemm and returns its future, blocking first if 1000 calls are pending. Future::get()
+/// throws the call's errors, InvalidArgument included. The call may outlive the Context.
+///
+/// The operands are views, resident matrices or Eigen matrices. Until the future is ready they must
+/// stay valid, and the program must not itself change an input or touch the output. A temporary
+/// matrix does not compile, but a block or transpose of one does, and dangles.
 template <detail::LastingOperand A, detail::LastingOperand B, detail::LastingOperand C>
 [[nodiscard]] Future gemm_async(Context& ctx, detail::ElementOf<C> alpha, A&& a, B&& b,
                                 detail::ElementOf<C> beta, C&& c, const GemmOptions& options = {}) {
@@ -80,7 +94,7 @@ template <detail::LastingOperand A, detail::LastingOperand B, detail::LastingOpe
                             detail::Lasting<C>::view(c), options);
 }
 
-/// As solve, likewise.
+/// Queues a solve of a x = b and returns its future, on the same terms as gemm_async.
 template <detail::LastingOperand A, detail::LastingOperand B, detail::LastingOperand X>
 [[nodiscard]] Future solve_async(Context& ctx, A&& a, B&& b, X&& x,
                                  const SolveOptions& options = {}) {

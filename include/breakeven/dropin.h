@@ -19,59 +19,73 @@
 extern "C" {
 #endif
 
-/* A function that fails returns one of these, and changes nothing. Later releases may add more;
- * all are negative. */
+/* A function that fails returns one of these and changes nothing; breakeven_last_error() says why.
+ * Later releases may add more; all are negative. */
 enum {
-  BREAKEVEN_ERROR_ARGUMENT = -1,
+  BREAKEVEN_ERROR_ARGUMENT = -1,   /* A mode, format, pointer or size is not valid. */
   BREAKEVEN_ERROR_NOT_LOADED = -2, /* The drop-in cannot open its core. */
   BREAKEVEN_ERROR_FAILED = -3      /* Memory or another resource has run out. */
 };
 
+/* Where calls run: on the side that is predicted to be faster, always on the CPU, or on the GPU
+ * whenever it can run them correctly. */
 enum { BREAKEVEN_MODE_AUTO = 0, BREAKEVEN_MODE_CPU = 1, BREAKEVEN_MODE_GPU = 2 };
 
+/* The formats of breakeven_get_report(). */
 enum { BREAKEVEN_FORMAT_TEXT = 0, BREAKEVEN_FORMAT_JSON = 1 };
 
-/* Later releases add fields only at the end. */
+/* The totals since the process began, or since breakeven_reset_statistics(). A call counts for the
+ * side that produced its result. Later releases add fields only at the end. */
 typedef struct breakeven_statistics {
   int64_t cpu_calls;
-  int64_t gpu_calls;    /* With those that both sides worked on. */
-  int64_t redone_calls; /* Those in which the CPU redid the GPU's work. */
+  int64_t gpu_calls;    /* This includes calls that both sides worked on. */
+  int64_t redone_calls; /* The calls in which the CPU redid the GPU's work. */
   double cpu_seconds;
   double gpu_seconds;
-  double saved_seconds;   /* Of GPU calls that have a predicted CPU time: that, less their own. */
-  int64_t uploaded_bytes; /* On the devices in use, start-up and calibration included. */
+  /* The predicted CPU time less the measured time, summed over GPU calls that have a prediction. */
+  double saved_seconds;
+  /* These two count the traffic of the devices in use, start-up and calibration included. */
+  int64_t uploaded_bytes;
   int64_t downloaded_bytes;
-  int64_t device_bytes; /* What the pools hold now, in use or cached. */
+  /* These two give what the pools hold now, in use or cached. */
+  int64_t device_bytes;
   int64_t pinned_bytes;
-  /* 0 if calls that could only run on the CPU are left out: see breakeven_reset_statistics. */
+  /* It is 0 if calls that could only run on the CPU are left out of the counts. See
+   * breakeven_reset_statistics(). */
   int64_t counts_every_call;
 } breakeven_statistics;
 
-/* Overrides the variable BREAKEVEN_MODE for calls that begin after this, on every thread. Returns
- * 0. The child of a fork keeps the mode. */
+/* Overrides the variable BREAKEVEN_MODE for calls that begin after this, on every thread. `mode`
+ * is one of the BREAKEVEN_MODE_ constants. Returns 0, or a negative error. The child of a fork
+ * keeps the mode. */
 BREAKEVEN_C_API int breakeven_set_mode(int mode);
 
-/* Returns the mode in force. */
+/* Returns the BREAKEVEN_MODE_ constant that is in force, or a negative error. */
 BREAKEVEN_C_API int breakeven_get_mode(void);
 
-/* Writes the report on each BLAS that the program has called, or before any call, has loaded. It
- * neither calibrates nor starts the GPU.
+/* Writes a report on each BLAS that the program has called, or before the first call, on each that
+ * it has loaded. `format` is one of the BREAKEVEN_FORMAT_ constants. It neither calibrates nor
+ * starts the GPU.
  *
  * As snprintf does, it writes at most `size` bytes with the final null, and returns the length of
- * the whole text without it. `buffer` may be null if `size` is 0. */
+ * the whole text without it, or a negative error. `buffer` may be null if `size` is 0. */
 BREAKEVEN_C_API int breakeven_get_report(int format, char* buffer, size_t size);
 
-/* Fills in the totals, and returns the number of bytes that it knows. `size` is the size of the
- * caller's struct; any fields past those bytes are set to zero. */
+/* Fills in `statistics`, which must not be null; `size` is the sizeof the caller's struct. Returns
+ * the number of bytes that it filled in, or a negative error. If the caller's struct is from a
+ * later release, the fields past those bytes are set to zero. */
 BREAKEVEN_C_API int breakeven_get_statistics(breakeven_statistics* statistics, size_t size);
 
-/* Writes the totals, and the calls and times of each routine, as breakeven_get_report does. */
+/* Writes the totals, and the calls and times of each routine, as JSON. The buffer and the result
+ * follow the rules of breakeven_get_report(). */
 BREAKEVEN_C_API int breakeven_get_statistics_json(char* buffer, size_t size);
 
-/* Sets the counts to zero, and has every later call counted, however small. Returns 0. */
+/* Sets the counts to zero, and has every later call counted, however small. Returns 0, or a
+ * negative error. */
 BREAKEVEN_C_API int breakeven_reset_statistics(void);
 
-/* Why this thread's last failure happened; empty if there was none. Good until its next one. */
+/* Returns the message of this thread's last failure, or an empty string if there was none. The
+ * library owns the text, which is good until the thread fails again or ends. */
 BREAKEVEN_C_API const char* breakeven_last_error(void);
 
 #ifdef __cplusplus

@@ -7,9 +7,10 @@
 #include <breakeven/eigen/routines.hpp>
 #include <breakeven/eigen/spectra.hpp>
 
-// Products and solves that return Eigen matrices. A Matrix, Map, Ref, block, transpose or adjoint
-// is read in place; any other expression is evaluated once. The `_into` forms write to a matrix
-// that has its size already. With no Context, they use default_context().
+// Products and solves on Eigen operands, which must all have one scalar type. A Matrix, Map, Ref,
+// block, transpose or adjoint is read in place; any other expression is evaluated once. The `_into`
+// forms write to a matrix that already has its size and does not overlap an input. context.hpp
+// states what all operations have in common.
 namespace breakeven {
 namespace detail {
 
@@ -22,12 +23,15 @@ concept EigenOperand = requires(const E& e) {
 
 }  // namespace detail
 
+/// Computes c = a b, as gemm does.
 template <detail::EigenMatrix A, detail::EigenMatrix B, detail::EigenMatrix C>
 Decision multiply_into(Context& ctx, const A& a, const B& b, C&& c,
                        const GemmOptions& options = {}) {
   return gemm(ctx, 1, a, b, 0, c, options);
 }
 
+/// These two compute c = a b where one factor is a selfadjointView, as hemm does. They read only
+/// the view's triangle, and ignore `options.split`.
 template <class A, unsigned Part, detail::EigenMatrix B, detail::EigenMatrix C>
 Decision multiply_into(Context& ctx, const Eigen::SelfAdjointView<A, Part>& a, const B& b, C&& c,
                        const GemmOptions& options = {}) {
@@ -42,13 +46,15 @@ Decision multiply_into(Context& ctx, const A& a, const Eigen::SelfAdjointView<B,
               {detail::triangle_of<Part>, From::right, options.mode});
 }
 
+/// Solves a x = b, as solve does for views, and throws the same errors.
 template <detail::EigenMatrix A, detail::EigenMatrix B, detail::EigenMatrix X>
 Decision solve_into(Context& ctx, const A& a, const B& b, X&& x, const SolveOptions& options = {}) {
   return solve(ctx, detail::Borrowed(a).view(), detail::Borrowed(b).view(), view(x), options);
 }
 
-/// Tries Cholesky on the view's triangle. An indefinite matrix is then filled out and solved by
-/// LU. If `options` name another structure than the general one, only that is tried.
+/// Solves a x = b for a selfadjointView, whose triangle overrides `options.triangle`. It tries
+/// Cholesky first. If a is not positive definite, it solves a full copy by LU and returns that
+/// call's Decision. If `options` names a structure other than the general one, only that is tried.
 template <class A, unsigned Part, detail::EigenMatrix B, detail::EigenMatrix X>
 Decision solve_into(Context& ctx, const Eigen::SelfAdjointView<A, Part>& a, const B& b, X&& x,
                     const SolveOptions& options = {}) {
@@ -67,6 +73,7 @@ Decision solve_into(Context& ctx, const Eigen::SelfAdjointView<A, Part>& a, cons
   return solve(ctx, view(full), given.view(), view(x), options);
 }
 
+/// Returns a b, as multiply_into computes it. The result is a vector if b is one at compile time.
 template <detail::EigenOperand A, detail::EigenOperand B>
 [[nodiscard]] detail::ResultFor<B> multiply(Context& ctx, const A& a, const B& b,
                                             const GemmOptions& options = {}) {
@@ -76,6 +83,8 @@ template <detail::EigenOperand A, detail::EigenOperand B>
   return product;
 }
 
+/// Returns the x with a x = b, as solve_into computes it. It is a vector if b is one at compile
+/// time.
 template <detail::EigenOperand A, detail::EigenMatrix B>
 [[nodiscard]] detail::ResultFor<B> solve(Context& ctx, const A& a, const B& b,
                                          const SolveOptions& options = {}) {
@@ -84,6 +93,8 @@ template <detail::EigenOperand A, detail::EigenMatrix B>
   solve_into(ctx, a, b, x, options);
   return x;
 }
+
+// The remaining overloads are those above, on default_context().
 
 template <detail::EigenOperand A, detail::EigenOperand B>
 [[nodiscard]] detail::ResultFor<B> multiply(const A& a, const B& b,

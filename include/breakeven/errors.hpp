@@ -8,7 +8,8 @@
 
 namespace breakeven {
 
-/// The base of every error that the library throws.
+/// The base of the library's own errors. Standard exceptions, such as std::bad_alloc when ordinary
+/// host memory runs out, are passed on as they are.
 class BREAKEVEN_API Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -20,31 +21,33 @@ class BREAKEVEN_API InvalidArgument : public Error {
   using Error::Error;
 };
 
-/// A matrix cannot be factored or inverted.
+/// A matrix cannot be factored or inverted. The derived type says why.
 class BREAKEVEN_API FactorizationError : public Error {
  public:
   FactorizationError(const std::string& message, std::int64_t index)
       : Error(message), index_(index) {}
 
-  /// The diagonal position at fault, counted from zero: LAPACK's `info` less one.
+  /// Returns the position at fault, counted from zero. For a pivot or a minor, that is LAPACK's
+  /// `info` less one.
   [[nodiscard]] std::int64_t index() const noexcept { return index_; }
 
  private:
   std::int64_t index_;
 };
 
-/// The pivot at index() is exactly zero.
+/// A matrix is singular: the pivot at index() is exactly zero.
 class BREAKEVEN_API SingularMatrix : public FactorizationError {
  public:
   using FactorizationError::FactorizationError;
 };
 
-/// The same for one item of a batch.
+/// An item of a batch is singular. index() is the position of the zero pivot within that item.
 class BREAKEVEN_API SingularInBatch : public SingularMatrix {
  public:
   SingularInBatch(const std::string& message, std::int64_t item, std::int64_t index)
       : SingularMatrix(message, index), item_(item) {}
 
+  /// Returns the first singular item, counted from zero.
   [[nodiscard]] std::int64_t item() const noexcept { return item_; }
 
  private:
@@ -57,31 +60,34 @@ class BREAKEVEN_API NotPositiveDefinite : public FactorizationError {
   using FactorizationError::FactorizationError;
 };
 
-/// The same for one item of a batch.
+/// An item of a batch is not positive definite. index() is the position within that item.
 class BREAKEVEN_API NotPositiveDefiniteInBatch : public NotPositiveDefinite {
  public:
   NotPositiveDefiniteInBatch(const std::string& message, std::int64_t item, std::int64_t index)
       : NotPositiveDefinite(message, index), item_(item) {}
 
+  /// Returns the first item that is not positive definite, counted from zero.
   [[nodiscard]] std::int64_t item() const noexcept { return item_; }
 
  private:
   std::int64_t item_;
 };
 
-/// The column (of a wide matrix, the row) at index() is a combination of those before it.
+/// The matrix given to least_squares lacks full rank: its column (of a wide matrix, its row) at
+/// index() is a combination of those before it.
 class BREAKEVEN_API RankDeficient : public FactorizationError {
  public:
   using FactorizationError::FactorizationError;
 };
 
-/// A decomposition was given a NaN or an infinity.
+/// A decomposition, or a solve with the symmetric or Hermitian structure, was given a NaN or an
+/// infinity.
 class BREAKEVEN_API NonFiniteInput : public Error {
  public:
   using Error::Error;
 };
 
-/// An eigensolver or an SVD ran out of iterations, on the host too.
+/// An eigensolver or an SVD ran out of iterations on the host, which retries the device's failures.
 class BREAKEVEN_API NoConvergence : public Error {
  public:
   using Error::Error;
@@ -100,8 +106,8 @@ class BREAKEVEN_API ProfileError : public Error {
   using Error::Error;
 };
 
-/// The device failed or is absent. Operations finish on the host instead, unless an operand is in
-/// device memory alone.
+/// The device failed or is absent. The buffers and transfers of transfer.hpp throw this. An
+/// operation finishes on the host instead, unless an operand is in device memory alone.
 class BREAKEVEN_API DeviceError : public Error {
  public:
   using Error::Error;

@@ -12,6 +12,7 @@ enum class From : char { left = 'L', right = 'R' };
 /// Whether a triangular matrix has the diagonal that is stored, or ones.
 enum class Diagonal : char { stored = 'N', unit = 'U' };
 
+/// Whether a matrix is used as it is, transposed, or transposed and conjugated.
 enum class Transpose : char { none = 'N', transpose = 'T', adjoint = 'C' };
 
 }  // namespace breakeven

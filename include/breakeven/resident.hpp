@@ -8,13 +8,14 @@
 
 namespace breakeven {
 
+/// The options for making a Resident.
 struct ResidentOptions {
-  /// Every result reaches the host before its call returns, so that losing the device loses
-  /// nothing.
+  /// If set, every result reaches the host before its call returns, so that losing the device loses
+  /// nothing. The next call on the device then uploads that result again.
   bool write_through = false;
 };
 
-/// Which sides have a valid copy. Neither has if the matrix is lost.
+/// Says which sides have a valid copy of a Resident. If neither has, the matrix is lost.
 struct Copies {
   bool host = false;
   bool device = false;
@@ -31,26 +32,36 @@ BREAKEVEN_API Copies copies_of(const Residence* residence);
 BREAKEVEN_API void copy(Context* ctx, Operand from, Operand to);
 }  // namespace detail
 
-/// Copies between any two views of one shape: within a device if the source is there, and both are
-/// resident or in its memory and have one order; otherwise on the host.
+/// Copies `from` to `to`, and blocks until that is done. Throws InvalidArgument if their shapes
+/// differ or they overlap, and DataLost if it needs a matrix that is lost.
+///
+/// The copy is made within a device if the source is there and not conjugated, both views are
+/// resident or in device memory and have the same order, and `to` is not written through. Otherwise
+/// it goes through the host.
 template <Scalar T>
 void copy(Context& ctx, InputView<T> from, MatrixView<T> to) {
   detail::copy(&ctx, from, to);
 }
 
-/// A matrix that knows where its valid copies are, and moves only when a call or the program needs
-/// it elsewhere. Pass it, or any view of it, to an operation. `T` is const for one that is only
-/// read.
+/// A matrix that knows which sides have a valid copy of it, and moves only when a call or the
+/// program needs it elsewhere. Pass it, or any view of it, to an operation; its views are valid
+/// only while it lives. `T` is const for a matrix that is only read.
+///
+/// Reach its elements through read() or write(), since data() and operator() throw. Those two,
+/// invalidate(), evict() and the destructor first wait for the asynchronous calls that conflict
+/// with them.
 template <class T>
 class Resident : public MatrixView<T> {
  public:
   using Value = std::remove_const_t<T>;
 
-  /// A column-major matrix of zeros, which it owns.
+  /// Makes a column-major matrix of zeros, which it owns. Throws InvalidArgument if a size is
+  /// negative or too large to address.
   Resident(Index rows, Index cols, const ResidentOptions& options = {})
       : Resident(col_major(static_cast<T*>(nullptr), rows, cols), false, options) {}
 
-  /// One that owns a copy of a matrix on the host.
+  /// Returns a column-major matrix that owns a copy of `source`. Throws InvalidArgument unless the
+  /// source is resident, or is host memory that names no stream.
   [[nodiscard]] static Resident copy_of(InputView<Value> source,
                                         const ResidentOptions& options = {}) {
     Resident result(source.rows(), source.cols(), options);
@@ -58,8 +69,9 @@ class Resident : public MatrixView<T> {
     return result;
   }
 
-  /// One whose host copy is `memory`, which must outlive it. Until it is destroyed, that memory is
-  /// up to date only after read() or write().
+  /// Returns a matrix whose host copy is `memory`, which must outlive it. That memory is sure to be
+  /// up to date only after read(), write() or evict(), and once the matrix is destroyed. Throws
+  /// InvalidArgument if `memory` is resident or on a device, or has a step or a stream.
   [[nodiscard]] static Resident borrowing(MatrixView<T> memory,
                                           const ResidentOptions& options = {}) {
     return {memory, true, options};
@@ -75,21 +87,30 @@ class Resident : public MatrixView<T> {
     return *this;
   }
 
+  /// Brings a borrowed matrix's memory up to date. It cannot report that the matrix was lost, so
+  /// call read() first if you rely on the result.
   ~Resident() { detail::touch(owner_.get(), detail::Touch::release); }
 
-  /// The elements, on the host. They are good until a call writes the matrix. Throws DataLost.
+  /// Returns a view of the elements on the host, and blocks to download them if need be. The view
+  /// is good until a call writes the matrix. Throws DataLost if the only copy was on a device that
+  /// failed.
   [[nodiscard]] MatrixView<const Value> read() const { return on_host(detail::Touch::read); }
 
-  /// The same for changing them, until the next call that takes the matrix.
+  /// As read(), but the elements may be changed, so the device's copy is no longer valid. The view
+  /// is good until the next call that takes the matrix.
   [[nodiscard]] MatrixView<T> write() { return on_host(detail::Touch::write); }
 
-  /// Says that the host's memory counts from now on, whatever the device has. If a call has written
-  /// the matrix, do this before you set that memory: until then an eviction may overwrite it.
+  /// Declares the host's memory to be the only valid copy, without downloading anything. This also
+  /// makes a lost matrix usable again. If a call has written the matrix, invalidate it before you
+  /// set that memory yourself: until then an eviction may overwrite it.
   void invalidate() { detail::touch(owner_.get(), detail::Touch::invalidate); }
 
-  /// Brings it to the host and frees its device memory. Throws DataLost.
+  /// Downloads the matrix if need be, and returns its device memory to the pool. Throws DataLost if
+  /// the download fails.
   void evict() { detail::touch(owner_.get(), detail::Touch::evict); }
 
+  /// Returns which sides have a valid copy now. It moves nothing, and does not wait for
+  /// asynchronous calls to end.
   [[nodiscard]] Copies copies() const { return detail::copies_of(owner_.get()); }
 
  private:

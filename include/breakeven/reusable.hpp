@@ -7,17 +7,21 @@
 #include <functional>
 #include <vector>
 
-// Factor once, solve many times. The factors are resident, and written through, so they outlast the
-// device. The Context must outlive these. Any number of threads may solve at once.
+// Factorizations that are made once and used for many solves, each of which is routed on its own.
+// The factors are resident and written through, so they survive the loss of the device. The Context
+// must outlive a factorization, and must not be moved from meanwhile. Any number of threads may
+// solve at once. context.hpp states what all operations have in common.
 namespace breakeven {
 
-/// The determinant is sign * exp(log_abs). A complex sign has magnitude 1.
+/// A determinant in a form that does not overflow: it equals sign * exp(log_abs). A complex sign
+/// has magnitude 1.
 template <Scalar T>
 struct LogDeterminant {
   T sign = 1;
   Real<T> log_abs = 0;
 };
 
+/// The options of Cholesky's solves.
 struct CholeskySolveOptions {
   std::optional<Mode> mode{};
 };
@@ -44,10 +48,13 @@ LogDeterminant<T> log_diagonal(MatrixView<const T> matrix) {
 }
 }  // namespace detail
 
-/// P L U of a square matrix, which is not changed. Throws SingularMatrix.
+/// The factorization a = P L U of a square matrix. It owns its factors, and can be moved but not
+/// copied.
 template <Scalar T>
 class Lu {
  public:
+  /// Factors a copy of a, which is not changed and need not outlive this. Throws InvalidArgument if
+  /// a is not square, and SingularMatrix if a pivot is exactly zero.
   Lu(Context& ctx, InputView<T> a, const LuOptions& options = {})
       : ctx_(&ctx),
         factors_(a.rows(), a.cols(), {.write_through = true}),
@@ -55,21 +62,24 @@ class Lu {
         pivots_(static_cast<std::size_t>(a.rows())),
         decision_(getrf<T>(ctx, factors_, pivots_, options)) {}
 
-  /// How the factoring was routed.
+  /// Returns how the factoring was routed.
   [[nodiscard]] const Decision& decision() const { return decision_; }
 
-  /// x = a⁻¹ b.
+  /// Computes x = a⁻¹ b, or the same with the transpose or adjoint of a if `options` says so. b has
+  /// as many rows as a, and is not changed. x has the shape of b, and must not overlap it.
   // NOLINTNEXTLINE(modernize-use-nodiscard)
   Decision solve(InputView<T> b, MatrixView<T> x, const LuSolveOptions& options = {}) const {
     detail::copy_right_sides(*ctx_, factors_, b, x);
     return solve_in_place(x, options);
   }
 
+  /// As solve(), but the solution replaces b.
   // NOLINTNEXTLINE(modernize-use-nodiscard)
   Decision solve_in_place(MatrixView<T> b, const LuSolveOptions& options = {}) const {
     return getrs<T>(*ctx_, factors_, pivots_, b, options);
   }
 
+  /// Returns the determinant of a, which it computes on the host from the factors.
   [[nodiscard]] LogDeterminant<T> log_determinant() const {
     LogDeterminant<T> result = detail::log_diagonal<T>(factors_.read());
     for (Index i = 0; i < factors_.rows(); ++i) {
@@ -78,7 +88,8 @@ class Lu {
     return result;
   }
 
-  /// The 1-norm condition number: a lower bound that is seldom off by more than a factor of 3.
+  /// Estimates the condition number of a in the 1-norm, from at most 12 solves each time it is
+  /// called. The result is a lower bound that is seldom off by more than a factor of 3.
   [[nodiscard]] double condition() const {
     const Index n = factors_.rows();
     return norm_ * detail::estimate_inverse_norm(
@@ -96,10 +107,13 @@ class Lu {
   Decision decision_;
 };
 
-/// The same for one triangle of a positive definite matrix. Throws NotPositiveDefinite.
+/// The Cholesky factorization of a symmetric or Hermitian positive definite matrix. It owns its
+/// factor, and can be moved but not copied.
 template <Scalar T>
 class Cholesky {
  public:
+  /// Factors a copy of one triangle of a, which is not changed and need not outlive this. Throws
+  /// InvalidArgument if a is not square, and NotPositiveDefinite if it is not positive definite.
   Cholesky(Context& ctx, InputView<T> a, const CholeskyOptions& options = {})
       : ctx_(&ctx),
         triangle_(options.triangle),
@@ -107,23 +121,29 @@ class Cholesky {
         norm_(detail::copy_for_factoring(ctx, a, triangle_, factor_)),
         decision_(potrf<T>(ctx, factor_, options)) {}
 
+  /// Returns how the factoring was routed.
   [[nodiscard]] const Decision& decision() const { return decision_; }
 
+  /// Computes x = a⁻¹ b. b has as many rows as a, and is not changed. x has the shape of b, and
+  /// must not overlap it.
   // NOLINTNEXTLINE(modernize-use-nodiscard)
   Decision solve(InputView<T> b, MatrixView<T> x, const CholeskySolveOptions& options = {}) const {
     detail::copy_right_sides(*ctx_, factor_, b, x);
     return solve_in_place(x, options);
   }
 
+  /// As solve(), but the solution replaces b.
   // NOLINTNEXTLINE(modernize-use-nodiscard)
   Decision solve_in_place(MatrixView<T> b, const CholeskySolveOptions& options = {}) const {
     return potrs<T>(*ctx_, factor_, b, {triangle_, options.mode});
   }
 
+  /// Returns the determinant of a, whose sign is always 1.
   [[nodiscard]] LogDeterminant<T> log_determinant() const {
     return {1, 2 * detail::log_diagonal<T>(factor_.read()).log_abs};
   }
 
+  /// Estimates the condition number of a in the 1-norm, as Lu::condition() does.
   [[nodiscard]] double condition() const {
     const Index n = factor_.rows();
     return norm_ * detail::estimate_inverse_norm(

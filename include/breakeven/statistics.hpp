@@ -7,29 +7,33 @@
 
 namespace breakeven {
 
+/// One request that a pool has served.
 struct AllocationRecord {
-  std::string tag{};
-  std::size_t bytes = 0;
-  bool reused = false;  ///< It came from the cache, not from the driver.
+  std::string tag{};      ///< What the memory was for, such as the tag of a Buffer.
+  std::size_t bytes = 0;  ///< The size that was asked for, before any rounding up.
+  bool reused = false;    ///< Whether it came from the pool's cache, not from the driver.
 };
 
+/// The state and the totals of one pool of pinned or device memory.
 struct PoolStatistics {
   std::size_t budget_bytes = 0;
   std::size_t in_use_bytes = 0;
-  std::size_t cached_bytes = 0;
-  std::size_t peak_bytes = 0;  ///< The most that was ever in use and cached together.
-  std::uint64_t requests = 0;
-  std::uint64_t reuses = 0;
+  std::size_t cached_bytes = 0;  ///< Memory that was given back, and is kept for reuse.
+  std::size_t peak_bytes = 0;    ///< The most that was ever in use and cached together.
+  std::uint64_t requests = 0;    ///< The requests that were served.
+  std::uint64_t reuses = 0;      ///< Those of them that were served from the cache.
   /// The latest 64 allocations, oldest first.
   std::vector<AllocationRecord> log{};
 };
 
+/// The totals of the transfers that were started in one direction.
 struct TrafficStatistics {
-  std::uint64_t staged_bytes = 0;
-  std::uint64_t direct_bytes = 0;  ///< Of pinned memory, which needs no staging.
-  std::uint64_t chunks = 0;
+  std::uint64_t staged_bytes = 0;  ///< Bytes that went through the pinned staging buffers.
+  std::uint64_t direct_bytes = 0;  ///< Bytes of pinned memory that needed no staging.
+  std::uint64_t chunks = 0;        ///< The pieces into which the staged bytes were cut.
 };
 
+/// A snapshot of one device's traffic and pools, as transfer_statistics() returns it.
 struct TransferStatistics {
   TrafficStatistics uploads{};
   TrafficStatistics downloads{};

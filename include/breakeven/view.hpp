@@ -12,18 +12,23 @@
 
 namespace breakeven {
 
+/// The type of sizes, strides, indices and pivots.
 using Index = std::int64_t;
 
+/// The element types that the library computes with.
 template <class T>
 concept Scalar = std::same_as<T, float> || std::same_as<T, double> ||
     std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>>;
 
-/// float for float and std::complex<float>; double for the other two.
+/// The real type of a Scalar: float for float and std::complex<float>, and double for the other
+/// two.
 template <class T>
 using Real = decltype(std::abs(std::declval<T>()));
 
+/// Whether a matrix is stored column by column or row by row.
 enum class Order : std::uint8_t { col_major, row_major };
 
+/// The kind of memory that a view points at.
 enum class MemorySpace : std::uint8_t {
   host,    ///< Ordinary, pageable memory.
   pinned,  ///< Page-locked host memory, which the device copies without staging.
@@ -38,14 +43,19 @@ struct Operand;
 template <class T>
 class Resident;
 
-/// A matrix in memory that someone else owns. Cheap to copy; `T` is const for a read-only view.
+/// A view of a matrix in memory that someone else owns, and that must stay valid while the view is
+/// used. It is cheap to copy, and `T` is const for a read-only view. The functions that return
+/// another view never copy or change elements. Its sizes and strides are checked by the operation
+/// that takes it, not when it is made.
 template <class T>
 requires Scalar<std::remove_const_t<T>>
 class MatrixView {
  public:
+  /// Makes a 0 x 0 view.
   MatrixView() = default;
 
-  /// `ld` is the distance, in elements, from one column to the next (one row, if row-major).
+  /// `ld` is the distance, in elements, from one column to the next (one row, if row-major), and
+  /// must be at least the length of one. `conjugated` is ignored for a real type.
   MatrixView(T* data, Index rows, Index cols, Index ld, Order order,
              MemorySpace space = MemorySpace::host, bool conjugated = false)
       : data_(data),
@@ -56,6 +66,7 @@ class MatrixView {
         space_(space),
         conjugated_(conjugated && !std::is_floating_point_v<T>) {}
 
+  /// Converts a writable view to a read-only one.
   template <class U>
   requires std::same_as<const U, T> MatrixView(const MatrixView<U>& other)
       : MatrixView(other.data_, other.rows(), other.cols(), other.ld(), other.order(),
@@ -66,8 +77,8 @@ class MatrixView {
     stream_ = other.stream_;
   }
 
-  /// A view of a Resident throws InvalidArgument here and from operator(), since its memory may be
-  /// stale.
+  /// Returns the address of the first element. Throws InvalidArgument for a view of a Resident,
+  /// whose host memory may be stale.
   [[nodiscard]] T* data() const {
     if (residence_ != nullptr) {
       throw InvalidArgument(
@@ -79,15 +90,17 @@ class MatrixView {
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index cols() const { return cols_; }
   [[nodiscard]] Index ld() const { return ld_; }
-  /// The distance, in elements, between neighbours in a column (in a row, if row-major).
+  /// Returns the distance, in elements, between neighbours in a column (in a row, if row-major).
   [[nodiscard]] Index step() const { return step_; }
   [[nodiscard]] Order order() const { return order_; }
   [[nodiscard]] MemorySpace space() const { return space_; }
   [[nodiscard]] bool is_conjugated() const { return conjugated_; }
 
-  /// The element as stored, which is never conjugated. The indices are not checked.
+  /// Returns an element as it is stored, even if the view is conjugated. The view must be of host
+  /// memory, and the indices are not checked. Throws as data() does.
   [[nodiscard]] T& operator()(Index row, Index col) const { return data()[offset(row, col)]; }
 
+  /// Returns a view of the transpose, which has the other order.
   [[nodiscard]] MatrixView transposed() const {
     MatrixView view = *this;
     std::swap(view.rows_, view.cols_);
@@ -95,31 +108,38 @@ class MatrixView {
     return view;
   }
 
+  /// Returns a view that operations read as the complex conjugate, and so refuse as an output. For
+  /// a real type it is the same view.
   [[nodiscard]] MatrixView conjugated() const {
     MatrixView view = *this;
     view.conjugated_ = !conjugated_ && !std::is_floating_point_v<T>;
     return view;
   }
 
+  /// Returns a view of the conjugate transpose.
   [[nodiscard]] MatrixView adjoint() const { return transposed().conjugated(); }
 
-  /// The same start, sizes and `ld`, with this step(): as NumPy's `a[::2]`, or one part of complex
-  /// numbers. It must be host memory, and `ld` must pass the end of a column (of a row).
+  /// Returns a view with the same start, sizes and `ld`, whose neighbours in a column (in a row, if
+  /// row-major) are `step` elements apart, as in NumPy's `a[::2]`. Operations take it only if it is
+  /// host memory that is not resident, `step` is positive, and each column (row) ends before the
+  /// next begins.
   [[nodiscard]] MatrixView stepping(Index step) const {
     MatrixView view = *this;
     view.step_ = step;
     return view;
   }
 
-  /// The same matrix, declared to live in `space`.
+  /// Returns the same view, declared to be in `space`. It does not move or pin the memory, and has
+  /// no effect on a view of a Resident.
   [[nodiscard]] MatrixView in(MemorySpace space) const {
     MatrixView view = *this;
     view.space_ = residence_ == nullptr ? space : space_;
     return view;
   }
 
-  /// The same matrix, which a call will use only after what is then queued on `stream`, a
-  /// cudaStream_t.
+  /// Returns the same view, which an operation will use only after the work that is queued on
+  /// `stream`, a cudaStream_t, at the time of that call. The operation throws InvalidArgument if no
+  /// device is in use.
   [[nodiscard]] MatrixView after(void* stream) const {
     MatrixView view = *this;
     view.has_stream_ = true;
@@ -127,7 +147,8 @@ class MatrixView {
     return view;
   }
 
-  /// The `rows` x `cols` block whose first element is (`row`, `col`).
+  /// Returns the `rows` x `cols` block whose first element is (`row`, `col`), counted from zero.
+  /// Throws InvalidArgument unless the block lies inside the matrix.
   [[nodiscard]] MatrixView block(Index row, Index col, Index rows, Index cols) const {
     if (std::min({row, col, rows, cols}) < 0 || rows > rows_ - row || cols > cols_ - col) {
       using std::to_string;
@@ -167,10 +188,13 @@ class MatrixView {
   detail::Residence* residence_ = nullptr;
 };
 
-/// A read-only parameter. It takes either kind of view and leaves `T` to the output to decide.
+/// A read-only view parameter. It takes a writable view too, and leaves `T` to be deduced from the
+/// operation's output.
 template <class T>
 using InputView = std::type_identity_t<MatrixView<const T>>;
 
+/// These return a view of a column-major matrix in host memory, whose columns start `ld` elements
+/// apart. Without `ld`, there are no gaps between the columns.
 template <class T>
 [[nodiscard]] MatrixView<T> col_major(T* data, Index rows, Index cols, Index ld) {
   return {data, rows, cols, ld, Order::col_major};
@@ -181,6 +205,8 @@ template <class T>
   return col_major(data, rows, cols, std::max<Index>(rows, 1));
 }
 
+/// These return a view of a row-major matrix in host memory, whose rows start `ld` elements apart.
+/// Without `ld`, there are no gaps between the rows.
 template <class T>
 [[nodiscard]] MatrixView<T> row_major(T* data, Index rows, Index cols, Index ld) {
   return {data, rows, cols, ld, Order::row_major};

@@ -5,8 +5,10 @@
 
 #include <algorithm>
 
-// The decompositions on Eigen operands. The forms that return their results come last; with no
-// Context, those use default_context().
+// The decompositions on Eigen operands. Each has the contract of the function of the same name in
+// <breakeven/decompositions.hpp>, and takes inputs as those in eigen/routines.hpp do. There are
+// three forms: one writes to outputs that you pass, one returns its results, and one does that on
+// default_context().
 namespace breakeven {
 namespace detail {
 
@@ -24,6 +26,8 @@ inline Index value_count(Index order, const HermitianOptions& options) {
 }
 
 }  // namespace detail
+
+// These write to outputs that must already have their sizes, and are never resized.
 
 template <detail::EigenMatrix A, detail::EigenMatrix Q, detail::EigenMatrix R>
 Decision qr(Context& ctx, const A& a, Q&& q, R&& r, const DecompositionOptions& options = {}) {
@@ -66,29 +70,35 @@ Decision singular_values(Context& ctx, const A& a, Eigen::Ref<detail::RealVector
   return singular_values(ctx, detail::Borrowed(a).view(), detail::span_of(values), options);
 }
 
+/// The options of the forms of qr, pivoted_qr and svd that return their factors.
 struct FactorOptions {
-  bool full = false;  ///< Square orthogonal factors, where min(m, n) vectors would do.
+  /// Whether the orthogonal factors are square. Otherwise they have min(m, n) vectors.
+  bool full = false;
   std::optional<Mode> mode{};
 };
 
+/// The factors of a = q r, as qr returns them.
 template <Scalar T>
 struct QrFactors {
   Eigen::MatrixX<T> q;
   Eigen::MatrixX<T> r;
 };
 
+/// The solution x and the rank of a, as least_squares returns them.
 template <class Solution>
 struct LeastSquaresSolution {
   Solution x;
   Index rank = 0;
 };
 
+/// The eigenvalues in ascending order, and in column j of `vectors` the eigenvector of value j.
 template <Scalar T>
 struct Eigenpairs {
   Eigen::VectorX<Real<T>> values;
   Eigen::MatrixX<T> vectors;
 };
 
+/// The factors of a = u diag(values) vh, with the values in descending order.
 template <Scalar T>
 struct SvdFactors {
   Eigen::MatrixX<T> u;
@@ -96,6 +106,7 @@ struct SvdFactors {
   Eigen::MatrixX<T> vh;
 };
 
+/// Returns the thin QR factors of a, or with `options.full` the full ones.
 template <detail::EigenMatrix A>
 [[nodiscard]] QrFactors<detail::ScalarOf<A>> qr(Context& ctx, const A& a,
                                                 const FactorOptions& options = {}) {
@@ -107,6 +118,8 @@ template <detail::EigenMatrix A>
   return result;
 }
 
+/// Returns the least-squares solution of a x = b, and the rank of a. x is a vector if b is one at
+/// compile time.
 template <detail::EigenMatrix A, detail::EigenMatrix B>
 [[nodiscard]] LeastSquaresSolution<detail::ResultFor<B>> least_squares(
     Context& ctx, const A& a, const B& b, const LeastSquaresOptions& options = {}) {
@@ -116,6 +129,7 @@ template <detail::EigenMatrix A, detail::EigenMatrix B>
   return result;
 }
 
+/// Returns the eigenvalues and eigenvectors of a symmetric or Hermitian a, or a subset of them.
 template <detail::EigenMatrix A>
 [[nodiscard]] Eigenpairs<detail::ScalarOf<A>> eigh(Context& ctx, const A& a,
                                                    const HermitianOptions& options = {}) {
@@ -126,6 +140,7 @@ template <detail::EigenMatrix A>
   return result;
 }
 
+/// Returns the eigenvalues of a symmetric or Hermitian a, or a subset of them, in ascending order.
 template <detail::EigenMatrix A>
 [[nodiscard]] detail::RealVectorFor<A> eigenvalues(Context& ctx, const A& a,
                                                    const HermitianOptions& options = {}) {
@@ -134,6 +149,7 @@ template <detail::EigenMatrix A>
   return values;
 }
 
+/// These two take a selfadjointView, and read the triangle that it names.
 template <class A, unsigned Part>
 [[nodiscard]] auto eigh(Context& ctx, const Eigen::SelfAdjointView<A, Part>& a,
                         const DecompositionOptions& options = {}) {
@@ -147,6 +163,7 @@ template <class A, unsigned Part>
                      HermitianOptions{detail::triangle_of<Part>, options.mode});
 }
 
+/// Returns the thin singular value decomposition of a, or with `options.full` the full one.
 template <detail::EigenMatrix A>
 [[nodiscard]] SvdFactors<detail::ScalarOf<A>> svd(Context& ctx, const A& a,
                                                   const FactorOptions& options = {}) {
@@ -159,6 +176,7 @@ template <detail::EigenMatrix A>
   return result;
 }
 
+/// Returns the min(m, n) singular values of a, in descending order.
 template <detail::EigenMatrix A>
 [[nodiscard]] detail::RealVectorFor<A> singular_values(Context& ctx, const A& a,
                                                        const DecompositionOptions& options = {}) {
@@ -166,6 +184,8 @@ template <detail::EigenMatrix A>
   singular_values(ctx, a, values, options);
   return values;
 }
+
+// The remaining overloads return the same results, computed on default_context().
 
 template <detail::EigenMatrix A>
 [[nodiscard]] auto qr(const A& a, const FactorOptions& options = {}) {

@@ -4,9 +4,11 @@
 
 #include <vector>
 
-// Pivoted QR on Eigen operands, in the forms of decompositions.hpp.
+// Pivoted QR on Eigen operands, with the contract of pivoted_qr in <breakeven/decompositions.hpp>.
 namespace breakeven {
 
+/// These two write to outputs that must already have their sizes. `order` has an element for each
+/// column of a.
 template <detail::EigenMatrix A, detail::EigenMatrix Q, detail::EigenMatrix R>
 Decision pivoted_qr(Context& ctx, const A& a, Q&& q, R&& r, std::span<Index> order,
                     const DecompositionOptions& options = {}) {
@@ -19,7 +21,7 @@ Decision pivoted_qr(Context& ctx, const A& a, R&& r, std::span<Index> order,
   return pivoted_qr(ctx, detail::Borrowed(a).view(), view(r), order, options);
 }
 
-/// q r = a(Eigen::all, order).
+/// The result of pivoted_qr: column j of q r is column order[j] of a, counted from zero.
 template <Scalar T>
 struct PivotedQrFactors {
   Eigen::MatrixX<T> q;
@@ -27,6 +29,7 @@ struct PivotedQrFactors {
   std::vector<Index> order;
 };
 
+/// Returns the order of the columns with the thin factors, or with `options.full` the full ones.
 template <detail::EigenMatrix A>
 [[nodiscard]] PivotedQrFactors<detail::ScalarOf<A>> pivoted_qr(Context& ctx, const A& a,
                                                                const FactorOptions& options = {}) {
@@ -39,6 +42,7 @@ template <detail::EigenMatrix A>
   return result;
 }
 
+/// Returns the same result, computed on default_context().
 template <detail::EigenMatrix A>
 [[nodiscard]] auto pivoted_qr(const A& a, const FactorOptions& options = {}) {
   return pivoted_qr(default_context(), a, options);

@@ -5,7 +5,12 @@
 #include <breakeven/products.hpp>
 #include <breakeven/solve.hpp>
 
-// Each routine of the API on Eigen operands. Outputs must have their size already.
+// The operations of products.hpp, solve.hpp and factorizations.hpp on Eigen operands. Each has the
+// contract of the function of the same name there, and all its matrices must have one scalar type.
+//
+// An input may be any matrix expression. A Matrix, Map, Ref, block, transpose or adjoint is read in
+// place, and anything else is evaluated once. An output must be writable and accepted by view(). It
+// is never resized, so one of the wrong size throws InvalidArgument.
 namespace breakeven {
 
 template <detail::EigenMatrix A, detail::EigenMatrix B, detail::EigenMatrix C>

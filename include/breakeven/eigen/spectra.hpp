@@ -2,7 +2,8 @@
 
 #include <breakeven/eigen/decompositions.hpp>
 
-// Generalized and nonsymmetric eigenproblems on Eigen operands, in the forms of decompositions.hpp.
+// Generalized and nonsymmetric eigenproblems on Eigen operands. Each has the contract of the
+// function of the same name in <breakeven/decompositions.hpp>.
 namespace breakeven {
 namespace detail {
 
@@ -10,6 +11,8 @@ template <class E>
 using ComplexVectorFor = Eigen::VectorX<ComplexOf<ScalarOf<E>>>;
 
 }  // namespace detail
+
+// These write to outputs that must already have their sizes, and are never resized.
 
 template <detail::EigenMatrix A, detail::EigenMatrix B, detail::EigenMatrix V>
 Decision eigh(Context& ctx, const A& a, const B& b, Eigen::Ref<detail::RealVectorFor<A>> values,
@@ -38,12 +41,16 @@ Decision eig(Context& ctx, const A& a, Eigen::Ref<detail::ComplexVectorFor<A>> v
   return eig(ctx, detail::Borrowed(a).view(), detail::span_of(values), options);
 }
 
+/// The eigenvalues of a general matrix, and in column j of `vectors` the right eigenvector of value
+/// j.
 template <Scalar T>
 struct ComplexEigenpairs {
   Eigen::VectorX<detail::ComplexOf<T>> values;
   Eigen::MatrixX<detail::ComplexOf<T>> vectors;
 };
 
+/// Returns the eigenvalues and eigenvectors of a v = value b v, or a subset of them. Throws
+/// NotPositiveDefinite if b is not positive definite.
 template <detail::EigenMatrix A, detail::EigenMatrix B>
 [[nodiscard]] Eigenpairs<detail::ScalarOf<A>> eigh(Context& ctx, const A& a, const B& b,
                                                    const HermitianOptions& options = {}) {
@@ -54,6 +61,8 @@ template <detail::EigenMatrix A, detail::EigenMatrix B>
   return result;
 }
 
+/// Returns the eigenvalues and right eigenvectors of a square matrix. Throws DefectiveMatrix if the
+/// vectors are linearly dependent; to get them even so, use the form that takes outputs.
 template <detail::EigenMatrix A>
 [[nodiscard]] ComplexEigenpairs<detail::ScalarOf<A>> eig(Context& ctx, const A& a,
                                                          const DecompositionOptions& options = {}) {
@@ -63,6 +72,8 @@ template <detail::EigenMatrix A>
   eig(ctx, a, result.values, result.vectors, options);
   return result;
 }
+
+// The remaining overloads return the same results, computed on default_context().
 
 template <detail::EigenMatrix A, detail::EigenMatrix B>
 [[nodiscard]] auto eigh(const A& a, const B& b, const HermitianOptions& options = {}) {

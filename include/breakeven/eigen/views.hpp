@@ -101,8 +101,10 @@ Borrowed(const E&) -> Borrowed<ScalarOf<E>>;
 
 }  // namespace detail
 
-/// A view of a Matrix, Map, Ref, block or transpose, writable if that is. Throws InvalidArgument
-/// unless its rows or its columns follow one another in memory.
+/// Returns a view of the memory of a Matrix, Map, Ref, block or transpose, which is writable if
+/// that is. It copies nothing, so it is valid only until the matrix is resized or destroyed. Throws
+/// InvalidArgument unless the matrix is stored one whole column after another, or one whole row
+/// after another, with positive strides.
 template <detail::EigenMatrix E>
 requires detail::has_storage<E>
 [[nodiscard]] auto view(E&& matrix) {
