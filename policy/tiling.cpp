@@ -32,6 +32,23 @@ double bytes_of(const Access& access, ScalarType scalar) {
   return access.used() ? access.elements() * real(element_bytes(scalar)) : 0;
 }
 
+/// The bytes of the operands that `use` picks and that have no twin, or else of all that it picks.
+double traffic(const Call& call, bool Access::*use, bool with_twins = false) {
+  const Accesses access = accesses(call);
+  double bytes = 0;
+  for (const Slot slot : matrices) {
+    const bool moves = with_twins || call[slot].twin == nullptr;
+    bytes += access[slot].*use && moves ? bytes_of(access[slot], call.scalar) : 0;
+  }
+  return bytes;
+}
+
+/// A call whose operands each cross the link once.
+Tiling moved_once(const Call& call) {
+  return {.upload_bytes = traffic(call, &Access::read, true),
+          .download_bytes = traffic(call, &Access::written, true)};
+}
+
 /// The width of the panels that cut `extent`, along which `bytes` of traffic are spread.
 Index panel_width(Index extent, double bytes, const Limits& limits, double most = most_panels) {
   if (limits.tile > 0) {
@@ -248,11 +265,7 @@ double spare_bytes(const Call& call) {
 
 Tiling tile_solver(const Call& call, const Limits& limits) {
   const Accesses access = accesses(call);
-  Tiling t;
-  for (const Access& operand : access.of_matrices()) {
-    t.upload_bytes += operand.read ? bytes_of(operand, call.scalar) : 0;
-    t.download_bytes += operand.written ? bytes_of(operand, call.scalar) : 0;
-  }
+  Tiling t = moved_once(call);
   t.depth = columns_factored_early(call, t.upload_bytes, limits);
   if (t.depth > 0) {
     t.steps = 2;
@@ -271,11 +284,9 @@ Tiling tile_solver(const Call& call, const Limits& limits) {
 
 Tiling tile_decomposition(const Call& call, const Limits& limits) {
   const Accesses access = accesses(call);
-  Tiling t;
+  Tiling t = moved_once(call);
   double elements = 0;
   for (const Access& operand : access.of_matrices()) {
-    t.upload_bytes += operand.read ? bytes_of(operand, call.scalar) : 0;
-    t.download_bytes += operand.written ? bytes_of(operand, call.scalar) : 0;
     elements += real(operand.rows) * real(operand.cols);
   }
   // A wide matrix is decomposed as its adjoint, and so are its vectors.
@@ -285,17 +296,6 @@ Tiling tile_decomposition(const Call& call, const Limits& limits) {
       (is_wide ? 2 : 1) * elements * real(element_bytes(call.scalar)) + spare_bytes(call);
   t.fits = within(t, limits);
   return t;
-}
-
-/// The bytes of the operands that `use` picks and that have no twin, or else of all that it picks.
-double traffic(const Call& call, bool Access::*use, bool with_twins = false) {
-  const Accesses access = accesses(call);
-  double bytes = 0;
-  for (const Slot slot : matrices) {
-    const bool moves = with_twins || call[slot].twin == nullptr;
-    bytes += access[slot].*use && moves ? bytes_of(access[slot], call.scalar) : 0;
-  }
-  return bytes;
 }
 
 Tiling tile_direct(const Call& call, const Limits& limits) {

@@ -99,9 +99,9 @@ Decision cholesky_batched(Context& ctx, InputBatch<T> a, BatchView<T> factor,
 }
 
 /// Computes each item's eigenvalues and eigenvectors, as eigh does. For items of order n, `values`
-/// must have n * count elements, and gets one item's values after another's. Subsets are not
-/// supported, so leave `options.subset` unset. Throws NonFiniteInput or NoConvergence, with the
-/// first bad item in the message.
+/// must have n * count elements, and gets one item's values after another's. Throws InvalidArgument
+/// if `options.subset` is set, and NonFiniteInput or NoConvergence with the first bad item in the
+/// message.
 template <Scalar T>
 Decision eigh_batched(Context& ctx, InputBatch<T> a, std::span<Real<T>> values,
                       BatchView<T> vectors, const HermitianOptions& options = {}) {

@@ -67,7 +67,7 @@ using DeviceBuffer = Buffer<T, MemorySpace::device>;
 
 /// A handle to an upload or download in progress. The host matrix must stay valid until the
 /// transfer ends. Destroying the last copy of the handle waits for that, and discards any error. A
-/// handle that has been moved from must not be used.
+/// handle that has been moved from counts as done.
 ///
 /// A transfer is not ordered with other transfers or with operations on the same memory, so wait
 /// for one before starting the next.

@@ -142,6 +142,9 @@ Decision eigh_batched(Context& ctx, Batch a, Operand values, std::optional<Batch
         formatted("{}: a has {} items of order {}, but there is room for {} values", name, a.count,
                   n, values.rows));
   }
+  if (options.subset) {
+    throw InvalidArgument(formatted("{}: a batch cannot take a subset of its eigenvalues", name));
+  }
   Batch columns = none;
   columns.first = values;
   columns.first.rows = columns.stride = n;

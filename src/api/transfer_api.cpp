@@ -126,14 +126,20 @@ Transfer::Transfer(std::shared_ptr<detail::Copy> copy) : copy_(std::move(copy)) 
 bool Transfer::done() const {
   try {
     const fleet::ExitPass pass;
-    copy_->memory->check_usable(pass);
-    return copy_->job->arrived();
+    if (copy_) {
+      copy_->memory->check_usable(pass);
+    }
+    return !copy_ || copy_->job->arrived();
   } catch (const DeviceError&) {
     return true;
   }
 }
 
-void Transfer::wait() const { copy_->wait(); }
+void Transfer::wait() const {
+  if (copy_) {
+    copy_->wait();
+  }
+}
 
 TransferStatistics transfer_statistics(const Context& ctx) {
   const auto device = detail::ContextAccess::engine(ctx).fleet.leader().started();

@@ -45,6 +45,14 @@ TEST_F(Transfers, ACopyEndsWithoutBeingWaitedFor) {
   EXPECT_TRUE(copy_.identical_to(source_));
 }
 
+TEST_F(Transfers, AHandleThatHasBeenMovedFromIsDone) {
+  const DeviceBuffer<double> buffer(ctx_, 37, 29);
+  std::vector<Transfer> handles{upload(source_.view(), buffer)};
+  const Transfer moved = std::move(handles.front());
+  handles.front().wait();
+  EXPECT_TRUE(handles.front().done());
+}
+
 TEST_F(Transfers, DestroyingATransferWaitsForIt) {
   const DeviceBuffer<double> buffer(ctx_, 37, 29);
   static_cast<void>(upload(source_.view(), buffer));

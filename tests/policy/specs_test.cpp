@@ -10,12 +10,13 @@ constexpr bool none_has_a_default = (!std::is_default_constructible_v<Fields> &&
 
 // The bindings stop compiling when a field is added, until it is named here too.
 TEST(Specs, HaveNoFieldThatCanBeLeftOut) {
-  const auto& [routine, names, arguments, exports, sizes, pipeline, traits, objection, flops,
+  const auto& [routine, names, arguments, exports, sizes, pipeline, traits, objection, flops, cost,
                accesses, work_space, trials, methods] = specs::gemm;
-  EXPECT_TRUE((none_has_a_default<decltype(routine), decltype(names), decltype(arguments),
-                                  decltype(exports), decltype(sizes), decltype(pipeline),
-                                  decltype(traits), decltype(objection), decltype(flops),
-                                  decltype(accesses), decltype(work_space), decltype(methods)>));
+  EXPECT_TRUE(
+      (none_has_a_default<decltype(routine), decltype(names), decltype(arguments),
+                          decltype(exports), decltype(sizes), decltype(pipeline), decltype(traits),
+                          decltype(objection), decltype(flops), decltype(cost), decltype(accesses),
+                          decltype(work_space), decltype(methods)>));
   const auto& [shapes, likeness, a, b, comparison] = trials;
   EXPECT_TRUE((none_has_a_default<decltype(shapes), decltype(likeness), decltype(a), decltype(b),
                                   decltype(comparison)>));
