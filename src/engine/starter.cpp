@@ -9,6 +9,9 @@
 
 namespace breakeven::engine {
 
+/// What a routine's first call on a device may spend loading its kernels.
+constexpr double kernel_load_seconds = 0.05;
+
 Starter::Starter(Engine& engine) : engine_(engine) {
   if (engine.presumes) {
     track_record_.emplace(cache::this_program(), engine.setting);
@@ -41,7 +44,6 @@ Ledger& Starter::ledger() {
 }
 
 double Starter::wait_seconds(const Call& call, DeviceState state, bool has_curves) {
-  constexpr double kernel_load_seconds = 0.05;
   const std::lock_guard lock(mutex_);
   // Matrices that are on the device would not come back for less than the kernels take to load.
   const bool is_cold = !has_curves && !call.has_twin() && !warm_[family_of(call).index()];
@@ -194,8 +196,8 @@ bool Starter::await_start(Family family, double gain_seconds) {
   } else {
     wake_worker(lock);
     progress_.wait_for(lock, Seconds(ledger().begin_wait(gain_seconds)), [&] {
-      return !is_working_ || (engine_.fleet.state() != DeviceState::starting &&
-                              (warm_ | ~requested_)[family.index()]);
+      const bool needs_kernels = gain_seconds < kernel_load_seconds && !warm_[family.index()];
+      return !is_working_ || (engine_.fleet.state() != DeviceState::starting && !needs_kernels);
     });
   }
   return engine_.fleet.state() == DeviceState::ready;
@@ -209,6 +211,8 @@ void Starter::start_lead() {
     if (engine_.presumes && slot.state() != DeviceState::stopped &&
         !std::exchange(has_noted_start_, true)) {
       note_start(engine_, slot);
+      const std::lock_guard with_measured_start(mutex_);
+      ledger_.reset();
     }
   }
 }

@@ -80,7 +80,7 @@ class OnTheSimulatedDevice(Runs):
     def test_a_long_decomposition_waits_for_the_start_although_its_flops_are_few(self):
         host = {"SLOW_BLAS": PROGRAMS / "libmock_slow_eigen.so"}
         device = {"BREAKEVEN_SIMULATED_START_MS": "1000", "BREAKEVEN_SIMULATED_MFLOPS": "2000"}
-        (call,) = self.program("eigh950", settings={**host, **device}).trace
+        (call,) = self.program("eigh800", settings={**host, **device}).trace
         # It was compared with a device that had started, and not at the time of its flops.
         self.assertEqual((call["side"], call["reason"]), ("cpu", "estimated"))
         self.assertTrue(0.6 < call["predicted_cpu"] < call["seconds"], call)

@@ -42,6 +42,14 @@ TEST_P(Batches, ResidentMatricesHoldThemToo) {
   }
 }
 
+TEST_P(Batches, ASubsetOfTheEigenvaluesIsRefused) {
+  std::vector<double> ones(12, 1);
+  std::vector<double> values(6);
+  const BatchView a(col_major(ones.data(), 2, 2), 3);
+  EXPECT_THROW(eigenvalues_batched<double>(context(), a, values, {.subset = Subset{0, 1}}),
+               InvalidArgument);
+}
+
 TEST_P(Batches, AllItemsMayShareAnInput) {
   const std::vector<double> scale{2, 0, 0, 3};
   std::vector<double> b(40, 6);

@@ -64,7 +64,7 @@ TEST(Estimates, APlainWinGoesToTheDeviceAtOnce) {
 }
 
 TEST(Estimates, SmallAndMemoryBoundCallsStayOnTheHost) {
-  for (const Call& call : {square(Routine::gemm, 200), square(Routine::getrf, 500),
+  for (const Call& call : {square(Routine::gemm, 200), square(Routine::getrf, 100),
                            square(Routine::gemv, 20000), gemm_call(20000, 4, 20000)}) {
     EXPECT_EQ(Calls(call).plan().side, Side::cpu) << family_of(call).name();
   }
@@ -82,7 +82,7 @@ TEST(Estimates, OnlyACallThatRepaysTheStartWaitsForIt) {
 }
 
 TEST(Estimates, OneSlowCallOnTheHostSendsTheNextToTheDevice) {
-  Calls calls(square(Routine::syevd, 400));
+  Calls calls(square(Routine::syevd, 100));
   ASSERT_EQ(calls.plan().side, Side::cpu);
   calls.run(1, 0.03, 0.006);
   EXPECT_EQ(calls.plan().side, Side::gpu);
