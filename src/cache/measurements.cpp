@@ -4,6 +4,8 @@
 
 #include <breakeven/errors.hpp>
 
+#include <utility>
+
 namespace breakeven::cache {
 namespace {
 
@@ -15,11 +17,10 @@ std::filesystem::file_time_type last_write(const calibration::Store& store) {
 }  // namespace
 
 Measurements::Measurements(const std::filesystem::path& named)
-    : store_(named), profile_(store_.load()) {}
+    : store_(named), seen_write_(last_write(store_)), profile_(store_.load()) {}
 
 Measurements::Turn Measurements::take_turn(double wait_seconds) {
-  const auto seen_write = last_write(store_);
-  return {store_.lock(wait_seconds), reload(seen_write)};
+  return {store_.lock(wait_seconds), reload()};
 }
 
 Profile Measurements::profile() const {
@@ -27,9 +28,10 @@ Profile Measurements::profile() const {
   return profile_;
 }
 
-bool Measurements::reload(std::filesystem::file_time_type seen_write) {
+bool Measurements::reload() {
   const std::lock_guard lock(mutex_);
-  const bool has_news = last_write(store_) != seen_write;
+  const auto written = last_write(store_);
+  const bool has_news = std::exchange(seen_write_, written) != written;
   try {
     // Where both have a curve, the saved one counts only if it is new.
     const Profile saved = store_.load();
@@ -51,6 +53,7 @@ void Measurements::add(const Profile& entries) {
   ++version_;
   try {
     store_.save(entries);
+    seen_write_ = last_write(store_);
     problem_.clear();
   } catch (const ProfileError& error) {
     problem_ = error.what();

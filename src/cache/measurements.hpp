@@ -14,7 +14,7 @@ class Measurements {
   /// The right to calibrate, for one thread at a time.
   struct Turn {
     calibration::FileLock lock;
-    /// Whether another process saved measurements while this one waited.
+    /// Whether another process has saved measurements since this one last looked.
     bool has_news;
   };
 
@@ -37,10 +37,11 @@ class Measurements {
   [[nodiscard]] std::string problem() const;
 
  private:
-  bool reload(std::filesystem::file_time_type seen_write);
+  bool reload();
 
   calibration::Store store_;
   mutable std::mutex mutex_;
+  std::filesystem::file_time_type seen_write_;
   Profile profile_;
   std::string problem_;
   std::atomic<unsigned> version_{0};

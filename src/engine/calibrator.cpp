@@ -260,8 +260,8 @@ void calibrate(Engine& engine, const HostSide& host, const HostIdentity& identit
   const std::unique_ptr<bool, void (*)(bool*)> mark(&engine.is_calibrating,
                                                     [](bool* flag) { *flag = false; });
   const cache::Measurements::Turn turn = engine.measurements.take_turn(wait_seconds);
-  // Whoever held the lock may have measured it all.
-  request.again = request.again && !turn.has_news;
+  // Whoever held the lock may have measured it all, and a job's ranks all ask for the same.
+  request.again = request.again && !(engine.rank && turn.has_news);
   if (request.again || (turn.lock.held() && !is_complete(engine, host, identity, request))) {
     const calibration::Stopwatch clock;
     Calibrator(engine, host, request).run(identity);

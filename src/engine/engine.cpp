@@ -60,7 +60,7 @@ Engine::Engine(Options settings, Clock time)
       fleet(options, threads, rank),
       setting(Hash()
                   .add(device_signature)
-                  .add(fleet.leader().selection())
+                  .add(fleet::selection_of(options, std::nullopt))
                   .add(options.profile.string())
                   .value()),
       history(presumes ? system::history_file(setting, ".calls") : "") {

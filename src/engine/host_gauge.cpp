@@ -58,29 +58,23 @@ void HostGauge::observe(const Call& call, Provider provider, double seconds) {
 // efficient than a large one, so its time grows no faster than the flops, and at least as it did
 // from the size before.
 std::optional<double> HostGauge::sample_call(const Call& call, Provider provider,
-                                             double telling_seconds) const {
-  constexpr double slowest_flops_per_second = 2e9;
-  constexpr double slowest_item_seconds = 10e-6;
+                                             double telling_seconds, bool may_raise) const {
   const host::Executor executor = host_.preferring(provider);
   const auto time = [&](Index divisor) {
     return calibration::time_sample(executor, calibration::shrunk(call, divisor), 1);
   };
-  if (flops(call) / slowest_flops_per_second +
-              static_cast<double>(call.batch) * slowest_item_seconds <
-          telling_seconds ||
-      !executor.supports(call)) {
+  if (slowest_host_seconds(call) < telling_seconds || !executor.supports(call)) {
     return std::nullopt;
   }
   const double eighth = time(8);
-  if (8 * 8 * 8 * eighth < telling_seconds) {
-    return 0;
+  if (const double most = 8 * 8 * 8 * eighth; most < telling_seconds) {
+    return may_raise ? 0 : most / 2;
   }
   const auto extended = [&](double quarter) {
     return quarter * std::pow(std::clamp(quarter / eighth, 1.0, 7.0), 2);
   };
-  // One that was held up must not send the call away.
   const double seconds = extended(time(4));
-  return seconds < telling_seconds ? seconds : std::min(seconds, extended(time(4)));
+  return seconds < telling_seconds || !may_raise ? seconds : std::min(seconds, extended(time(4)));
 }
 
 }  // namespace breakeven::engine

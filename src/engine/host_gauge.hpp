@@ -8,6 +8,11 @@
 
 namespace breakeven::engine {
 
+/// About the longest that any library takes for a call.
+inline double slowest_host_seconds(const Call& call) {
+  return flops(call) / 2e9 + static_cast<double>(call.batch) * 10e-6;
+}
+
 /// Times one CPU side on small samples, which cost a small part of the program's own calls.
 /// Thread-safe.
 class HostGauge {
@@ -26,8 +31,9 @@ class HostGauge {
 
   /// Returns about the least that a call takes, from runs at an eighth and a quarter of its size.
   /// It stops once the call is seen to take under `telling_seconds`, and is empty if it ran none.
+  /// If the result `may_raise` a guess it errs low, and a long time is measured twice.
   [[nodiscard]] std::optional<double> sample_call(const Call& call, Provider provider,
-                                                  double telling_seconds) const;
+                                                  double telling_seconds, bool may_raise) const;
 
  private:
   struct Entry {

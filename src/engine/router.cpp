@@ -29,40 +29,53 @@ void Router::book(Flight& flight, bool may_wait) {
 }
 
 // A sample wakes the BLAS's threads, so it is timed only if it can change something.
-void Router::sample_host(Flight& flight) try {
+bool Router::sample_host(Flight& flight) try {
   const Call& call = flight.call;
-  const Plan& plan = flight.plan;
-  const Snapshot& now = snapshot();
-  const Model& model = now.host_model();
+  const Model& model = snapshot().host_model();
   if (!engine_.presumes || flight.mode == Mode::gpu || model.knows_host(family_of(call)) ||
-      (!host_.eigen && !plan.cpu.is_guess())) {
-    return;
+      (!host_.eigen && !flight.plan.cpu.is_guess())) {
+    return false;
   }
   const calibration::Stopwatch clock;
-  bool has_sampled =
+  const bool has_new_rate =
       !model.knows_host({Routine::gemm, call.scalar}) && host_gauge_.sample_gemm(call);
-  if (has_sampled) {
-    book(flight);
+  if (has_new_rate) {
+    flight.plan = plan_for(flight, true);
   }
-  if (plan.side == Side::cpu && plan.cpu.is_guess() && plan.gpu_ceiling_seconds &&
-      (spec_of(call).is_lapack() || has(call, Trait::factors_items))) {
-    const double wait =
-        engine_.starter.wait_seconds(call, engine_.fleet.state(), !plan.gpu.is_presumed);
-    const double telling = std::max(*plan.gpu_ceiling_seconds + wait, Ledger::early_host_seconds);
-    const std::optional<double> least = host_gauge_.sample_call(call, plan.provider, telling);
-    has_sampled = has_sampled || least;
-    if (least > telling) {
-      engine_.history.observe(*plan.key, plan, *least, Method::any);
-      book(flight);
-    } else if (least) {
-      engine_.starter.foresee(call, plan, *least);
-    }
-  }
+  const bool has_sampled = check_guess(call, flight.plan) || has_new_rate;
   if (has_sampled) {
     engine_.summary.note_cost(calibration_cost, clock.seconds());
   }
+  return has_sampled;
 } catch (const std::bad_alloc&) {
-  // The call itself may need no memory, so it goes ahead as planned.
+  return true;  // The call itself may need no memory, so it goes ahead.
+}
+
+// A guess is checked before a call stays on the host, and before one that is not long waits for a
+// start. The call takes from one to two times what its samples give.
+bool Router::check_guess(const Call& call, const Plan& plan) {
+  const bool only_substitutes = has(call, Trait::solves) && !has(call, Trait::factors);
+  if (!plan.cpu.is_guess() || !plan.gpu_ceiling_seconds || plan.reason == Reason::retry ||
+      !(has(call, Trait::factors_items) || (spec_of(call).is_lapack() && !only_substitutes))) {
+    return false;
+  }
+  const DeviceState state = engine_.fleet.state();
+  const double wait = engine_.starter.wait_seconds(call, state, !plan.gpu.is_presumed);
+  const double telling = std::max(*plan.gpu_ceiling_seconds + wait, Ledger::early_host_seconds);
+  const bool on_cpu = plan.side == Side::cpu;
+  if (!on_cpu && (state == DeviceState::ready || *plan.cpu_seconds > 2 * telling)) {
+    return false;
+  }
+  engine_.starter.foresee(call, plan, *plan.cpu_seconds);
+  const std::optional<double> least = host_gauge_.sample_call(call, plan.provider, telling, on_cpu);
+  if (least && (on_cpu ? *least > telling : 2 * *least < telling)) {
+    Plan sampled = plan;
+    sampled.side = Side::cpu;
+    engine_.history.observe(*plan.key, sampled, on_cpu ? *least : 2 * *least, Method::any);
+  } else if (least) {
+    engine_.starter.foresee(call, plan, *least);
+  }
+  return least.has_value();
 }
 
 void Router::settle(Flight& flight) {
@@ -70,7 +83,9 @@ void Router::settle(Flight& flight) {
   const Plan& plan = flight.plan;
   Starter& starter = engine_.starter;
   book(flight);
-  sample_host(flight);
+  if (sample_host(flight)) {
+    book(flight);
+  }
   if (plan.reason == Reason::start_up) {
     starter.foresee(flight.call, plan, *plan.cpu_seconds);
   }
@@ -94,8 +109,7 @@ Decision Router::predict(const Call& call, Mode mode) {
     return decision_for(*fixed);
   }
   flight.plan = plan_for(flight, true);
-  sample_host(flight);
-  return decision_for(flight.plan);
+  return decision_for(sample_host(flight) ? plan_for(flight, true) : flight.plan);
 }
 
 void Router::learn(const Flight& flight, double seconds, Method ran) {
@@ -108,6 +122,10 @@ void Router::learn(const Flight& flight, double seconds, Method ran) {
   }
   if (!plan.key || plan.reason == Reason::turned_off) {
     return;
+  }
+  // One short call that was held up, as by a cold disk, must not start the device.
+  if (plan.side == Side::cpu && plan.cpu.is_guess()) {
+    seconds = std::min(seconds, Ledger::least_counted_seconds + 10 * slowest_host_seconds(call));
   }
   engine_.starter.observe(call, plan, seconds, now.saved_failure.has_value());
   // A call that shared its device's link with others took longer than it would alone.

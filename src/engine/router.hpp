@@ -120,8 +120,9 @@ class Router {
 
   /// Plans the call and books its device.
   void book(Flight& flight, bool may_wait = true);
-  /// Times samples of a call whose host side has no curve, and plans it again if they tell more.
-  void sample_host(Flight& flight);
+  /// Times samples of a call whose host side has no curve, and returns whether it did.
+  bool sample_host(Flight& flight);
+  bool check_guess(const Call& call, const Plan& plan);
   /// Leaves the flight with a plan that can run now.
   void settle(Flight& flight);
   /// Returns the time that the call took there, without the moves of resident matrices.

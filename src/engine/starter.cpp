@@ -84,7 +84,7 @@ void Starter::observe(const Call& call, const Plan& plan, double seconds, bool h
     return;
   }
   // A near loser's kernels are loaded too, or it could never be tried.
-  if (plan.reason != Reason::faster && plan.gpu_ceiling_seconds &&
+  if (plan.gpu.is_presumed && plan.gpu_ceiling_seconds &&
       *plan.gpu_seconds < Experience::near_factor * seconds) {
     request_warm_up(lock, call, seconds);
   }
@@ -123,9 +123,10 @@ bool Starter::take_seat(bool has_calls) {
     engine_.history.refresh();
     const std::size_t memory_bytes = engine_.known_device().memory_bytes;
     const auto seats = static_cast<int>(std::max<std::size_t>(memory_bytes / seat_bytes, 1));
-    seat_ = system::Seat::take(
-        formatted("seat {} {} {}", system::cache_folder(), engine_.setting, has_calls),
-        memory_bytes == 0 ? seats_of_unknown_card : seats);
+    seat_ =
+        system::Seat::take(formatted("seat {} {} {} {}", system::cache_folder(), engine_.setting,
+                                     engine_.fleet.leader().selection(), has_calls),
+                           memory_bytes == 0 ? seats_of_unknown_card : seats);
   }
   // If no seat is free, as much again must be passed up before the next try.
   ledger().restart(seat_ ? std::optional(engine_.clock()) : std::nullopt);
@@ -143,7 +144,9 @@ void Starter::start(Lock& lock, bool has_calls) {
 void Starter::request_warm_up(Lock& lock, const Call& call, double host_seconds) {
   if (const std::size_t family = family_of(call).index(); engine_.presumes && !requested_[family]) {
     requested_.set(family);
-    warm_ups_.emplace_back(call, host_seconds);
+    // The gauge may yet show that a request made on a presumption is for nothing.
+    warm_ups_.emplace_back(call,
+                           engine_.history.gauge().knows(call.scalar) ? INFINITY : host_seconds);
   }
   // Something else may have started the device since an earlier request.
   if (!warm_ups_.empty()) {

@@ -49,7 +49,8 @@ std::shared_ptr<offload::ActiveDevice> activate(std::unique_ptr<device::Device> 
   return active;
 }
 
-/// All that decides which card a slot starts.
+}  // namespace
+
 std::string selection_of(const Options& options, const std::optional<system::Rank>& rank) {
   std::vector<std::string> parts;
   if (options.devices) {
@@ -65,8 +66,6 @@ std::string selection_of(const Options& options, const std::optional<system::Ran
   }
   return parts.empty() ? calibration::default_selection : fmt::to_string(fmt::join(parts, " "));
 }
-
-}  // namespace
 
 DeviceSlot::DeviceSlot(Options options, int threads, const std::optional<system::Rank>& rank)
     : options_(std::move(options)),

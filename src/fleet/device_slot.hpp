@@ -15,6 +15,9 @@ namespace breakeven::fleet {
 /// budget. That is what lets JobRoutes count on the same amount on every node.
 inline constexpr int most_pool_parts = 16;
 
+/// All that decides which card a slot starts.
+std::string selection_of(const Options& options, const std::optional<system::Rank>& rank);
+
 /// Starts the device on first need, and knows why any is not in use. Thread-safe.
 class DeviceSlot {
  public:

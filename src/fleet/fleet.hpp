@@ -64,7 +64,10 @@ class Fleet {
   [[nodiscard]] DeviceSlot* stopped_spare();
 
   /// Held from looking at the backlogs to booking, so that calls at the same moment see each other.
-  [[nodiscard]] std::unique_lock<std::mutex> lock_choice() { return std::unique_lock(choosing_); }
+  /// With one device there is no choice, and it holds nothing.
+  [[nodiscard]] std::unique_lock<std::mutex> lock_choice() {
+    return size() > 1 ? std::unique_lock(choosing_) : std::unique_lock<std::mutex>();
+  }
 
   /// The predicted time of the calls that are on a device now.
   [[nodiscard]] double backlog_seconds(std::size_t number);

@@ -77,9 +77,9 @@ void for_each_part(Index count, double bytes, int threads, const std::function<v
   constexpr double bytes_per_thread = 2 << 20;
   const auto team = static_cast<Index>(std::min<double>(bytes / bytes_per_thread, threads));
   const Index grain = std::max(transpose_block, count / 1024);
-  system::parallel_for(divide_up(count, grain), static_cast<int>(team), [&](Index part) {
-    body({part * grain, std::min((part + 1) * grain, count)});
-  });
+  const auto run = [&](Index part) { body({part * grain, std::min((part + 1) * grain, count)}); };
+  // A reference needs no allocation.
+  system::parallel_for(divide_up(count, grain), static_cast<int>(team), std::cref(run));
 }
 
 void copy(Storage from, Storage to, CopyShape shape, int threads) {

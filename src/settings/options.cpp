@@ -66,7 +66,7 @@ MemoryBudget amount(std::string_view text) {
   std::size_t scale = unit.empty() || unit == "b" ? 1 : 0;
   for (std::size_t power = 1; power <= 4; ++power) {
     const std::string prefix(1, "kmgt"[power - 1]);
-    if (unit == prefix || unit == prefix + "b" || unit == prefix + "ib" || unit == prefix + "i") {
+    if (unit == prefix || unit == prefix + "b" || unit == prefix + "ib") {
       scale = std::size_t{1} << (10 * power);
     }
   }
@@ -77,7 +77,7 @@ MemoryBudget amount(std::string_view text) {
 }
 
 double seconds_or_never(std::string_view text) {
-  if (const std::string word = normalized(text); word == "never" || word == "off") {
+  if (normalized(text) == "never") {
     return INFINITY;
   }
   text = trimmed(text);
@@ -130,7 +130,7 @@ using Text = std::string_view;
 // clang-format off
 constexpr std::array<Variable, 18> variables{{
   {"BREAKEVEN_MODE", [](Options& o, Text v) {
-     o.mode = one_of<Mode>(v, {{"auto", Mode::automatic}, 
+     o.mode = one_of<Mode>(v, {{"auto", Mode::automatic},
                                {"cpu", Mode::cpu}, {"gpu", Mode::gpu}}, "auto, cpu or gpu");
    }},
   {"BREAKEVEN_PROFILE", [](Options& o, Text v) { o.profile = v; }},
@@ -157,8 +157,7 @@ constexpr std::array<Variable, 18> variables{{
    }},
   {"BREAKEVEN_METHOD", [](Options& o, Text v) { parse_method_set(v); o.method = v; }},
   {"BREAKEVEN_START", [](Options& o, Text v) {
-     o.start = one_of<Start>(v, {{"auto", Start::automatic}, 
-                                 {"now", Start::now}}, "auto or now");
+     o.start = one_of<Start>(v, {{"auto", Start::automatic}, {"now", Start::now}}, "auto or now");
    }},
   {"BREAKEVEN_EMULATION", [](Options& o, Text v) { o.emulation = on_or_off(v); }},
 }};

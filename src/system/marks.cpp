@@ -34,8 +34,4 @@ bool Marks::is_set_by(const std::string& topic, int local_number) const {
   return control(F_OFD_GETLK, F_WRLCK, topic, local_number, 1);
 }
 
-bool Marks::is_set_by_any(const std::string& topic) const {
-  return control(F_OFD_GETLK, F_WRLCK, topic, 0, rank_.local_size);
-}
-
 }  // namespace breakeven::system

@@ -18,9 +18,8 @@ class Marks {
   void set(const std::string& topic) const;
   void clear(const std::string& topic) const;
 
-  /// Neither sees the marks of this object.
+  /// It does not see the marks of this object.
   [[nodiscard]] bool is_set_by(const std::string& topic, int local_number) const;
-  [[nodiscard]] bool is_set_by_any(const std::string& topic) const;
 
  private:
   /// Runs a command of fcntl() on the bytes of `count` ranks. True if it met another's lock.

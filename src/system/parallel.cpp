@@ -14,86 +14,75 @@
 namespace breakeven::system {
 namespace {
 
-/// A flag that is set by one thread and taken by another.
-class alignas(64) Signal {
- public:
-  void send() {
-    is_sent_ = 1;
-    is_sent_.notify_one();
+/// Spins until `is_done` or for a moment, and returns which. That is longer than the serial steps
+/// between a factorization's loops, and far shorter than a time slice.
+template <class IsDone>
+bool spin_until(const IsDone& is_done) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
+  while (!is_done() && std::chrono::steady_clock::now() < deadline) {
   }
-
-  void take() {
-    // Longer than the serial steps between a factorization's loops, and far shorter than a time
-    // slice.
-    constexpr std::chrono::microseconds wakefulness(500);
-    const auto deadline = std::chrono::steady_clock::now() + wakefulness;
-    while (is_sent_ == 0 && std::chrono::steady_clock::now() < deadline) {
-    }
-    is_sent_.wait(0);
-    is_sent_ = 0;
-  }
-
- private:
-  std::atomic<int> is_sent_{0};
-};
+  return is_done();
+}
 
 /// Threads that serve one caller at a time. It is never destroyed.
 class Workers {
  public:
   void run(Index count, int team, const std::function<void(Index)>& body) {
-    const std::size_t helpers = hire(std::min<Index>(team, count) - 1);
+    const auto helpers = static_cast<std::size_t>(std::min<Index>(team, count) - 1);
+    helpers_.resize(std::max(helpers_.size(), helpers));
     body_ = &body;
     count_ = count;
     next_ = 1;
-    working_ = helpers;
-    for (std::size_t i = 0; i < helpers; ++i) {
-      helpers_[i].start.send();
+    for (std::size_t i = 0; i < helpers && next_ < count; ++i) {
+      call_up(helpers_[i].state);
     }
     work(0);
-    if (helpers > 0) {
-      end_.take();
+    spin_until([&] { return working_ == 0; });
+    for (int left = working_; left != 0; left = working_) {
+      working_.wait(left);
     }
     if (has_failed_.exchange(false)) {
       std::rethrow_exception(std::exchange(failure_, nullptr));
     }
   }
 
-  /// Ends the threads. There must be no caller.
-  void rest() {
-    body_ = nullptr;
-    for (Helper& helper : helpers_) {
-      helper.start.send();
-      helper.thread.join();
+  /// Waits until the threads have ended. There must be no caller.
+  void rest() const {
+    for (const Helper& helper : helpers_) {
+      while (helper.state != State::gone) {
+        std::this_thread::yield();
+      }
     }
-    helpers_.clear();
   }
 
  private:
-  struct Helper {
-    Signal start;
-    std::thread thread;
+  enum class State : std::uint8_t { gone, idle, called };
+
+  struct alignas(64) Helper {
+    std::atomic<State> state{State::gone};
   };
 
-  /// Returns how many there are to be had, up to `wanted`.
-  std::size_t hire(std::size_t wanted) {
-    while (helpers_.size() < wanted) {
-      Helper& helper = helpers_.emplace_back();
-      try {
-        helper.thread = quiet_thread([this, &helper] { serve(helper.start); });
-      } catch (const std::exception&) {
-        helpers_.pop_back();
-        break;
+  void call_up(std::atomic<State>& state) {
+    ++working_;
+    try {
+      if (state.exchange(State::called) == State::gone) {
+        quiet_thread([this, &state] { serve(state); }).detach();
       }
+    } catch (const std::exception&) {
+      state = State::gone;  // The others share its work.
+      --working_;
     }
-    return std::min(wanted, helpers_.size());
   }
 
-  void serve(Signal& start) {
-    for (start.take(); body_ != nullptr; start.take()) {
+  void serve(std::atomic<State>& state) {
+    for (State expected = State::called; expected == State::called;) {
       work(next_++);
+      state = expected = State::idle;
       if (--working_ == 0) {
-        end_.send();
+        working_.notify_one();
       }
+      spin_until([&] { return state == State::called; });
+      state.compare_exchange_strong(expected, State::gone);
     }
   }
 
@@ -109,12 +98,11 @@ class Workers {
     }
   }
 
-  Signal end_;
   std::deque<Helper> helpers_;
   const std::function<void(Index)>* body_ = nullptr;
   Index count_ = 0;
   std::atomic<Index> next_{0};
-  std::atomic<std::size_t> working_{0};
+  std::atomic<int> working_{0};
   std::exception_ptr failure_;
   std::atomic<bool> has_failed_{false};
 };

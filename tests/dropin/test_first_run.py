@@ -92,6 +92,10 @@ class OnTheSimulatedDevice(Runs):
         waits = (pair for pair in pairwise([*lines, {}]) if pair[0].get("cost") == "start_up")
         return [following.get("reason") for _, following in waits]
 
+    def test_a_loop_stands_aside_for_the_start_but_only_once_and_not_for_all_of_a_slow_one(self):
+        settings = {"BREAKEVEN_SIMULATED_START_MS": "3000"}
+        self.assertEqual(self.reasons_after_waits("450x60", settings=settings), ["start_up"])
+
     def test_a_call_does_not_wait_for_all_of_a_slow_start_that_another_thread_began(self):
         settings = {"BREAKEVEN_SIMULATED_START_MS": "8000"}
         reasons = self.reasons_after_waits("thread", "1500x1", settings=settings)

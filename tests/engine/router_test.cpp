@@ -126,6 +126,17 @@ TEST_F(RouterOnInventedTime, ADeviceThatWasBusyInOneRunGetsTheCallsBackInALaterO
   EXPECT_GT(run(100, {}), 75);
 }
 
+TEST_F(RouterOnInventedTime, OneShortCallThatWasHeldUpStartsNothing) {
+  reset_dials();
+  Program program({.profile = folder_.path(), .backend = BREAKEVEN_SIMULATED_BACKEND});
+  const Call factorization = square_call({Routine::getrf, ScalarType::d}, 128);
+  EXPECT_EQ(program.call({.cpu = 5}, factorization).reason, Reason::estimated);
+  for (int i = 0; i < 100; ++i) {
+    program.call({.cpu = 100e-6}, factorization);
+  }
+  EXPECT_FALSE(program.has_begun_start());
+}
+
 TEST_F(RouterOnInventedTime, ADecisionReportsTheClocksTime) {
   Program program(with_start_up(1000));
   EXPECT_NEAR(program.call({.cpu = 0.25}).measured.count(), 0.25, 1e-9);

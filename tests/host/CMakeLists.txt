@@ -1,5 +1,6 @@
 breakeven_test(host
   SOURCES affinity_test.cpp blas_test.cpp factor_test.cpp gram_test.cpp machine_test.cpp
+          parallel_test.cpp
           product_test.cpp
   USES breakeven_host breakeven)
 

@@ -70,6 +70,13 @@ TEST(Estimates, SmallAndMemoryBoundCallsStayOnTheHost) {
   }
 }
 
+// Beside 16 cores with OpenBLAS, an H100 is about four times as fast for each of these.
+TEST(Estimates, TheHostsSerialWorkSendsMiddlingFactorizationsToTheDevice) {
+  for (const Call& call : {square(Routine::getrf, 500), square(Routine::syevd, 400)}) {
+    EXPECT_EQ(Calls(call).plan().side, Side::gpu) << family_of(call).name();
+  }
+}
+
 TEST(Estimates, ADeviceThatIsSlowInThisTypeGetsNothing) {
   EXPECT_EQ(Calls(square(Routine::gemm, 6000), card(400e9)).plan().side, Side::cpu);
   EXPECT_DOUBLE_EQ(Calls(square(Routine::gemm, 6000), card(100e9)).run(500, 1, 5), 500);
