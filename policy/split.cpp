@@ -117,6 +117,12 @@ bool SplitExperience::allows() const {
   return splits_ == 0 || (wholes_ >= 2 && std::ranges::min(recent_splits_) < whole_);
 }
 
+void SplitExperience::presume(std::vector<double> ratios) {
+  if (splits_ == 0) {
+    ratios_ = std::move(ratios);
+  }
+}
+
 void SplitExperience::observe_whole(const Call& call, double seconds) {
   ++wholes_;
   whole_ = std::min(whole_, seconds / flops(call));

@@ -37,6 +37,9 @@ class SplitExperience {
     return member < ratios_.size() ? ratios_[member] : 1;
   }
 
+  /// Until a split has been timed, takes the ratios from what whole calls have shown.
+  void presume(std::vector<double> ratios);
+
   void observe_whole(const Call& call, double seconds);
   void observe_split(const Call& call, const Split& split, std::span<const double> member_seconds,
                      double seconds);

@@ -53,7 +53,15 @@ std::optional<Split> Router::plan_split(const Flight& flight, bool forced) {
   if (!all_known) {
     return forced ? std::optional(even_split(call, devices)) : std::nullopt;
   }
+  std::vector<double> ratios{plan.cpu.seconds / plan.cpu.basis_seconds};
+  for (std::size_t number = 0; number < devices.size(); ++number) {
+    ratios.push_back(engine_.history.experience(key_for(now, call, number))
+                         .correction()
+                         .gpu.front()
+                         .value_or(1));
+  }
   std::unique_lock lock(mutex_);
+  split_experience_[key_for(now, call)].presume(std::move(ratios));
   const SplitExperience experience = split_experience_[key_for(now, call)];
   lock.unlock();
   if (!forced && !experience.allows()) {

@@ -22,8 +22,8 @@ class Marks {
   [[nodiscard]] bool is_set_by(const std::string& topic, int local_number) const;
 
  private:
-  /// Runs a command of fcntl() on the bytes of `count` ranks. True if it met another's lock.
-  bool control(int command, short type, const std::string& topic, int first, int count) const;
+  /// Runs a command of fcntl() on one rank's byte. True if it met another's lock.
+  bool control(int command, short type, const std::string& topic, int local_number) const;
 
   Rank rank_;
   Descriptor descriptor_;
