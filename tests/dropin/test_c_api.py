@@ -6,7 +6,7 @@ import shutil
 import unittest
 
 import case
-from case import AUTOMATIC, BUILD, ON_CPU, PROGRAMS, SCRIPTS
+from case import AUTOMATIC, BUILD, PROGRAMS, SCRIPTS
 
 # A trace would show every call to the router, and so hide the short cut that small calls take.
 LINKED = {**BUILD.backend, "BREAKEVEN_TRACE": None}
