@@ -24,6 +24,14 @@ void Card::enter(const char* step, bool allocates) {
   }
 }
 
+// OpenBLAS 0.3.21's complex gemv reads a column past a matrix, which must be mapped. The sanitizer
+// has margins of its own, and must see any overrun of ours.
+#ifdef __SANITIZE_ADDRESS__
+constexpr std::size_t margin_bytes = 0;
+#else
+constexpr std::size_t margin_bytes = 64 << 10;
+#endif
+
 std::byte* Card::allocate(MemorySpace space, std::size_t bytes) {
   enter("allocating", true);
   Simulation& dials = *breakeven_simulation();
@@ -32,7 +40,7 @@ std::byte* Card::allocate(MemorySpace space, std::size_t bytes) {
   if (used + bytes > (pinned ? dials.pinned_bytes_available : dials.device_bytes_available)) {
     throw OutOfMemory("allocating: the simulated memory is full");
   }
-  auto* data = new std::byte[bytes];
+  auto* data = new std::byte[bytes + margin_bytes];
   std::memset(data, 0xff, bytes);
   used += bytes;
   const std::lock_guard lock(mutex_);
