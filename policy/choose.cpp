@@ -63,7 +63,9 @@ std::optional<Price> method_price(const Model& model, const Call& call, std::siz
   }
   Price price = price_of(
       !model.knows_device(family_of(call)), state.correction.gpu.at(place), [&](bool is_gauged) {
-        return model.device_cost(way, tiling, is_gauged ? state.gauge.value_or(Gauge{}) : Gauge{});
+        return is_gauged
+                   ? model.device_cost(way, tiling, state.gauge.value_or(Gauge{}), state.host_rate)
+                   : model.device_cost(way, tiling);
       });
   // What has held up the first method would hold up one that has not been tried.
   if (!price.is_timed && state.correction.gpu.front()) {

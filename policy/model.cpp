@@ -265,7 +265,10 @@ Tiling Model::tiling(const Call& call) const {
 double Model::transfer_seconds(Bandwidth LinkProfile::*way, double bytes, double pinned_share,
                                const Gauge& gauge) const {
   if (!knows_link_) {
-    return bytes / gauge.link_bytes_per_second * (1 - pinned_share / 2);
+    // Pinned memory crosses twice as fast, and no thread has to be woken to stage it.
+    constexpr double staging_delay_seconds = 20e-6;
+    const double staged = bytes / gauge.link_bytes_per_second;
+    return std::lerp(staged + (bytes > 0 ? staging_delay_seconds : 0), staged / 2, pinned_share);
   }
   const Bandwidth& link = device_->link.*way;
   return std::lerp(seconds_at(link.staged, bytes), seconds_at(link.pinned, bytes), pinned_share);
@@ -345,7 +348,8 @@ double Model::slowdown_of(const Call& call, const Call& square, const Rival& riv
 }
 
 // A routine's methods differ in what they do to one square matrix, and share the rest.
-DeviceCost Model::device_cost(const Call& call, const Tiling& tiling, const Gauge& gauge) const {
+DeviceCost Model::device_cost(const Call& call, const Tiling& tiling, const Gauge& gauge,
+                              const HostRate& gemm) const {
   DeviceCost cost = first_method_cost(call, tiling, gauge);
   cost.seconds += copy_seconds(tiling.host_copy_bytes);
   // To find the pivots, the host factors a triangle of the shorter size. The measured calls are
@@ -354,7 +358,7 @@ DeviceCost Model::device_cost(const Call& call, const Tiling& tiling, const Gaug
       (call.m < call.n || !knows_device(family_of(call)))) {
     Call triangle = call;
     triangle.m = std::min(call.m, call.n);
-    cost.seconds += host_cost(triangle).seconds;
+    cost.seconds += host_cost(triangle, gemm).seconds;
   }
   if (const std::optional<Rival> rival = rival_of(method_of(call));
       rival && !knows_emulation(call, gauge)) {

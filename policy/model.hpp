@@ -74,9 +74,9 @@ class Model {
   /// The pipeline that would run: the whole call, or else its blocks.
   [[nodiscard]] Tiling tiling(const Call& call) const;
 
-  /// The cost by the call's method.
+  /// The cost by the call's method, with any step that the method leaves to the host.
   [[nodiscard]] DeviceCost device_cost(const Call& call, const Tiling& tiling,
-                                       const Gauge& gauge = {}) const;
+                                       const Gauge& gauge = {}, const HostRate& gemm = {}) const;
 
   /// The time of the kernels alone. Only emulation depends on the tiling.
   [[nodiscard]] double kernel_seconds(const Call& call, const Tiling& tiling,

@@ -77,6 +77,16 @@ TEST(Estimates, TheHostsSerialWorkSendsMiddlingFactorizationsToTheDevice) {
   }
 }
 
+// The device's method has the host factor a matrix as large.
+TEST(Estimates, AWidePivotedQrStaysOnTheHostHoweverSlowThatIs) {
+  const Call wide{.routine = Routine::geqp3, .m = 327, .n = 3063};
+  for (const double rate : {1e12, 1e11, 1e9}) {
+    EXPECT_EQ(choose(Model::unmeasured(), wide, {.gauge = Gauge{}, .host_rate = {rate}}).side,
+              Side::cpu)
+        << rate;
+  }
+}
+
 TEST(Estimates, ADeviceThatIsSlowInThisTypeGetsNothing) {
   EXPECT_EQ(Calls(square(Routine::gemm, 6000), card(400e9)).plan().side, Side::cpu);
   EXPECT_DOUBLE_EQ(Calls(square(Routine::gemm, 6000), card(100e9)).run(500, 1, 5), 500);
