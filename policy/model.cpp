@@ -44,6 +44,12 @@ double compute_seconds(const TimeModel& model, const Call& call) {
   return model.seconds(measured) * flops(call) / measured;
 }
 
+/// More right-hand sides do not lengthen a chain of kernels.
+double chain_seconds(const TimeModel& model, const Call& call) {
+  const double chained = flops(square_call(family_of(call), call.n));
+  return model.seconds(chained) + (flops(call) - chained) / model.peak_flops_per_second();
+}
+
 double two_thirds_power(double value) {
   const double root = std::cbrt(value);
   return root * root;
@@ -294,10 +300,7 @@ double Model::kernel_seconds(const Call& call, const Tiling& tiling, const Gauge
            cost.column_seconds * static_cast<double>(std::min(a.rows, a.cols)) +
            operand_bytes(call) / memory_bytes_per_second;
   }
-  const double chained = flops(square_call(family_of(call), call.n));
-  return (cost.device_growth ? measured.seconds(chained) +
-                                   (flops(call) - chained) / measured.peak_flops_per_second()
-                             : compute_seconds(measured, call)) +
+  return (cost.device_growth ? chain_seconds(measured, call) : compute_seconds(measured, call)) +
          seconds_to_stream(extra_bytes(call), device_->stream_bytes_per_second) -
          saving(gemm.native_flops_per_second, [&](double order) {
            const double work =

@@ -124,12 +124,13 @@ Transfer start_copy(const std::shared_ptr<Memory>& memory, Operand source, Opera
 Transfer::Transfer(std::shared_ptr<detail::Copy> copy) : copy_(std::move(copy)) {}
 
 bool Transfer::done() const {
+  if (!copy_) {
+    return true;
+  }
   try {
     const fleet::ExitPass pass;
-    if (copy_) {
-      copy_->memory->check_usable(pass);
-    }
-    return !copy_ || copy_->job->arrived();
+    copy_->memory->check_usable(pass);
+    return copy_->job->arrived();
   } catch (const DeviceError&) {
     return true;
   }

@@ -15,7 +15,6 @@ std::optional<Split> Router::plan_split(const Flight& flight, bool forced) {
   const Call& call = flight.call;
   const Plan& plan = flight.plan;
   const Family family = family_of(call);
-  const system::QuietFloatingPoint quiet;
   const double whole_seconds =
       (plan.side == Side::cpu ? plan.cpu_seconds : plan.gpu_seconds).value_or(0);
   if (pipeline_of(call) != Pipeline::product || flight.residents != nullptr || is_trivial(call) ||
@@ -23,6 +22,7 @@ std::optional<Split> Router::plan_split(const Flight& flight, bool forced) {
       (!forced && whole_seconds < least_seconds)) {
     return std::nullopt;
   }
+  const system::QuietFloatingPoint quiet;
   fleet::Fleet& fleet = engine_.fleet;
   if (forced) {
     fleet.start_all();

@@ -4,7 +4,6 @@
 #include "routines/batch.hpp"
 #include "system/parallel.hpp"
 
-#include <atomic>
 #include <cstring>
 #include <map>
 #include <mutex>

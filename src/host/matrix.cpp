@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <new>
-#include <system_error>
 
 namespace breakeven::host {
 namespace {

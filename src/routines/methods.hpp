@@ -154,7 +154,7 @@ static_assert(std::ranges::all_of(specs::table, [](const RoutineSpec& spec) {
 
 /// Whether it is one of the routine's, and can run this call.
 constexpr bool suits(Method method, const Call& call) {
-  if (!spec_of(call).methods.contains(method)) {
+  if (!uses(call, method)) {
     return false;
   }
   if (method == Method::emulated) {

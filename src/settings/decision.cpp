@@ -1,5 +1,6 @@
 #include "basics/formatted.hpp"
 #include "basics/units.hpp"
+#include "settings/reasons.hpp"
 
 #include <breakeven/decision.hpp>
 
@@ -42,7 +43,7 @@ constexpr std::array<std::string_view, 12> redos{"none",
                                                  "graded",
                                                  "defective"};
 
-static_assert(reasons.size() == static_cast<std::size_t>(Reason::estimated) + 1);
+static_assert(reasons.size() == reason_count);
 
 }  // namespace
 

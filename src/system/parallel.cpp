@@ -14,14 +14,13 @@
 namespace breakeven::system {
 namespace {
 
-/// Spins until `is_done` or for a moment, and returns which. That is longer than the serial steps
-/// between a factorization's loops, and far shorter than a time slice.
+/// Spins until `is_done` or for a moment, which is longer than the serial steps between
+/// a factorization's loops, and far shorter than a time slice.
 template <class IsDone>
-bool spin_until(const IsDone& is_done) {
+void spin_until(const IsDone& is_done) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
   while (!is_done() && std::chrono::steady_clock::now() < deadline) {
   }
-  return is_done();
 }
 
 /// Threads that serve one caller at a time. It is never destroyed.

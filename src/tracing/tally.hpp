@@ -2,6 +2,7 @@
 
 #include "fleet/fleet.hpp"
 #include "routines/family.hpp"
+#include "settings/reasons.hpp"
 #include "tracing/call_totals.hpp"
 
 #include <breakeven/dropin.h>
@@ -13,8 +14,6 @@
 #include <string>
 
 namespace breakeven::tracing {
-
-inline constexpr std::size_t reason_count = static_cast<std::size_t>(Reason::estimated) + 1;
 
 /// What the routed calls of an engine have done since it was last reset. Thread-safe.
 class Tally {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tests/support/dials.hpp"
 #include "tests/support/temporary_folder.hpp"
 
 #include <breakeven/breakeven.hpp>
@@ -47,6 +48,14 @@ inline Profile fast_device_profile(double start_up_seconds) {
   invent_fast_device(profile.hosts.at(0), profile.devices.at(0));
   profile.devices[0].start_up_seconds = start_up_seconds;
   return profile;
+}
+
+/// Saves that profile in `folder`, resets the simulated device, and returns options that use both.
+inline Options fast_device_options(const TemporaryFolder& folder, double start_up_seconds) {
+  const std::filesystem::path file = folder.path() / "profile.json";
+  fast_device_profile(start_up_seconds).save(file);
+  reset_dials();
+  return {.profile = file, .backend = BREAKEVEN_SIMULATED_BACKEND};
 }
 
 /// By those rates, 16 ms on the host and some microseconds on the device.

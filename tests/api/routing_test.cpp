@@ -11,18 +11,11 @@ namespace {
 
 class Routing : public SimulatorTest {
  protected:
-  Options options_with_start_up(double seconds) {
-    const std::filesystem::path file = folder_.path() / "profile.json";
-    fast_device_profile(seconds).save(file);
-    reset_dials();
-    return {.profile = file, .backend = BREAKEVEN_SIMULATED_BACKEND};
-  }
-
   TemporaryFolder folder_;
 };
 
 TEST_F(Routing, SmallCallsNeverOpenTheDevice) {
-  Context ctx(options_with_start_up(1e-6));
+  Context ctx(fast_device_options(folder_, 1e-6));
   for (int call = 0; call < 300; ++call) {
     for (const Check check : {check_gemm, check_solve}) {
       const Decision decision = check(ctx, {.m = 4, .n = 4, .k = 4, .mode = Mode::automatic});
@@ -35,7 +28,7 @@ TEST_F(Routing, SmallCallsNeverOpenTheDevice) {
 }
 
 TEST_F(Routing, ACallThatRepaysTheStartUpWaitsForIt) {
-  Context ctx(options_with_start_up(1e-3));
+  Context ctx(fast_device_options(folder_, 1e-3));
   const Decision decision = large_gemm(ctx);
   EXPECT_TRUE(ran_on(Mode::gpu, decision));
   EXPECT_EQ(decision.reason, Reason::faster);
@@ -44,7 +37,7 @@ TEST_F(Routing, ACallThatRepaysTheStartUpWaitsForIt) {
 }
 
 TEST_F(Routing, ACallThatDoesNotRepayItStaysUntilTheDeviceHasStarted) {
-  Context ctx(options_with_start_up(1000));
+  Context ctx(fast_device_options(folder_, 1000));
   const Decision decision = large_gemm(ctx);
   EXPECT_EQ(decision.side, Side::cpu);
   EXPECT_EQ(decision.reason, Reason::start_up);
@@ -54,7 +47,7 @@ TEST_F(Routing, ACallThatDoesNotRepayItStaysUntilTheDeviceHasStarted) {
 }
 
 TEST_F(Routing, SavingsPassedUpStartTheDeviceInTheBackground) {
-  Context ctx(options_with_start_up(0.05));
+  Context ctx(fast_device_options(folder_, 0.05));
   EXPECT_EQ(large_gemm(ctx).reason, Reason::start_up);
   for (int call = 0; call < 100000 && !ctx.device_started(); ++call) {
     large_gemm(ctx);
@@ -64,7 +57,7 @@ TEST_F(Routing, SavingsPassedUpStartTheDeviceInTheBackground) {
 }
 
 TEST_F(Routing, ADeviceThatIsSlowerThanItsProfileLosesWork) {
-  Context ctx(options_with_start_up(1e-3));
+  Context ctx(fast_device_options(folder_, 1e-3));
   ASSERT_TRUE(ctx.start_device());
   dials().longest_delay_us = 200000;
   Side side = Side::gpu;
@@ -75,7 +68,7 @@ TEST_F(Routing, ADeviceThatIsSlowerThanItsProfileLosesWork) {
 }
 
 TEST_F(Routing, ReproducibleRoutesIgnoreTiming) {
-  Options options = options_with_start_up(1000);
+  Options options = fast_device_options(folder_, 1000);
   options.reproducible = true;
   Context ctx(options);
   const Decision first = large_gemm(ctx);
@@ -87,7 +80,7 @@ TEST_F(Routing, ReproducibleRoutesIgnoreTiming) {
 }
 
 TEST_F(Routing, ARoutineWithNoModelRunsOnTheHost) {
-  Context ctx(options_with_start_up(1e-6));
+  Context ctx(fast_device_options(folder_, 1e-6));
   const Decision decision = check_herk(ctx, {.type = Type::z, .mode = Mode::automatic});
   EXPECT_EQ(decision.side, Side::cpu);
   EXPECT_EQ(decision.reason, Reason::not_calibrated);
@@ -96,7 +89,7 @@ TEST_F(Routing, ARoutineWithNoModelRunsOnTheHost) {
 
 TEST_F(Routing, APlainWinNeedsNoCurveAndIsFirstCheckedAgainstTheHost) {
   for (const bool is_wrong : {false, true}) {
-    Options options = options_with_start_up(1e-6);
+    Options options = fast_device_options(folder_, 1e-6);
     Profile profile = Profile::load(options.profile);
     profile.devices.at(0).calls.erase("dgemm");
     profile.save(options.profile);
@@ -114,7 +107,7 @@ TEST_F(Routing, APlainWinNeedsNoCurveAndIsFirstCheckedAgainstTheHost) {
 }
 
 TEST_F(Routing, ADeviceThatFailedOnceIsCheckedAgainWhateverCurvesItHad) {
-  Options options = options_with_start_up(1e-6);
+  Options options = fast_device_options(folder_, 1e-6);
   Profile profile = Profile::load(options.profile);
   profile.devices.at(0).failure = "its dgemm differs from the host's";
   profile.save(options.profile);
@@ -129,7 +122,7 @@ TEST_F(Routing, ADeviceThatFailedOnceIsCheckedAgainWhateverCurvesItHad) {
 }
 
 TEST_F(Routing, StartNowOpensTheDeviceWithNoCall) {
-  Options options = options_with_start_up(1000);
+  Options options = fast_device_options(folder_, 1000);
   options.start = Start::now;
   const Context ctx(options);
   for (int waited = 0; waited < 30000 && !ctx.device_started(); ++waited) {
@@ -139,7 +132,7 @@ TEST_F(Routing, StartNowOpensTheDeviceWithNoCall) {
 }
 
 TEST_F(Routing, CpuModeNeverStartsTheDevice) {
-  Options options = options_with_start_up(1e-6);
+  Options options = fast_device_options(folder_, 1e-6);
   options.mode = Mode::cpu;
   Context ctx(options);
   EXPECT_EQ(large_gemm(ctx).reason, Reason::forced);
@@ -149,7 +142,7 @@ TEST_F(Routing, CpuModeNeverStartsTheDevice) {
 }
 
 TEST_F(Routing, OneRoutineCanBeTurnedOff) {
-  Options options = options_with_start_up(1e-6);
+  Options options = fast_device_options(folder_, 1e-6);
   options.routines = "-dgemm";
   Context ctx(options);
   EXPECT_EQ(large_gemm(ctx).reason, Reason::turned_off);
@@ -158,7 +151,7 @@ TEST_F(Routing, OneRoutineCanBeTurnedOff) {
 }
 
 TEST_F(Routing, AProfileWhoseDeviceIsGoneStillGivesRightResults) {
-  Context ctx(options_with_start_up(1e-6));
+  Context ctx(fast_device_options(folder_, 1e-6));
   dials().device_count = 0;
   const Decision decision = large_gemm(ctx);
   EXPECT_TRUE(ran_on(Mode::cpu, decision));
@@ -167,7 +160,7 @@ TEST_F(Routing, AProfileWhoseDeviceIsGoneStillGivesRightResults) {
 }
 
 TEST_F(Routing, TheSavedProfileGivesTheSameReportElsewhere) {
-  const Options options = options_with_start_up(1);
+  const Options options = fast_device_options(folder_, 1);
   const Report here = Context(options).report();
   const Report elsewhere = Report::of(Profile::load(options.profile));
   EXPECT_EQ(elsewhere.host, here.host);

@@ -62,18 +62,11 @@ class Program {
 
 class RouterOnInventedTime : public ::testing::Test {
  protected:
-  Options with_start_up(double seconds) {
-    const std::filesystem::path file = folder_.path() / "profile.json";
-    fast_device_profile(seconds).save(file);
-    reset_dials();
-    return {.profile = file, .backend = BREAKEVEN_SIMULATED_BACKEND};
-  }
-
   TemporaryFolder folder_;
 };
 
 TEST_F(RouterOnInventedTime, PlanningAloneChangesNothing) {
-  Program program(with_start_up(0.05));
+  Program program(fast_device_options(folder_, 0.05));
   const Decision first = program.router.predict(product, Mode::automatic);
   EXPECT_EQ(first.reason, Reason::start_up);
   for (int i = 0; i < 1000; ++i) {
@@ -85,7 +78,7 @@ TEST_F(RouterOnInventedTime, PlanningAloneChangesNothing) {
 }
 
 TEST_F(RouterOnInventedTime, TheCallThatCompletesEightyMillisecondsStartsTheDevice) {
-  Program program(with_start_up(1000));
+  Program program(fast_device_options(folder_, 1000));
   EXPECT_EQ(program.repeat(4, {.cpu = 0.015}), 0);
   EXPECT_FALSE(program.has_begun_start());
   program.repeat(2, {.cpu = 0.015});
@@ -93,19 +86,19 @@ TEST_F(RouterOnInventedTime, TheCallThatCompletesEightyMillisecondsStartsTheDevi
 }
 
 TEST_F(RouterOnInventedTime, AHostThatIsFasterThanItsProfileStartsNothing) {
-  Program program(with_start_up(1000));
+  Program program(fast_device_options(folder_, 1000));
   EXPECT_EQ(program.repeat(200, {.cpu = 1e-6}), 0);
   EXPECT_FALSE(program.has_begun_start());
 }
 
 TEST_F(RouterOnInventedTime, AHostThatProvesSlowMakesACallWaitForTheStart) {
-  Program program(with_start_up(1000));
+  Program program(fast_device_options(folder_, 1000));
   program.repeat(2, {.cpu = 2000});
   EXPECT_EQ(program.call({.cpu = 2000}).side, Side::gpu);
 }
 
 TEST_F(RouterOnInventedTime, ABusyDeviceLosesItsCallsAndGetsThemBack) {
-  Program program(with_start_up(1000));
+  Program program(fast_device_options(folder_, 1000));
   program.start();
   EXPECT_EQ(program.repeat(5), 5);
   EXPECT_EQ(program.repeat(10, {.gpu = 0.03}), 3);
@@ -114,7 +107,7 @@ TEST_F(RouterOnInventedTime, ABusyDeviceLosesItsCallsAndGetsThemBack) {
 }
 
 TEST_F(RouterOnInventedTime, ADeviceThatWasBusyInOneRunGetsTheCallsBackInALaterOne) {
-  const Options options = with_start_up(1000);
+  const Options options = fast_device_options(folder_, 1000);
   const auto run = [&](int count, Times times) {
     Program program(options);
     program.start();
@@ -138,7 +131,7 @@ TEST_F(RouterOnInventedTime, OneShortCallThatWasHeldUpStartsNothing) {
 }
 
 TEST_F(RouterOnInventedTime, ADecisionReportsTheClocksTime) {
-  Program program(with_start_up(1000));
+  Program program(fast_device_options(folder_, 1000));
   EXPECT_NEAR(program.call({.cpu = 0.25}).measured.count(), 0.25, 1e-9);
 }
 
