@@ -45,6 +45,7 @@ struct Newcomer {
     Options options = Options::from_environment();
     options.profile = folder / "profile.json";
     options.calibrate = Calibrate::on_demand;
+    options.server = true;
     return options;
   }
 

@@ -18,7 +18,8 @@ constexpr Index column_rows = column_bytes / 8;
 class LinkProbe {
  public:
   LinkProbe(offload::ActiveDevice& device, const Effort& effort, const Limits& limits)
-      : runtime_(device.runtime()),
+      : device_(device.device()),
+        runtime_(device.runtime()),
         effort_(effort),
         limits_(limits),
         stream_(device.device().make_stream()),
@@ -59,15 +60,17 @@ class LinkProbe {
     link.pinned_duplex = duplex(pinned, pinned, pinned_bytes_ / 2);
     link.staged_duplex = duplex(source, sink, moved / 2);
 
-    const Index plain_bytes = std::min(8 * mebibyte, staged_bytes_);
-    link.upload.pageable = curve(plain_bytes, [&](Index n) {
-      stream_->upload(plain_copy(device_memory_.data(), source.data, n));
-      stream_->synchronize();
-    });
-    link.download.pageable = curve(plain_bytes, [&](Index n) {
-      stream_->download(plain_copy(sink.data, device_memory_.data(), n));
-      stream_->synchronize();
-    });
+    if (device_.reaches(source.data)) {
+      const Index plain_bytes = std::min(8 * mebibyte, staged_bytes_);
+      link.upload.pageable = curve(plain_bytes, [&](Index n) {
+        stream_->upload(plain_copy(device_memory_.data(), source.data, n));
+        stream_->synchronize();
+      });
+      link.download.pageable = curve(plain_bytes, [&](Index n) {
+        stream_->download(plain_copy(sink.data, device_memory_.data(), n));
+        stream_->synchronize();
+      });
+    }
     link.round_trip_seconds = time(column_bytes, [&](Index n) {
                                 finish({up(source, n)});
                                 finish({down(sink, n)});
@@ -173,6 +176,7 @@ class LinkProbe {
     }
   }
 
+  device::Device& device_;
   transfer::Runtime& runtime_;
   Effort effort_;
   Limits limits_;

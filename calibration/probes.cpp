@@ -3,6 +3,7 @@
 #include "basics/formatted.hpp"
 #include "calibration/problem.hpp"
 #include "policy/model.hpp"
+#include "routines/batch.hpp"
 #include "routines/emulation.hpp"
 
 namespace breakeven::calibration {
@@ -65,6 +66,14 @@ offload::Outcome run_on_device(offload::ActiveDevice& device, const Call& call,
 
 /// For a call whose result nobody needs: if the device fails midway, this one throws Error.
 host::Executor no_host() { return {nullptr, nullptr, 1}; }
+
+void run_once(offload::ActiveDevice& device, const Call& shape, const Limits& limits) {
+  // That method needs the host, and has the kernels of a plain QR.
+  Call call = shape;
+  call.routine = method_of(shape) == Method::two_pass_qr ? Routine::qr : shape.routine;
+  const Problem problem(call, 1, Problem::Conditioning::good);
+  run_on_device(device, problem.call(), limits, no_host());
+}
 
 Limits untiled(Limits limits) {
   limits.tile = largest_size;
@@ -302,16 +311,17 @@ void check_device(offload::ActiveDevice& device, const host::Executor& reference
   }
 }
 
-void warm_up(offload::ActiveDevice& device, const Call& shape, const Limits& limits) {
-  // That method needs the host, and has the kernels of a plain QR.
-  Call call = shape;
-  call.routine = method_of(shape) == Method::two_pass_qr ? Routine::qr : shape.routine;
-  const Problem problem(call, 1, Problem::Conditioning::good);
-  run_on_device(device, problem.call(), limits, no_host());
+void load_kernels(offload::ActiveDevice& device, Family family, Limits limits) {
+  // Vendors have other kernels for small matrices than for large.
+  constexpr std::array<Index, 2> sizes{checked_size, 512};
+  limits.threads = 1;
+  for (const Index size : std::span(sizes).first(is_batch(family.routine) ? 1 : 2)) {
+    run_once(device, square_call(family, size), limits);
+  }
 }
 
 // One step with one chunk is never partly written.
-void warm_up(offload::ActiveDevice& device) { warm_up(device, square_call({}, checked_size), {}); }
+void warm_up(offload::ActiveDevice& device) { run_once(device, square_call({}, checked_size), {}); }
 
 Gauge gauge_device(offload::ActiveDevice& device, ScalarType scalar, const Limits& limits) {
   // No card that reaches this natively has integers fast enough to gain by emulation.

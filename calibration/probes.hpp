@@ -56,10 +56,10 @@ Call checked_call(Family family);
 void check_device(offload::ActiveDevice& device, const host::Executor& reference, Family family,
                   const Limits& limits);
 
-// These call nothing on the host and use one thread, so they may run behind the program.
+// These call nothing on the host, and use one thread.
 
-/// Runs one call, which makes the back end load what the like need.
-void warm_up(offload::ActiveDevice& device, const Call& shape, const Limits& limits);
+/// Runs calls of a family, which makes the back end load what the like need.
+void load_kernels(offload::ActiveDevice& device, Family family, Limits limits);
 
 /// The same with a small gemm, for what every first call needs.
 void warm_up(offload::ActiveDevice& device);

@@ -2,7 +2,7 @@
 
 #include "calibration/entries.hpp"
 #include "calibration/timing.hpp"
-#include "system/program.hpp"
+#include "system/files.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>

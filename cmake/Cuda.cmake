@@ -21,8 +21,8 @@ string(APPEND CMAKE_CUDA_FLAGS_INIT " -allow-unsupported-compiler -Wno-deprecate
 enable_language(CUDA)
 set(CMAKE_CUDA_STANDARD 17)
 
-# The back end names its own libraries. Those of nvcc's host compiler would reach the sealed copy,
-# and the folder of the driver's stub its run path.
+# The back end names its own libraries. Otherwise the folder of the driver's stub would reach its run
+# path.
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)
 set(CMAKE_CUDA_IMPLICIT_LINK_LIBRARIES "")
 set(CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES "")

@@ -19,7 +19,6 @@ if(BREAKEVEN_HAS_CUDA)
   set(toolkits ${CUDAToolkit_LIBRARY_DIR}
                /usr/local/cuda-${CUDAToolkit_VERSION_MAJOR}/lib64 /usr/local/cuda/lib64)
   set_property(TARGET breakeven_cuda APPEND PROPERTY INSTALL_RPATH $ORIGIN/.. ${toolkits})
-  set_property(TARGET breakeven_sealed_cuda APPEND PROPERTY INSTALL_RPATH $ORIGIN/../.. ${toolkits})
 endif()
 
 get_property(BREAKEVEN_MODULES TARGET breakeven_modules PROPERTY MANUALLY_ADDED_DEPENDENCIES)

@@ -24,9 +24,13 @@ breakeven_entry_point(BREAKEVEN_BACKEND_ENTRY breakeven_backend
                       src/device/device.hpp src/device/instruments.hpp src/routines/item_findings.hpp
                       src/routines/survey.hpp)
 breakeven_entry_point(BREAKEVEN_EIGEN_ENTRY breakeven_eigen_run src/host/eigen/entry.hpp)
+# No symbol has this name. A client and a server compare it.
+breakeven_entry_point(BREAKEVEN_PROTOCOL breakeven_protocol
+                      src/remote/board.hpp src/remote/commands.cpp src/remote/commands.hpp
+                      src/remote/messages.hpp src/device/device.hpp src/routines/family.hpp)
 set(bridge_headers
     src/dropin/bridge.hpp src/dropin/settings.hpp src/system/forks.hpp src/basics/own_call.hpp
-    src/system/program.hpp policy/copy_sharing.hpp include/breakeven/dropin.h)
+    policy/copy_sharing.hpp include/breakeven/dropin.h)
 breakeven_entry_point(BREAKEVEN_BRIDGE_ENTRY breakeven_bridge ${bridge_headers})
 breakeven_entry_point(BREAKEVEN_TAKEOVER_ENTRY breakeven_takeover
                       ${bridge_headers} src/dropin/takeover.hpp)

@@ -1,8 +1,8 @@
 # The layers, from the bottom up. Each may include only those before it; tests/layers checks that.
 set(BREAKEVEN_LAYERS
     include/breakeven src/basics src/routines policy src/system src/settings src/host src/device
-    src/cuda src/transfer src/offload calibration src/cache src/fleet src/tracing src/residency
-    src/engine src/report src/diagnosis src/api src/dropin src/cli python)
+    src/cuda src/transfer src/remote src/offload calibration src/server src/cache src/fleet
+    src/tracing src/residency src/engine src/report src/diagnosis src/api src/dropin src/cli python)
 
 # The copy of the core that the drop-in loads into a program that has not linked libbreakeven.
 set(sealed_core_name core-${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
@@ -67,6 +67,18 @@ function(breakeven_seal target)
   endif()
 endfunction()
 
+# Has a LIBRARY or a RUNTIME built and installed in a folder beside the library.
+function(breakeven_place_module target kind folder)
+  set_target_properties(${target} PROPERTIES
+    BREAKEVEN_FOLDER ${folder} INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+  foreach(configuration "" ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
+    string(TOUPPER "${kind}_OUTPUT_DIRECTORY_${configuration}" property)
+    string(REGEX REPLACE "_$" "" property ${property})
+    set_property(TARGET ${target} PROPERTY ${property} $<TARGET_FILE_DIR:breakeven>/${folder})
+  endforeach()
+  add_dependencies(breakeven_modules ${target})
+endfunction()
+
 # breakeven_module(<name> <entry> <source>...) is a module that is opened at run time, from the
 # folder `breakeven` beside the library. sealed_<name> is <name> in that folder's `sealed`.
 function(breakeven_module name entry)
@@ -80,12 +92,6 @@ function(breakeven_module name entry)
     set(file ${CMAKE_MATCH_1})
     breakeven_seal(breakeven_${name})
   endif()
-  set_target_properties(breakeven_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${file}
-    BREAKEVEN_FOLDER ${folder} INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
-  foreach(configuration "" ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
-    string(TOUPPER "LIBRARY_OUTPUT_DIRECTORY_${configuration}" property)
-    string(REGEX REPLACE "_$" "" property ${property})
-    set_property(TARGET breakeven_${name} PROPERTY ${property} $<TARGET_FILE_DIR:breakeven>/${folder})
-  endforeach()
-  add_dependencies(breakeven_modules breakeven_${name})
+  set_target_properties(breakeven_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${file})
+  breakeven_place_module(breakeven_${name} LIBRARY ${folder})
 endfunction()

@@ -31,7 +31,7 @@ endif()
 
 # CPack's own search for dependencies would make CUDA one.
 set(binaries breakeven breakeven_blas breakeven_cli ${BREAKEVEN_MODULES})
-list(REMOVE_ITEM binaries breakeven_cuda breakeven_sealed_cuda)
+list(REMOVE_ITEM binaries breakeven_cuda)
 list(TRANSFORM binaries REPLACE ".+" "$<TARGET_FILE:\\0>")
 file(GENERATE OUTPUT packaging/binaries-$<CONFIG> CONTENT "${binaries}")
 set(CPACK_BREAKEVEN_FOLDER ${PROJECT_BINARY_DIR}/packaging)

@@ -14,11 +14,11 @@ class Ledger {
   /// A program that has spent this long in calls that a device would speed up probably has more.
   static constexpr double early_host_seconds = 0.08;
 
-  /// If `should_delay_start`, only a gain as long as the start is enough.
-  Ledger(double start_up_seconds, bool should_delay_start)
-      : start_up_seconds_(start_up_seconds), should_delay_start_(should_delay_start) {}
+  /// Unless the device `starts_behind` the program, a call has to wait for all of the start.
+  Ledger(double start_up_seconds, bool starts_behind)
+      : start_up_seconds_(start_up_seconds), starts_behind_(starts_behind) {}
 
-  [[nodiscard]] double start_up_seconds() const { return start_up_seconds_; }
+  [[nodiscard]] bool has_begun() const { return began_.has_value(); }
 
   /// Counts a call that took the host this long, and that a ready device would have shortened.
   void pass_up(double host_seconds, double gain_seconds);
@@ -26,7 +26,7 @@ class Ledger {
   /// Whether the calls so far, with a coming one, are reason to start the device.
   [[nodiscard]] bool justifies_start(double host_seconds = 0, double gain_seconds = 0) const;
 
-  /// Begins a new count, as the device begins to start or, with no time, is refused.
+  /// Begins a new count, as the device begins to start or, with no time, has stopped.
   void restart(std::optional<double> now);
 
   /// What a call must gain to wait for the rest of the start, and for `loading_seconds` after it.
@@ -35,13 +35,17 @@ class Ledger {
   /// has been passed up during the start counts towards the wait of one call.
   [[nodiscard]] double wait_seconds(double now, double loading_seconds = 0) const;
 
+  /// What a call must gain to pay for a step that nothing else will take, such as the last of a
+  /// start. Those before it have paid their part.
+  [[nodiscard]] double left_of(double step_seconds) const;
+
   /// Notes that a call with this gain waits for a start that is under way, and returns how long it
   /// may. What is left of a start is a guess, and one from a cold disk takes many times as long.
   double begin_wait(double gain_seconds);
 
  private:
   double start_up_seconds_;
-  bool should_delay_start_;
+  bool starts_behind_;
   double host_seconds_ = 0;
   double gain_seconds_ = 0;
   std::optional<double> began_;

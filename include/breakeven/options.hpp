@@ -29,11 +29,13 @@ enum class Calibrate : std::uint8_t {
   never,
 };
 
-/// When the device starts. It does so behind the program, which carries on with the host.
+/// When the device starts. A server starts behind the program, and otherwise the calling thread
+/// waits.
 enum class Start : std::uint8_t {
-  /// Once the program's calls plainly have something to gain, or at launch if it gained last time.
+  /// Once the program's calls have enough to gain. `breakeven run` and the Python package start a
+  /// server at launch.
   automatic,
-  /// Always at launch.
+  /// As the Context is made, or as any program with the drop-in is launched.
   now,
 };
 
@@ -96,7 +98,8 @@ struct BREAKEVEN_API Options {
   std::int64_t tile = 0;
   /// The size of a staged chunk, in bytes, up to 2 MiB. If it is 0, one is chosen for each call.
   std::size_t chunk = 0;
-  /// Pooled device memory that no call has used for this long is freed. Infinity keeps it.
+  /// Pooled device memory that no call has used for this long is freed, and a server ends this long
+  /// after its last client. Infinity keeps both.
   double idle_seconds = 10;
   Signs signs = Signs::automatic;
   /// Methods that the device must use for the routines that have them, such as "gesvd,upper".
@@ -104,6 +107,10 @@ struct BREAKEVEN_API Options {
   Start start = Start::automatic;
   /// Whether FP64 products may be emulated with integers, on a GPU where that is faster.
   bool emulation = true;
+  /// If set, the card is driven by the server process that the drop-in uses, and CUDA is not loaded
+  /// into this one. The Context can then have no DeviceBuffers, views of device memory or streams,
+  /// and its PinnedBuffers are ordinary memory.
+  bool server = false;
 
   /// Returns the defaults, changed by each BREAKEVEN_ variable that is set and not empty. Throws
   /// InvalidArgument, which names the variable, for a bad value.

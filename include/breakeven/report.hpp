@@ -82,6 +82,9 @@ struct BREAKEVEN_API Report {
   std::string profile_problem{};
   std::vector<DeviceProfile> other_devices{};  ///< The other devices in use.
   std::vector<Advice> advice{};                ///< It is empty for a healthy machine.
+  /// Which server drives the GPU for this process, or why none does. It is empty in the report on a
+  /// profile.
+  std::string server{};
 
   /// Returns a report on the newest host in a profile and its newest device, with the default
   /// Options. That host may be another machine. Throws ProfileError if the profile has no host.

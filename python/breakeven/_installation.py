@@ -82,7 +82,6 @@ class _Installation:
         with self._lock:
             if self.is_on:
                 return
-            # First, or the drop-in takes it for a setting that the program has changed.
             os.environ[WORKERS_VARIABLE] = "1"
             _native.interpose()
             before = _modes.exchange(_AS_CONFIGURED)

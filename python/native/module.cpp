@@ -193,7 +193,10 @@ void define(nb::module_& module) {
   module.def("item_norms", item_norms, "stack"_a.noconvert(), "norms"_a.noconvert());
 
   module.def("open_dropin", [] { return reinterpret_cast<std::uintptr_t>(open_dropin()); });
-  module.def("interpose", [] { takeover().rebind(open_dropin(true)); });
+  module.def("interpose", [] {
+    takeover().launch();
+    takeover().rebind(open_dropin(true));
+  });
   module.def("library_behind", [](const nb::bytes& file, const char* routine) -> void* {
     return takeover().library_behind(file.c_str(), routine);
   });

@@ -14,6 +14,11 @@ detail::DevicePtr device_for(Context& ctx, std::string_view operation, std::stri
                              const Operand& operand) {
   engine::Engine& engine = detail::ContextAccess::engine(ctx);
   const bool is_on_device = operand.space == MemorySpace::device && !is_empty(operand);
+  if (fleet::is_served(engine.options)) {
+    throw InvalidArgument(formatted(
+        "{}: {} is in device memory or names a stream, but the Context uses the GPU server",
+        operation, name));
+  }
   const system::QuietFloatingPoint quiet;
   const fleet::ExitPass pass;
   for (std::size_t number = 0;

@@ -22,13 +22,26 @@ bool is_real_output(const api::NamedOperand& argument) {
   }
 }
 
-Future start_task(Context& ctx, std::string_view operation, Operands operands,
+/// The queue's threads do not start a device in this process, so the caller's does.
+void start_device_for(Context& ctx, const Call& shape, std::optional<Mode> mode) {
+  engine::Router& router = ContextAccess::router(ctx);
+  engine::Engine& engine = router.engine();
+  if (!fleet::is_served(engine.options) && engine.fleet.state() == DeviceState::stopped &&
+      router.predict(shape, mode.value_or(router.mode())).side == Side::gpu) {
+    engine.starter.start_lead();
+  }
+}
+
+/// `shape` has the sizes of the call that `run` makes.
+Future start_task(Context& ctx, std::string_view operation, Operands operands, const Call& shape,
+                  std::optional<Mode> mode,
                   std::function<Decision(Context&, const Operands&)> run) {
   // One call uploads, one computes, one downloads, and one has its upload queued.
   constexpr std::size_t workers_per_device = 4;
   auto task = std::make_shared<Task>();
   try {
     api::check_arguments(operation, operands);
+    start_device_for(ctx, shape, mode);
     auto marks = std::make_shared<std::list<api::StreamMark>>();
     for (api::NamedOperand& argument : operands) {
       marks->emplace_back(ctx, operation, argument.name, argument.operand);
@@ -57,6 +70,7 @@ Future gemm_async(Context& ctx, Number alpha, Operand a, Operand b, Number beta,
   return start_task(
       ctx, "gemm",
       {{{"a", a}, {"b", b}, {.name = "c", .operand = c, .written = true, .read = beta != 0.0}}},
+      {.scalar = c.scalar, .m = c.rows, .n = c.cols, .k = a.cols}, options.mode,
       [=](Context& own, const Operands& x) {
         return gemm(own, alpha, x[0].operand, x[1].operand, beta, x[2].operand, options);
       });
@@ -66,6 +80,7 @@ Future solve_async(Context& ctx, Operand a, Operand b, Operand x, const SolveOpt
   return start_task(
       ctx, "solve",
       {{{"a", a}, {"b", b}, {.name = "x", .operand = x, .written = true, .read = false}}},
+      {.routine = Routine::solve_lu, .scalar = a.scalar, .n = a.rows, .k = b.cols}, options.mode,
       [=](Context& own, const Operands& given) {
         return solve(own, given[0].operand, given[1].operand, given[2].operand, options);
       });

@@ -72,8 +72,12 @@ Buffer allocate(Context& ctx, MemorySpace space, Index rows, Index cols, ScalarT
   Operand extent = col_major(reinterpret_cast<const float*>(memory.get()), rows, cols);
   extent.scalar = scalar;
   api::check_extent("allocate", {"the buffer", extent});
+  const bool is_served = fleet::is_served(engine.options);
+  if (is_served && space == MemorySpace::device) {
+    throw InvalidArgument("allocate: a Context that uses the GPU server has no device memory");
+  }
   const fleet::ExitPass pass;
-  if (pass && space != MemorySpace::host && engine.options.mode != Mode::cpu) {
+  if (pass && !is_served && space != MemorySpace::host && engine.options.mode != Mode::cpu) {
     memory->device = engine.fleet.leader().start();
   }
   if (memory->device) {
@@ -143,8 +147,7 @@ void Transfer::wait() const {
 }
 
 TransferStatistics transfer_statistics(const Context& ctx) {
-  const auto device = detail::ContextAccess::engine(ctx).fleet.leader().started();
-  return device ? device->runtime().statistics() : TransferStatistics{};
+  return detail::ContextAccess::engine(ctx).fleet.leader().statistics();
 }
 
 void release_cached_memory(Context& ctx) {

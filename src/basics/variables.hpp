@@ -5,6 +5,9 @@
 // How the `breakeven` command talks to the drop-in in the programs that it starts.
 namespace breakeven {
 
+/// The process that has a server started as it is launched. Its children join that one.
+inline constexpr const char* launch_variable = "BREAKEVEN_INTERNAL_LAUNCH";
+
 /// Names a file that gets a brief trace.
 inline constexpr const char* summary_variable = "BREAKEVEN_INTERNAL_SUMMARY";
 
@@ -14,8 +17,11 @@ inline constexpr const char* start_up_in_call_cost = "start_up_in_call";  ///< W
 inline constexpr const char* calibration_cost = "calibration";
 
 /// Or an `unrouted` routine and its `seconds`. Or, as `loaded`, one of these parts of a library's
-/// name. Or a `remark` of the Python package's, to be printed.
+/// name. Or a `remark` of the Python package's, to be printed. Or what a process has to say of the
+/// `server`.
 inline constexpr std::array library_marks{"libjulia", "libR.so", "libmkl", "blas", "blis"};
+
+inline constexpr const char* server_not_needed = "not used, since no call has needed the GPU";
 
 /// Names a file, and has each process measure the BLAS libraries that it has loaded as it exits.
 /// The file gets a JSON line for each: its `library`, its `report` and any `problem`.

@@ -1,3 +1,3 @@
 breakeven_layer(cache
-  SOURCES history.cpp history_files.cpp measurements.cpp track_record.cpp
+  SOURCES history.cpp history_files.cpp measurements.cpp
   USES breakeven_calibration)

@@ -98,11 +98,6 @@ Gauge History::gauge() {
   return gauge_;
 }
 
-void History::refresh() {
-  const std::lock_guard lock(mutex_);
-  merge_file();
-}
-
 void History::save() {
   const std::lock_guard lock(mutex_);
   if (!std::exchange(has_changed_, false) || file_.empty()) {

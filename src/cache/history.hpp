@@ -34,9 +34,6 @@ class History {
     has_changed_ = true;
   }
 
-  /// Takes in what other processes have saved meanwhile.
-  void refresh();
-
   /// Adds to the file, if anything is new.
   void save();
 

@@ -35,6 +35,11 @@ void remove_oldest(const fs::path& folder) {
 
 }  // namespace
 
+std::string history_file(std::uint64_t setting) {
+  const fs::path folder = system::cache_folder();
+  return folder.empty() ? folder : folder / "history" / formatted("{:x}.calls", setting);
+}
+
 std::optional<std::string> read_history(const std::string& file) {
   std::error_code error;
   const std::uintmax_t size = fs::file_size(file, error);  // It fails for all but a regular file.

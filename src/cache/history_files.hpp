@@ -11,6 +11,9 @@ namespace breakeven::cache {
 
 inline constexpr std::chrono::days history_life{30};
 
+/// The file for one setting; empty if there is no cache.
+std::string history_file(std::uint64_t setting);
+
 /// Empty if the file is missing, damaged or too old.
 std::optional<std::string> read_history(const std::string& file);
 

@@ -59,6 +59,11 @@ struct RunArguments {
   Command program;
 };
 
+struct ServeArguments {
+  bool status = false;
+  bool stop = false;
+};
+
 struct SummaryArguments {
   std::vector<std::string> files;
   bool json = false;
@@ -69,6 +74,7 @@ int calibrate(const CalibrateArguments& arguments);
 int probe(const ProbeArguments& arguments);
 int explain(const ExplainArguments& arguments);
 int run(const RunArguments& arguments);
+int serve(const ServeArguments& arguments);
 int summary(const SummaryArguments& arguments);
 
 }  // namespace breakeven::cli

@@ -2,10 +2,11 @@
 
 #include "basics/variables.hpp"
 #include "cli/witness.hpp"
+#include "system/files.hpp"
+#include "system/module.hpp"
 
 #include <breakeven/context.hpp>
 
-#include <dlfcn.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -15,7 +16,6 @@
 #include <csignal>
 #include <filesystem>
 #include <iostream>
-#include <system_error>
 
 namespace breakeven::cli {
 namespace {
@@ -25,13 +25,8 @@ namespace fs = std::filesystem;
 constexpr int not_executable = 126;
 constexpr int not_found = 127;
 
-std::string last_error() { return std::generic_category().message(errno); }
-
-fs::path library_folder() {
-  Dl_info core{};
-  dladdr(version().data(), &core);
-  return fs::canonical(core.dli_fname).parent_path();
-}
+using system::last_error;
+using system::module_folder;
 
 /// Adds to a list of paths: at the front, but behind a sanitizer's runtime, which must be first.
 void add_to(const char* variable, const std::string& entry) {
@@ -58,7 +53,7 @@ void preload(const fs::path& library) {
   add_to("LD_PRELOAD", has_space ? library.filename() : library);
 }
 
-void preload_dropin() { preload(library_folder() / BREAKEVEN_DROPIN_SONAME); }
+void preload_dropin() { preload(module_folder().parent_path() / BREAKEVEN_DROPIN_SONAME); }
 
 [[noreturn]] void exec(const Command& program) {
   std::vector<char*> words;
@@ -66,6 +61,7 @@ void preload_dropin() { preload(library_folder() / BREAKEVEN_DROPIN_SONAME); }
     words.push_back(const_cast<char*>(word.c_str()));
   }
   words.push_back(nullptr);
+  setenv(launch_variable, std::to_string(getpid()).c_str(), 1);
   execvp(words[0], words.data());
   const int code = errno == ENOENT ? not_found : not_executable;
   const std::string cause = last_error();
@@ -83,8 +79,6 @@ void drop_pending(int number) {
 }
 
 }  // namespace
-
-fs::path module_folder() { return library_folder() / "breakeven"; }
 
 // If the modules are missing, the summary's own line about the core says so.
 void preload_watch() {

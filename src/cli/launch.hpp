@@ -11,9 +11,6 @@ namespace breakeven::cli {
 /// shell does: 127 if it was not found, else 126.
 [[noreturn]] void exec_with_dropin(const Command& program);
 
-/// The library's own folder of modules and data.
-std::filesystem::path module_folder();
-
 /// Has the programs that are started afterwards time the heavy routines that are not routed.
 void preload_watch();
 

@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "system/module.hpp"
 
 #include <breakeven/context.hpp>
 
@@ -118,6 +119,13 @@ int parse_and_run(std::vector<std::string> words) {
       ->type_name("FILE");
   command->callback([&] { code = cli::run(run); });
 
+  cli::ServeArguments serve;
+  command =
+      app.add_subcommand("serve", "Keep the GPU server warm, so that programs start at speed");
+  command->add_flag("--status", serve.status, "Show the servers that are running")
+      ->excludes(command->add_flag("--stop", serve.stop, "End them"));
+  command->callback([&] { code = cli::serve(serve); });
+
   cli::SummaryArguments summary;
   command = app.add_subcommand("summary", "Add up traces, by routine and by MPI rank");
   command->add_option("FILES", summary.files, "Files written through BREAKEVEN_TRACE")->required();
@@ -151,6 +159,7 @@ int parse_and_run(std::vector<std::string> words) {
 
 int main(int argc, char** argv) {
   try {
+    breakeven::system::find_modules_beside(breakeven::version().data());
     const int code = parse_and_run({argv + 1, argv + argc});
     if (!std::cout.flush()) {
       throw breakeven::Error("cannot write the output");

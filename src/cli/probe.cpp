@@ -109,7 +109,6 @@ std::vector<diagnosis::DeviceProbe> probe_devices(const ProbeArguments& argument
 }  // namespace
 
 int probe(const ProbeArguments& arguments) {
-  system::find_modules_beside(version().data());
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file sizes then gives an error that can be reported.
   const std::vector<diagnosis::DeviceProbe> devices = probe_devices(arguments);
   if (arguments.json) {

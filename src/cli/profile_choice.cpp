@@ -4,8 +4,8 @@
 #include "basics/lower_case.hpp"
 #include "calibration/profile_json.hpp"
 #include "calibration/store.hpp"
-#include "cli/launch.hpp"
 #include "cli/trace_reader.hpp"
+#include "system/module.hpp"
 
 #include <breakeven/errors.hpp>
 
@@ -82,7 +82,8 @@ BlasUse blas_use_of(const std::vector<std::string>& traces) {
 }
 
 Profile load_named_profile(const std::string& name) {
-  const std::filesystem::path shipped = module_folder() / "profiles" / (lower_case(name) + ".json");
+  const std::filesystem::path shipped =
+      system::module_folder() / "profiles" / (lower_case(name) + ".json");
   std::error_code ignored;
   const bool is_shipped = name.find('/') == std::string::npos &&
                           !std::filesystem::exists(name, ignored) && exists(shipped, ignored);

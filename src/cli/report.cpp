@@ -3,6 +3,7 @@
 #include "cli/output_file.hpp"
 #include "cli/profile_choice.hpp"
 #include "cli/time_spent.hpp"
+#include "remote/visits.hpp"
 #include "report/page/sections.hpp"
 
 #include <fstream>
@@ -18,7 +19,9 @@ Report report_of_this_machine(bool& has_device) {
   if (Options::from_environment().calibrate != Calibrate::never) {
     calibrate_missing(ctx, {});
   }
-  return ctx.report();
+  Report report = ctx.report();
+  report.server = remote::server_prospects(ctx.options());
+  return report;
 }
 
 /// Profiles and traces are JSON, which a page never is. `--html trace.*` is an easy slip.

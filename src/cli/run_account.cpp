@@ -54,6 +54,8 @@ bool RunAccount::take(const nlohmann::json& line) {
     unrouted_[line["unrouted"].get<std::string>()] += line.at("seconds").get<double>();
   } else if (line.contains("loaded")) {
     loaded_.insert(line["loaded"].get<std::string>());
+  } else if (line.contains("server")) {
+    servers_.insert(line["server"].get<std::string>());
   } else if (line.contains("remark")) {
     remarks_.insert(line["remark"].get<std::string>());
   } else {
@@ -80,6 +82,16 @@ void RunAccount::print_balance(std::ostream& out, const tracing::CallTotals& cal
   if (with_saving) {
     print_line(out, "Net saving (est.)",
                calls.saved_seconds - cost(start_up_cost) - cost(calibration_cost));
+  }
+}
+
+void RunAccount::print_server(std::ostream& out) const {
+  // Every process says this of its first calls.
+  const bool has_more = servers_.size() > servers_.count(std::string(server_not_needed));
+  for (const std::string& status : servers_) {
+    if (!has_more || status != server_not_needed) {
+      out << "GPU server: " << status << '\n';
+    }
   }
 }
 

@@ -26,6 +26,9 @@ class RunAccount {
   /// The run's time, what it waited for, and what is left of the `calls`' saving.
   void print_balance(std::ostream& out, const tracing::CallTotals& calls, bool with_saving) const;
 
+  /// Which were used, or why none was.
+  void print_server(std::ostream& out) const;
+
   void print_unrouted(std::ostream& out) const;
 
   /// Each once, however many workers made it.
@@ -42,6 +45,7 @@ class RunAccount {
   std::map<std::string, double> unrouted_;
   std::set<std::string> loaded_;
   std::set<std::string> remarks_;
+  std::set<std::string> servers_;
 };
 
 }  // namespace breakeven::cli

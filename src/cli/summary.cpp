@@ -241,6 +241,7 @@ void print_summary(std::ostream& out, std::istream& trace, const std::optional<R
     summary.print(out);
     account.print_balance(out, summary.total(), !elsewhere);
     if (!elsewhere) {
+      account.print_server(out);
       summary.print_reasons(out);
     }
   } else if (load_failures.empty()) {

@@ -15,8 +15,5 @@ target_include_directories(breakeven_cuda_kernels PRIVATE ${PROJECT_SOURCE_DIR}/
 set_target_properties(breakeven_cuda_kernels PROPERTIES
   CUDA_VISIBILITY_PRESET hidden COMPILE_WARNING_AS_ERROR ${BREAKEVEN_WERROR})
 
-# Its exceptions must come from the C++ runtime that catches them, so each core has its own.
-foreach(name cuda sealed_cuda)
-  breakeven_module(${name} breakeven_backend)
-  target_link_libraries(breakeven_${name} PRIVATE breakeven_cuda_code breakeven_cuda_kernels)
-endforeach()
+breakeven_module(cuda breakeven_backend)
+target_link_libraries(breakeven_cuda PRIVATE breakeven_cuda_code breakeven_cuda_kernels)

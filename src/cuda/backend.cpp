@@ -88,7 +88,8 @@ class Device final : public device::Device {
 
   [[nodiscard]] bool offers(const Call& call) const override {
     if (call.method == Method::emulated) {
-      return has_emulation(installation_) && !needs(Remedy::native, installation_, call);
+      return can_emulate_ && has_emulation(installation_) &&
+             !needs(Remedy::native, installation_, call);
     }
     return call.method != Method::look_ahead ||
            LookAheadLu::can_factor(call, installation_.cluster);
@@ -155,7 +156,8 @@ class Device final : public device::Device {
   }
 
   std::unique_ptr<device::Kernels> make_kernels(device::Stream& stream) override {
-    return std::make_unique<Kernels>(static_cast<Stream&>(stream), installation_);
+    return std::make_unique<Kernels>(static_cast<Stream&>(stream), installation_,
+                                     is_double_at_risk_);
   }
 
   std::unique_ptr<device::Instruments> make_instruments() override {
@@ -169,6 +171,8 @@ class Device final : public device::Device {
   int index_;
   device::Identity identity_;
   Installation installation_;
+  bool can_emulate_ = !does_environment_tune_emulation();
+  bool is_double_at_risk_ = !lowering_variable(ScalarType::d).empty();
   CardContext context_;
   std::unique_ptr<Stream> memory_stream_;
   Owner<cudaMemPool_t, cudaMemPoolDestroy> pool_;
@@ -185,6 +189,12 @@ class Backend final : public device::Backend {
       names[index] = properties_of(index).name;
     }
     return names;
+  }
+
+  bool is_exclusive(int index) override {
+    int mode = cudaComputeModeDefault;
+    check(cudaDeviceGetAttribute(&mode, cudaDevAttrComputeMode, index), "describing the device");
+    return mode != cudaComputeModeDefault;
   }
 
   std::unique_ptr<device::Device> open(int index) override {

@@ -86,9 +86,12 @@ bool has_emulation(const Installation& installation) {
   constexpr int first_with_fast_integers = 80;
   // Beside an older cuBLAS, those names may be bound to the program's newer one.
   return installation.cublas >= Version{13, 1, 0} && set_extra_bits != nullptr &&
-         installation.capability >= first_with_fast_integers && !has_outgrown_workspace &&
-         std::getenv("CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT") == nullptr &&
-         std::getenv("CUBLAS_EMULATION_SPECIAL_VALUES_SUPPORT_MASK") == nullptr;
+         installation.capability >= first_with_fast_integers && !has_outgrown_workspace;
+}
+
+bool does_environment_tune_emulation() {
+  return std::getenv("CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT") != nullptr ||
+         std::getenv("CUBLAS_EMULATION_SPECIAL_VALUES_SUPPORT_MASK") != nullptr;
 }
 
 bool try_emulated_gemm(Stream& stream, const BlasHandle& blas, const Installation& installation,

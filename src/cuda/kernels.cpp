@@ -6,7 +6,6 @@
 #include "cuda/emulation.hpp"
 #include "cuda/indefinite.hpp"
 #include "cuda/lu_solve.hpp"
-#include "cuda/precision.hpp"
 #include "cuda/survey_kernel.hpp"
 #include "routines/batch.hpp"
 
@@ -15,10 +14,10 @@
 
 namespace breakeven::cuda {
 
-Kernels::Kernels(Stream& stream, const Installation& installation)
+Kernels::Kernels(Stream& stream, const Installation& installation, bool is_double_at_risk)
     : stream_(stream),
       installation_(installation),
-      is_double_at_risk_(!lowering_variable(ScalarType::d).empty()),
+      is_double_at_risk_(is_double_at_risk),
       blas_(stream) {}
 
 // The handles' next user gets their work space too.

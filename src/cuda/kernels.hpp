@@ -15,7 +15,8 @@ namespace breakeven::cuda {
 /// says.
 class Kernels final : public device::Kernels {
  public:
-  Kernels(Stream& stream, const Installation& installation);
+  /// `is_double_at_risk` is whether the environment asks for FP64 to be emulated.
+  Kernels(Stream& stream, const Installation& installation, bool is_double_at_risk);
   ~Kernels() override;
 
   [[nodiscard]] static bool has(Routine routine);

@@ -130,7 +130,9 @@ class Device {
   [[nodiscard]] virtual const Identity& identity() const = 0;
   /// Whether Kernels::launch() takes this routine. A method runs only where all of its do.
   [[nodiscard]] virtual bool has_kernel(Routine routine) const = 0;
-  /// Whether it has what the call's method needs besides those kernels.
+  /// Whether it has what the call's method needs besides those kernels. This and the next two go by
+  /// the call's shape: not by its addresses, and by beta and leading dimensions only as they are 0
+  /// or not.
   [[nodiscard]] virtual bool offers(const Call& call) const = 0;
   /// Whether that method rests on a library that it has not been tested with.
   [[nodiscard]] virtual bool needs_trial(const Call& call) const = 0;
@@ -140,6 +142,12 @@ class Device {
   virtual void require_intact() const = 0;
   /// Whether an address is in this device's memory, whoever allocated it.
   [[nodiscard]] virtual bool holds(const void* data) = 0;
+  /// Whether a Stream can copy to and from this host memory. It can for what allocate() has given.
+  [[nodiscard]] virtual bool reaches(const std::byte* /*host*/) const { return true; }
+  /// The CPU on which another process drives the device for this one; negative if none does.
+  [[nodiscard]] virtual int driving_cpu() const { return -1; }
+  /// Whether another process has been refused the device's memory since this was last asked.
+  [[nodiscard]] virtual bool is_memory_wanted() { return false; }
   /// `space` is pinned or device.
   [[nodiscard]] virtual std::byte* allocate(MemorySpace space, std::size_t bytes) = 0;
   virtual void release(MemorySpace space, std::byte* data) noexcept = 0;
@@ -168,6 +176,8 @@ class Backend {
  public:
   /// The visible devices. Throws if there is no driver to ask.
   [[nodiscard]] virtual std::vector<std::string> device_names() = 0;
+  /// Whether only one process at a time can open it.
+  [[nodiscard]] virtual bool is_exclusive(int /*index*/) { return false; }
   [[nodiscard]] virtual std::unique_ptr<Device> open(int index) = 0;
 
  protected:

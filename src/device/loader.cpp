@@ -1,7 +1,7 @@
 #include "device/loader.hpp"
 
 #include "basics/formatted.hpp"
-#include "device/nvidia_libraries.hpp"
+#include "device/nvidia_driver.hpp"
 #include "system/machine.hpp"
 #include "system/module.hpp"
 
@@ -25,6 +25,20 @@ fs::path resolved(const fs::path& module) {
   return module.empty() ? system::module_path(BREAKEVEN_DEFAULT_BACKEND) : module;
 }
 
+constexpr const char* no_back_end =
+    "this build has no GPU back end: no toolkit was found when it was built";
+
+bool are_cards_hidden() {
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  return visible != nullptr && (*visible == '\0' || *visible == '-');
+}
+
+bool has_kernel_driver() {
+  // The driver's node is made at its first use. The last is that of Windows' subsystem for Linux.
+  constexpr std::array marks{"/dev/nvidiactl", "/proc/driver/nvidia/version", "/dev/dxg"};
+  return std::ranges::any_of(marks, [](const char* mark) { return access(mark, F_OK) == 0; });
+}
+
 }  // namespace
 
 bool is_cuda(const fs::path& module) {
@@ -36,19 +50,24 @@ bool may_have_card(const fs::path& module) {
   if (!module.empty()) {
     return true;
   }
-  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
-  const bool are_all_hidden = visible != nullptr && (*visible == '\0' || *visible == '-');
-  // The driver's node is made at its first use. The last is that of Windows' subsystem for Linux.
-  constexpr std::array marks{"/dev/nvidiactl", "/proc/driver/nvidia/version", "/dev/dxg"};
-  return is_cuda(module) && !are_all_hidden &&
-         std::ranges::any_of(marks, [](const char* mark) { return access(mark, F_OK) == 0; });
+  return is_cuda(module) && !are_cards_hidden() && has_kernel_driver();
+}
+
+std::string objection_to(const fs::path& module, const NvidiaFiles& files) {
+  if (!is_cuda(module)) {
+    return module.empty() ? no_back_end : "";
+  }
+  if (!has_kernel_driver() && files.driver.empty()) {
+    return no_driver;
+  }
+  return are_cards_hidden() ? "CUDA_VISIBLE_DEVICES hides every card" : "";
 }
 
 Backend& load_backend(const fs::path& module) {
   if (is_cuda(module)) {
     load_nvidia_libraries();
   } else if (module.empty()) {
-    throw DeviceError("this build has no GPU back end: no toolkit was found when it was built");
+    throw DeviceError(no_back_end);
   }
   try {
     void* entry = system::load_entry(resolved(module), BREAKEVEN_BACKEND_ENTRY_NAME);

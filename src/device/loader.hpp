@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device/device.hpp"
+#include "device/nvidia_libraries.hpp"
 #include "system/affinity.hpp"
 
 #include <filesystem>
@@ -14,6 +15,10 @@ bool is_cuda(const std::filesystem::path& module);
 /// Whether the machine has a card that this back end and process could see. It loads nothing, and
 /// does not tell whether the card works.
 bool may_have_card(const std::filesystem::path& module);
+
+/// Why loading the back end would be for nothing, as far as that shows without trying; usually
+/// empty.
+std::string objection_to(const std::filesystem::path& module, const NvidiaFiles& files);
 
 /// Opens a back-end module, or with an empty path the one installed beside the library.
 /// Throws DeviceError with the cause.

@@ -8,25 +8,28 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
+
 namespace breakeven::device {
 namespace {
 
 template <class Function>
 Function* driver_function(const char* name) {
-  void* driver = system::open_library("libcuda.so.1", RTLD_LAZY);
+  void* driver = system::open_library(driver_soname, RTLD_LAZY);
   void* function = driver == nullptr ? nullptr : dlsym(driver, name);
   if (function == nullptr) {
     dlerror();
-    throw DeviceError(driver == nullptr
-                          ? "no NVIDIA driver is installed (libcuda.so.1 cannot be loaded)"
-                          : formatted("the driver has no {}", name));
+    throw DeviceError(driver == nullptr ? no_driver : formatted("the driver has no {}", name));
   }
   return reinterpret_cast<Function*>(function);
 }
 
 }  // namespace
 
-void start_driver() {
+void start_driver(const std::filesystem::path& file) {
+  if (!file.empty()) {
+    system::open_library(file.c_str(), RTLD_LAZY);
+  }
   if (const int status = driver_function<int(unsigned)>("cuInit")(0); status != 0) {
     constexpr int stub_library = 34;
     const char* cause = nullptr;
@@ -43,6 +46,24 @@ void start_driver() {
     throw DeviceError(formatted("the driver is for CUDA {}.{}, and this build needs {}",
                                 version / 1000, version % 1000 / 10, BREAKEVEN_CUDA_MAJOR));
   }
+}
+
+bool is_driver_loaded() {
+  return std::ranges::any_of(system::loaded_libraries(), [](const std::filesystem::path& file) {
+    return file.filename().string().starts_with("libcuda.so");
+  });
+}
+
+bool has_one_shared_card() {
+  constexpr int compute_mode = 20;
+  int count = 0;
+  int card = 0;
+  int mode = -1;
+  return driver_function<int(int*)>("cuDeviceGetCount")(&count) == 0 && count == 1 &&
+         driver_function<int(int*, int)>("cuDeviceGet")(&card, 0) == 0 &&
+         driver_function<int(int*, int, int)>("cuDeviceGetAttribute")(&mode, compute_mode, card) ==
+             0 &&
+         mode == 0;
 }
 
 EarlyContext::EarlyContext(int index)

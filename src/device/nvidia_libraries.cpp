@@ -83,44 +83,63 @@ Folders program_search_path() {
   return folders;
 }
 
-/// Empty if the program has none, so that the module's own search is left to find one.
-fs::path programs_copy(const NvidiaLibrary& library, const std::string& soname) {
-  const std::vector<std::string> loaded = system::loaded_libraries();
-  Folders folders;
-  for (const std::string& name : loaded) {
-    if (const fs::path file = name; file.filename().string().starts_with("libcublas")) {
-      folders.push_back(file.parent_path());
-    }
-  }
-  for (const fs::path& packages : package_folders(loaded)) {
-    folders.push_back(packages / "nvidia" / formatted("cu{}", cuda_major) / "lib");
-    folders.push_back(packages / "nvidia" / library.wheel / "lib");
-  }
-  std::ranges::copy(program_search_path(), std::back_inserter(folders));
+fs::path first_with(const Folders& folders, const std::string& soname) {
   for (const fs::path& folder : folders) {
     if (std::error_code ignored; fs::exists(folder / soname, ignored)) {
-      return folder / soname;
+      return fs::absolute(folder / soname, ignored);
     }
   }
   return {};
 }
 
+std::string soname_of(const NvidiaLibrary& library) {
+  return formatted("lib{}.so.{}", library.name, library.version);
+}
+
+/// It leaves out those that the program has no copy of, for the module's own search to find.
+NvidiaFiles find_files(const Folders& preferred) {
+  const Folders packages = package_folders(system::loaded_libraries());
+  const Folders search_path = program_search_path();
+  NvidiaFiles files{first_with(search_path, driver_soname)};
+  for (const NvidiaLibrary& library : nvidia_libraries) {
+    Folders folders = preferred;
+    for (const fs::path& site : packages) {
+      folders.push_back(site / "nvidia" / formatted("cu{}", cuda_major) / "lib");
+      folders.push_back(site / "nvidia" / library.wheel / "lib");
+    }
+    std::ranges::copy(search_path, std::back_inserter(folders));
+    if (fs::path file = first_with(folders, soname_of(library)); !file.empty()) {
+      files.libraries.push_back(std::move(file));
+    }
+  }
+  return files;
+}
+
 }  // namespace
 
-void load_nvidia_libraries() {
-  start_driver();
-  for (const NvidiaLibrary& library : nvidia_libraries) {
-    const std::string soname = formatted("lib{}.so.{}", library.name, library.version);
-    if (system::open_library(soname.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr) {
-      continue;
-    }
+NvidiaFiles programs_nvidia_files() { return find_files({}); }
+
+void load_nvidia_files(const NvidiaFiles& files) {
+  for (const fs::path& file : files.libraries) {
+    const std::string soname = file.filename();
     // Bound now, so that a symbol that an older neighbour lacks cannot end the process later.
-    const fs::path file = programs_copy(library, soname);
-    if (!file.empty() && system::open_library(file.c_str(), RTLD_NOW) == nullptr) {
+    if (system::open_library(soname.c_str(), RTLD_LAZY | RTLD_NOLOAD) == nullptr &&
+        system::open_library(file.c_str(), RTLD_NOW) == nullptr) {
       throw DeviceError(formatted("loading {}: {}", soname, dlerror()));
     }
   }
   dlerror();  // The program must not find our failed look-ups there.
+}
+
+void load_nvidia_libraries() {
+  start_driver();
+  Folders beside_cublas;
+  for (const std::string& name : system::loaded_libraries()) {
+    if (const fs::path file = name; file.filename().string().starts_with("libcublas")) {
+      beside_cublas.push_back(file.parent_path());
+    }
+  }
+  load_nvidia_files(find_files(beside_cublas));
 }
 
 }  // namespace breakeven::device

@@ -24,7 +24,7 @@ add_library(breakeven_blas SHARED
   c_api.cpp census.cpp copy.cpp copy_symbols.cpp core.cpp decode.cpp doors.cpp entry.cpp
   gemm_batches.cpp libraries.cpp linpack_symbols.cpp loading.cpp
   narrowing.cpp objects.cpp rebinding.cpp takeover.cpp unloading.cpp work_space.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/symbols.cpp ../system/program.cpp launch.cpp)
+  ${CMAKE_CURRENT_BINARY_DIR}/symbols.cpp launch.cpp)
 add_library(breakeven::blas ALIAS breakeven_blas)
 breakeven_internal(breakeven_blas OWN_FLAGS)
 breakeven_exports(breakeven_blas breakeven_* [sdcz]*_ cblas_* scipy_* dlclose __gmon_start__)

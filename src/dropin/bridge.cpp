@@ -38,20 +38,29 @@ Call as_blas(Call call) {
   return call;
 }
 
-// The routers take over this engine, unless the program changes its options before its first call.
-void launch() {
+void launch() try {
   const system::ForkFence fence;
   const system::QuietFloatingPoint quiet;
-  try {
-    made_once([] {
-      std::vector<std::string> problems;
-      const Options options = Options::from_environment(problems);
-      const bool may_start = options.start == Start::now || engine::presumes_with(options);
-      return may_start ? engine::shared_engine(options) : nullptr;
-    });
-  } catch (const std::exception&) {
-    // The first call tries again, and reports what is wrong.
-  }
+  made_once([]() -> std::shared_ptr<engine::Engine> {
+    std::vector<std::string> problems;
+    const Options options = Options::from_environment(problems);
+    if (fleet::is_served(options)) {
+      remote::announce_launch(options);
+      return nullptr;
+    }
+    // The routers take it over, unless the program changes its options before its first call.
+    return options.start == Start::now ? engine::shared_engine(options) : nullptr;
+  });
+} catch (const std::exception&) {
+  // The first call tries again, and reports what is wrong.
+}
+
+void claim_cards() try {
+  const system::QuietFloatingPoint quiet;
+  const system::Uncancellable uncancellable;
+  remote::claim_exclusive_cards();
+} catch (const std::exception&) {
+  // Then no server of ours can be reached.
 }
 
 /// Null if the call is not to be shown to it.
@@ -219,6 +228,7 @@ int reset_statistics(Problem& problem) {
 
 constexpr Bridge bridge{
     .launch = launch,
+    .claim_cards = claim_cards,
     .route = route_call,
     .offer = take_offer,
     .foresee = foresee,

@@ -69,8 +69,12 @@ using FindLibraries = std::span<LibraryId> (*)(std::span<LibraryId> room);
 using Problem = std::array<char, 400>;
 
 struct Bridge {
-  /// Makes the engine, which starts the device if it should.
+  /// Has a server get ready for the program, once. Where the program drives the device itself, it
+  /// starts that only if the options say so.
   void (*launch)();
+
+  /// For a program that is loading CUDA itself: see remote::claim_exclusive_cards().
+  void (*claim_cards)();
 
   /// Runs a valid call on the faster side. Its own failures end in the caller's own call.
   void (*route)(Settings settings, const LibraryId& library, const Call& call, OwnCall own_call,

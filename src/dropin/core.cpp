@@ -77,27 +77,30 @@ void tell_command(const std::string& problem) {
   }
 }
 
-void load_core() {
+const Bridge* open_core() {
   const system::ForkFence fence;
   if (const Bridge* programs = bridge_of(dlopen(BREAKEVEN_SONAME, RTLD_LAZY | RTLD_NOLOAD))) {
-    loaded = programs;
-    return;
+    return programs;
   }
   const std::string file = own_folder() + "/breakeven/sealed/" BREAKEVEN_SEALED_CORE;
   if (const Bridge* own = bridge_of(dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL))) {
-    loaded = sealed = own;
-    return;
+    return sealed = own;
   }
   const char* message = dlerror();
   load_problem = new std::string(message != nullptr ? message : "cannot open " + file);
   tell_command(*load_problem);
+  return nullptr;
 }
 
 }  // namespace
 
+const Bridge* core_for_now() {
+  return loaded == nullptr && load_problem == nullptr ? open_core() : loaded.load();
+}
+
 const Bridge* core() {
-  if (loaded == nullptr && load_problem == nullptr) {
-    load_core();
+  if (loaded == nullptr) {
+    loaded = core_for_now();
   }
   return loaded;
 }

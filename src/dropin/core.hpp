@@ -14,6 +14,9 @@ inline constinit std::atomic<Settings> current_settings{};
 /// Opens the core on first use. Null if that fails.
 const Bridge* core();
 
+/// The same, but the program may still load libbreakeven before its first call, and so share that.
+const Bridge* core_for_now();
+
 /// Why core() is null.
 const char* core_problem();
 

@@ -1,6 +1,8 @@
 // Looks at each library as it is loaded, and puts doors between it and the functions that
 // preloading does not reach: those that libblastrampoline looks up, and MKL's under its other
 // names. A plug-in gets doors for the exported names too, which keep it to its own library.
+// NVIDIA's driver shows that the program is about to want a card for itself.
+#include "dropin/core.hpp"
 #include "dropin/doors.hpp"
 #include "dropin/image.hpp"
 #include "dropin/objects.hpp"
@@ -111,6 +113,9 @@ void serve(std::span<const Image> images) {
 [[gnu::noinline]] void serve_library_at(const void* address) {
   if (const std::optional<Image> image = image_at(address)) {
     serve({&*image, 1});
+    if (const Bridge* bridge = image->soname() == "libcuda.so.1" ? core_for_now() : nullptr) {
+      bridge->claim_cards();
+    }
   }
 }
 

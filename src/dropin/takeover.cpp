@@ -63,6 +63,12 @@ bool is_canonical(const Call& call) {
   return bridge != nullptr && !is_nested(nullptr) && bridge->is_canonical(current_settings, call);
 }
 
+void launch() {
+  if (const Bridge* bridge = core_for_now()) {
+    bridge->launch();
+  }
+}
+
 void start_device() {
   const system::Uncancellable uncancellable;
   if (const Bridge* bridge = core()) {
@@ -81,6 +87,7 @@ constexpr Takeover takeover{.rebind = rebind_loaded_libraries,
                             .foresee = foresee,
                             .page = page,
                             .unrouted = run_unrouted,
+                            .launch = launch,
                             .is_canonical = is_canonical,
                             .start_device = start_device,
                             .threads = threads,

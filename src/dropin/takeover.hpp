@@ -31,6 +31,7 @@ struct Takeover {
   void (*unrouted)(OwnCall function);
 
   // As the Bridge's.
+  void (*launch)();
   bool (*is_canonical)(const Call& call);
   void (*start_device)();
   int (*threads)();

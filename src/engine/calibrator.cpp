@@ -48,7 +48,7 @@ class Calibrator {
     HostProfile entry = calibration::find_host(known, identity);
     Profile measured;
     if (host_.eigen) {
-      measure_eigen(entry);
+      measure_host(host_.only(Provider::eigen), entry.eigen, Provider::eigen);
     }
     if (request_.uses_device) {
       measure_device(known, measured);
@@ -178,19 +178,6 @@ class Calibrator {
         update(curves, calibration::probe_host_shapes(executor, family, effort_for(family)));
       }
     }
-  }
-
-  // Starting the device takes one core for as long as these probes last. Where a core is a small
-  // part of the whole they leave it one, which can only count against Eigen.
-  void measure_eigen(HostProfile& entry) {
-    constexpr int least_threads = 8;
-    if (!request_.uses_device || engine_.fleet.state() != DeviceState::stopped ||
-        host_.threads < least_threads) {
-      return measure_host(host_.only(Provider::eigen), entry.eigen, Provider::eigen);
-    }
-    engine_.fleet.leader().start_in_background();
-    const host::EigenProvider fewer(host_.threads - 1);
-    measure_host({&fewer, nullptr, host_.threads - 1}, entry.eigen, Provider::eigen);
   }
 
   void measure_blas(HostProfile& entry) {

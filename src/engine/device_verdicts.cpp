@@ -32,8 +32,10 @@ void note_start(Engine& engine, const fleet::DeviceSlot& slot) {
   const auto saved =
       calibration::find_selected_device(known, engine.device_signature, slot.selection());
   const bool had_failed = saved && !saved->failure.empty();
-  // The program may have hidden the devices since the selection was read.
-  if (slot.found_nothing() && !had_failed && system::settings_hash() == engine.variables) {
+  // The program may have hidden the devices from itself since the selection was read.
+  if (slot.found_nothing() && !had_failed &&
+      (slot.client() != nullptr ||
+       slot.selection() == fleet::selection_of(engine.options, engine.rank))) {
     engine.measurements.add({.devices = {absence_entry(engine, slot)}});
   }
   if (slot.state() != DeviceState::ready) {
@@ -46,7 +48,6 @@ void note_start(Engine& engine, const fleet::DeviceSlot& slot) {
     gauge.start_up_seconds = std::min(slot.start_up_seconds(), longest);
     gauge.memory_bytes = entry.memory_bytes;
   });
-  engine.history.save();  // Other workers are waiting to hear how many the card has room for.
   if (had_failed) {
     entry.selections = {slot.selection()};
     entry.kernels = entry.calls = {};  // So each routine's result is checked again.

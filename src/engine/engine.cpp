@@ -2,9 +2,10 @@
 
 #include "basics/formatted.hpp"
 #include "basics/hash.hpp"
+#include "cache/history_files.hpp"
 #include "calibration/entries.hpp"
 #include "device/loader.hpp"
-#include "system/machine.hpp"
+#include "system/guards.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -63,13 +64,22 @@ Engine::Engine(Options settings, Clock time)
                   .add(fleet::selection_of(options, std::nullopt))
                   .add(options.profile.string())
                   .value()),
-      history(presumes ? system::history_file(setting, ".calls") : "") {
+      history(presumes ? cache::history_file(setting) : "") {
   trace.open(tracing::expand_trace_name(options.trace),
              rank ? std::optional(rank->number) : std::nullopt);
-  starter.at_launch();
+  if (options.start == Start::now && options.mode != Mode::cpu) {
+    fleet::is_served(options) ? fleet.leader().ask_server() : starter.start_lead();
+  }
 }
 
-Engine::~Engine() { starter.remember(); }
+Engine::~Engine() { remember(); }
+
+void Engine::remember() noexcept try {
+  const system::QuietFloatingPoint quiet;
+  history.save();
+} catch (const std::exception&) {
+  // The next run learns it again.
+}
 
 Gauge Engine::known_device() {
   Gauge gauge = history.gauge();

@@ -25,6 +25,9 @@ struct Engine {
   Engine& operator=(const Engine&) = delete;
   ~Engine();
 
+  /// Saves what this run has shown.
+  void remember() noexcept;
+
   /// The gauge, with the profile's memory and start-up of the lead device if no run has seen those.
   [[nodiscard]] Gauge known_device();
 
@@ -63,13 +66,10 @@ struct Engine {
   tracing::Tally tally{fleet};
   /// Stands for the machine, the choice of device and the profile, in what is remembered.
   const std::uint64_t setting;
-  /// system::settings_hash() when it was made.
-  const std::uint64_t variables = system::settings_hash();
   cache::History history;
   /// A calibration's progress callback may make a Context on the same engine, and so come back.
   std::recursive_mutex calibrating;
   bool is_calibrating = false;
-  /// Last, since its thread uses all the rest.
   Starter starter{*this};
 };
 

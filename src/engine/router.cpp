@@ -108,6 +108,9 @@ Decision Router::predict(const Call& call, Mode mode) {
   if (const std::optional<Plan> fixed = fixed_plan(flight)) {
     return decision_for(*fixed);
   }
+  if (mode != Mode::cpu) {
+    engine_.starter.look();
+  }
   flight.plan = plan_for(flight, true);
   return decision_for(sample_host(flight) ? plan_for(flight, true) : flight.plan);
 }
@@ -145,7 +148,7 @@ double Router::try_device(std::size_t device, const Call& call, Residents* resid
   Decision& decision = outcome.decision;
   decision.side = Side::cpu;
   const fleet::ExitPass pass;
-  const bool has_started = engine_.fleet[device].has_started();
+  const bool has_started = engine_.fleet[device].state() == DeviceState::ready;
   const calibration::Stopwatch start_up;
   const auto active = pass ? engine_.fleet[device].start() : nullptr;
   if (!has_started && active) {
@@ -250,6 +253,10 @@ Outcome Router::route_and_run(const Call& call, const Request& request) {
   Flight flight{call, request.mode.value_or(mode_),
                 Residents::applies_to(call) ? &held.emplace(call) : nullptr};
   const std::optional<Plan> fixed = fixed_plan(flight);
+  if (flight.mode != Mode::cpu && (!fixed || fixed->side == Side::gpu)) {
+    const system::QuietFloatingPoint quiet;
+    engine_.starter.look();
+  }
   if (fixed) {
     flight.plan = *fixed;
   } else {
@@ -294,6 +301,9 @@ Outcome Router::run(const Call& call, const Request& request) {
     }
   }
   engine_.tally.record(family_of(call), decision);
+  if (engine_.summary.is_on()) {
+    engine_.summary.note_server(engine_.fleet.server_status());
+  }
   for (tracing::Trace* trace : {&engine_.trace, &engine_.summary}) {
     if (trace->is_on()) {
       trace->record(call, decision, identity_.blas, host_.blas->threads());

@@ -202,7 +202,7 @@ Plan Router::plan_for(const Flight& flight, bool may_wait) {
 double Router::bypass_flops(Family family, std::optional<Mode> requested) {
   constexpr double everything = std::numeric_limits<double>::max();
   // With another count of the BLAS's threads there may be curves, so large calls must be seen. So
-  // must those that may earn a device its second chance, and those of a worker forked too late.
+  // must those that may earn a device its second chance.
   constexpr double large_flops = 1e8;
   const Snapshot& now = snapshot();
   const Mode mode = requested.value_or(mode_);
@@ -218,8 +218,8 @@ double Router::bypass_flops(Family family, std::optional<Mode> requested) {
     return engine_.job_routes.host_only_flops(family);
   }
   if (mode != Mode::automatic || state.device == DeviceState::absent) {
-    const bool is_missed = now.saved_failure || engine_.fleet.leader().is_parents();
-    return mode == Mode::automatic && engine_.presumes && is_missed ? large_flops : everything;
+    return mode == Mode::automatic && engine_.presumes && now.saved_failure ? large_flops
+                                                                            : everything;
   }
   const Model& model = now.model_of(engine_.fleet.lead());
   return engine_.presumes || (model.knows_host(family) && model.knows_device(family))

@@ -21,7 +21,7 @@ void finish_engines() {
   for (const std::weak_ptr<Engine>& entry : engines.list) {
     if (const std::shared_ptr<Engine> engine = entry.lock()) {
       engine->summary.flush();
-      engine->starter.remember();
+      engine->remember();
     }
   }
 }

@@ -1,3 +1,3 @@
 breakeven_layer(fleet
-  SOURCES device_slot.cpp exit_gate.cpp fleet.cpp idle_watch.cpp
-  USES breakeven_calibration)
+  SOURCES card_search.cpp device_slot.cpp exit_gate.cpp fleet.cpp idle_watch.cpp
+  USES breakeven_calibration breakeven_remote)

@@ -2,11 +2,6 @@
 
 #include "system/uncancellable.hpp"
 
-#include <cstdint>
-#include <functional>
-#include <mutex>
-#include <thread>
-
 namespace breakeven::fleet {
 
 /// Permission to use a back end. Its libraries tear themselves down in exit(), so exit() first
@@ -47,29 +42,6 @@ class ExitWatch {
 
  private:
   bool has_seen_exit_;
-};
-
-/// Whether the program is waiting to end, so that work behind it should stop at its next step.
-bool is_ending();
-
-/// A thread that works behind the program, with an ExitPass. Thread-safe.
-class BackgroundTask {
- public:
-  /// The thread that starts a task waits for it as it ends, in case that is by exit(). For kernels
-  /// only the main thread does, since they take long and seldom register exit handlers.
-  enum class Loads : std::uint8_t { libraries, kernels };
-
-  BackgroundTask() = default;
-  BackgroundTask(const BackgroundTask&) = delete;
-  BackgroundTask& operator=(const BackgroundTask&) = delete;
-  ~BackgroundTask();
-
-  /// Waits for the work before, and then starts this. False if no thread can be had.
-  bool run(std::function<void()> work, Loads loads);
-
- private:
-  std::mutex mutex_;
-  std::thread thread_;
 };
 
 }  // namespace breakeven::fleet

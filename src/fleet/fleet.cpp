@@ -1,6 +1,12 @@
 #include "fleet/fleet.hpp"
 
+#include "basics/formatted.hpp"
+#include "basics/variables.hpp"
+#include "system/module.hpp"
+
 namespace breakeven::fleet {
+
+bool is_served(const Options& options) { return options.server || system::is_sealed_core(); }
 
 Fleet::Booking::Booking(Fleet& fleet, std::size_t number, double seconds)
     : fleet_(fleet), number_(number), seconds_(seconds) {
@@ -24,15 +30,19 @@ bool Fleet::Booking::was_shared() const {
 }
 
 Fleet::Fleet(const Options& options, int threads, const std::optional<system::Rank>& rank)
-    : options_(options), threads_(threads), scout_(slots_.emplace_back(options, threads, rank)) {}
+    : options_(options),
+      threads_(threads),
+      server_(is_served(options) ? std::optional(remote::Address::of(options)) : std::nullopt),
+      scout_(slots_.emplace_back(options, threads, rank, server_)) {}
 
 std::size_t Fleet::size() {
-  if (scout_.has_spares()) {
+  if (scout_.has_started() && !scout_.spares().empty()) {
     std::call_once(enlisted_, [&] {
-      for (const DeviceSlot::Spare& spare : scout_.spares()) {
+      for (const Spare& spare : scout_.spares()) {
         Options own = options_;
         own.devices = {spare.index};
-        after_start_.push_back(&slots_.emplace_back(std::move(own), threads_, std::nullopt));
+        after_start_.push_back(
+            &slots_.emplace_back(std::move(own), threads_, std::nullopt, server_));
       }
       known_ = &after_start_;
     });
@@ -61,7 +71,9 @@ std::vector<std::size_t> Fleet::in_play() {
 
 bool Fleet::has_lost_device() {
   for (std::size_t number = 0; number < size(); ++number) {
-    if ((*this)[number].has_started() && !(*this)[number].start()) {
+    if (DeviceSlot& slot = (*this)[number]; slot.has_started() &&
+                                            (slot.state() != DeviceState::ready || !slot.start()) &&
+                                            slot.state() == DeviceState::absent) {
       return true;
     }
   }
@@ -89,6 +101,29 @@ void Fleet::start_all() {
   for (std::size_t number = 0; number < size(); ++number) {
     (*this)[number].start();
   }
+}
+
+void Fleet::look_for_servers() {
+  for (std::size_t number = lead(), first = number; server_ && number < size(); ++number) {
+    DeviceSlot& slot = (*this)[number];
+    if (number == first || slot.state() == DeviceState::ready) {
+      slot.look_for_server();
+    } else if (slot.await_server()) {
+      slot.start();
+    }
+  }
+}
+
+std::string Fleet::server_status() {
+  const DeviceSlot& slot = leader();
+  const remote::Client* client = slot.client();
+  if (client == nullptr) {
+    return "not used, since the C++ API drives the GPU itself";
+  }
+  if (slot.state() == DeviceState::absent) {
+    return "not used: " + slot.unused().front().reason;
+  }
+  return slot.has_started() ? formatted("process {}", client->server()) : server_not_needed;
 }
 
 DeviceSlot* Fleet::stopped_spare() {

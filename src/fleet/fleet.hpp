@@ -7,6 +7,10 @@
 
 namespace breakeven::fleet {
 
+/// Whether a process with these options reaches its cards through a server. The drop-in's own core
+/// always does, since it has entered the program unasked.
+[[nodiscard]] bool is_served(const Options& options);
+
 /// All the devices that a process may use, and how busy each is. Number 0 is the one that starts
 /// first, and the others are known only once it has. Thread-safe.
 class Fleet {
@@ -60,6 +64,12 @@ class Fleet {
 
   void start_all();
 
+  /// Catches up with what the servers have done. It makes a system call or two.
+  void look_for_servers();
+
+  /// Which server is in use, or why none is.
+  [[nodiscard]] std::string server_status();
+
   /// The next device to start after the first, or null if there is none.
   [[nodiscard]] DeviceSlot* stopped_spare();
 
@@ -84,6 +94,7 @@ class Fleet {
 
   const Options& options_;
   int threads_;
+  std::optional<remote::Address> server_;
   std::deque<DeviceSlot> slots_;
   /// The one whose start finds out what devices there are.
   DeviceSlot& scout_;

@@ -3,12 +3,15 @@
 #include "fleet/exit_gate.hpp"
 #include "system/guards.hpp"
 
+#include <breakeven/decision.hpp>
+
 #include <algorithm>
 #include <cmath>
 
 namespace breakeven::fleet {
 
-IdleWatch::IdleWatch(transfer::Pool& pool, double idle_seconds) : pool_(pool), idle_(idle_seconds) {
+IdleWatch::IdleWatch(offload::ActiveDevice& device, double idle_seconds)
+    : device_(device), idle_(idle_seconds) {
   rest_at_fork_.emplace([this] {
     if (stop()) {
       trim({});
@@ -23,6 +26,9 @@ IdleWatch::~IdleWatch() {
 }
 
 void IdleWatch::resume() try {
+  if (device_.device().is_memory_wanted()) {
+    trim({});
+  }
   const std::lock_guard control(control_);
   if (!thread_.joinable() && std::isfinite(idle_.count())) {
     is_stopping_ = false;
@@ -48,7 +54,7 @@ bool IdleWatch::stop() {
 void IdleWatch::trim(std::chrono::duration<double> unused_for) {
   if (const ExitPass pass; pass) {
     const system::QuietFloatingPoint quiet;
-    pool_.trim(unused_for);
+    device_.runtime().pool(MemorySpace::device).trim(unused_for);
   }
 }
 
@@ -56,7 +62,7 @@ void IdleWatch::watch() {
   const std::chrono::duration<double> period(std::clamp(idle_.count() / 4, 0.01, 60.0));
   std::unique_lock lock(mutex_);
   while (!stopped_.wait_for(lock, period, [&] { return is_stopping_; })) {
-    trim(idle_);
+    trim(device_.device().is_memory_wanted() ? Seconds() : idle_);
   }
 }
 

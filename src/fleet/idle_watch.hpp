@@ -1,7 +1,7 @@
 #pragma once
 
+#include "offload/active_device.hpp"
 #include "system/rest_at_fork.hpp"
-#include "transfer/pool.hpp"
 
 #include <condition_variable>
 #include <optional>
@@ -9,17 +9,18 @@
 
 namespace breakeven::fleet {
 
-/// A thread that frees whatever a pool has not used for `idle_seconds`, so that other programs can
-/// have the card's memory. Before a fork it frees all that is not in use, and ends. The pool must
-/// outlive it. Thread-safe.
+/// A thread that frees whatever a device's pool has not used for `idle_seconds`, so that other
+/// programs can have the card's memory. If one has been refused some, it frees all that is not in
+/// use. Before a fork it frees all that is not in use, and ends. The device must outlive it.
+/// Thread-safe.
 class IdleWatch {
  public:
-  IdleWatch(transfer::Pool& pool, double idle_seconds);
+  IdleWatch(offload::ActiveDevice& device, double idle_seconds);
   IdleWatch(const IdleWatch&) = delete;
   IdleWatch& operator=(const IdleWatch&) = delete;
   ~IdleWatch();
 
-  /// Starts the thread, unless it is running.
+  /// For the beginning of each call. Starts the thread, unless it is running.
   void resume();
 
  private:
@@ -28,7 +29,7 @@ class IdleWatch {
   /// Returns whether it was running.
   bool stop();
 
-  transfer::Pool& pool_;
+  offload::ActiveDevice& device_;
   std::chrono::duration<double> idle_;
   /// Held while the thread is started or joined.
   std::mutex control_;

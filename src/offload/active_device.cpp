@@ -45,6 +45,11 @@ ActiveDevice::LaneLease ActiveDevice::take_lane() {
   return lane;
 }
 
+void ActiveDevice::release_lanes() {
+  const std::lock_guard lock(mutex_);
+  spare_lanes_.clear();
+}
+
 void ActiveDevice::note_failure(const std::string& message) {
   if (++failures_in_a_row_ >= most_failures_in_a_row) {
     retire(message);

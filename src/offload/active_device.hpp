@@ -36,6 +36,9 @@ class ActiveDevice {
   /// Waits if all are in use: more calls at once would only share the same link.
   LaneLease take_lane();
 
+  /// Destroys those that are not in use.
+  void release_lanes();
+
   /// Counts a call's end. Several failures in a row retire the device.
   void note_success() { failures_in_a_row_ = 0; }
   void note_failure(const std::string& message);

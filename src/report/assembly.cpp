@@ -38,6 +38,7 @@ Report report_on(engine::Router& router, std::optional<Mode> requested) {
       report.device = entry;
     }
   }
+  report.server = fleet.server_status();
   report.options.mode = requested.value_or(router.mode());
   if (report.options.mode == Mode::cpu) {
     report.unused = {{report.device ? report.device->name : "", "BREAKEVEN_MODE is cpu"}};

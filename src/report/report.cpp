@@ -125,6 +125,7 @@ std::string Report::to_json() const {
             {"mode", to_string(options.mode)},
             {"profile", profile_file.string()},
             {"profile_problem", profile_problem},
+            {"server", server},
             {"host", calibration::json_of(host)},
             {"devices", Json::array()},
             {"unused", Json::array()},

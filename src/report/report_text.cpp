@@ -59,6 +59,9 @@ void print_machine(std::ostream& out, const Report& report) {
                   ? formatted("GPU      not in use: {}", unused.reason)
                   : formatted("GPU      {} is not in use: {}", unused.name, unused.reason));
   }
+  if (!report.server.empty()) {
+    line(out, "Server   " + report.server);
+  }
   const std::string profile =
       report.profile_problem.empty() ? report.profile_file.string() : report.profile_problem;
   if (!profile.empty()) {

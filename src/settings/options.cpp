@@ -1,6 +1,7 @@
 #include "basics/formatted.hpp"
 #include "routines/family.hpp"
 #include "routines/methods.hpp"
+#include "settings/variable_names.hpp"
 #include "system/machine.hpp"
 
 #include <breakeven/options.hpp>
@@ -128,7 +129,7 @@ struct Variable {
 using Text = std::string_view;
 
 // clang-format off
-constexpr std::array<Variable, 18> variables{{
+constexpr std::array<Variable, 19> variables{{
   {"BREAKEVEN_MODE", [](Options& o, Text v) {
      o.mode = one_of<Mode>(v, {{"auto", Mode::automatic},
                                {"cpu", Mode::cpu}, {"gpu", Mode::gpu}}, "auto, cpu or gpu");
@@ -160,6 +161,7 @@ constexpr std::array<Variable, 18> variables{{
      o.start = one_of<Start>(v, {{"auto", Start::automatic}, {"now", Start::now}}, "auto or now");
    }},
   {"BREAKEVEN_EMULATION", [](Options& o, Text v) { o.emulation = on_or_off(v); }},
+  {"BREAKEVEN_SERVER", [](Options& o, Text v) { o.server = on_or_off(v); }},
 }};
 // clang-format on
 
@@ -171,6 +173,10 @@ std::string printable(std::string text) {
 }
 
 }  // namespace
+
+bool is_option(std::string_view variable) {
+  return std::ranges::find(variables, variable, &Variable::name) != variables.end();
+}
 
 void Options::set(std::string_view variable, std::string_view value) {
   const auto* found = std::ranges::find(variables, variable, &Variable::name);

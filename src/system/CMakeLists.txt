@@ -1,6 +1,6 @@
 breakeven_layer(system
-  SOURCES affinity.cpp descriptor.cpp files.cpp forks.cpp guards.cpp launcher.cpp machine.cpp
-          marks.cpp module.cpp openmp_places.cpp parallel.cpp program.cpp rest_at_fork.cpp
+  SOURCES affinity.cpp descriptor.cpp detached.cpp files.cpp forks.cpp guards.cpp launcher.cpp machine.cpp
+          marks.cpp module.cpp openmp_places.cpp parallel.cpp rest_at_fork.cpp
           roster.cpp
   USES breakeven_basics Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(breakeven_system PUBLIC

@@ -3,7 +3,6 @@
 #include "system/guards.hpp"
 
 #include <fcntl.h>
-#include <sys/select.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -41,25 +40,6 @@ Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
 Descriptor::~Descriptor() {
   if (const int number = get(); number >= 0) {
     close(number);
-  }
-}
-
-std::vector<Descriptor> Descriptor::hold_low_numbers() {
-  // Other threads keep most of their allowance, and numbers that select() accepts.
-  const long end = std::clamp<long>(sysconf(_SC_OPEN_MAX) / 4, STDERR_FILENO + 1, FD_SETSIZE / 2);
-  std::vector<Descriptor> held;
-  Descriptor root(open("/", O_PATH | O_CLOEXEC));
-  // The table of a process with threads takes tens of milliseconds to grow, so it grows only once.
-  const Descriptor highest(fcntl(root.number_, F_DUPFD_CLOEXEC, end));
-  for (;;) {
-    Descriptor next;
-    next.number_ = fcntl(root.number_, F_DUPFD_CLOEXEC, 0);
-    next.file_ = root.file_;
-    if (!next || next.number_ >= end) {
-      held.push_back(std::move(root));
-      return held;
-    }
-    held.push_back(std::move(next));
   }
 }
 

@@ -4,7 +4,6 @@
 
 #include <string_view>
 #include <utility>
-#include <vector>
 
 namespace breakeven::system {
 
@@ -21,10 +20,6 @@ class Descriptor {
   Descriptor(Descriptor&& other) noexcept { *this = std::move(other); }
   Descriptor& operator=(Descriptor&& other) noexcept;
   ~Descriptor();
-
-  /// Takes the lowest free numbers, so that what a library opens meanwhile gets none that the
-  /// program's own files will get if it closes them all. Reading and writing them still fails.
-  static std::vector<Descriptor> hold_low_numbers();
 
   /// Whether it was opened.
   explicit operator bool() const { return number_ >= 0; }

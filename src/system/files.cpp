@@ -2,6 +2,7 @@
 
 #include "basics/formatted.hpp"
 #include "system/descriptor.hpp"
+#include "system/machine.hpp"
 
 #include <fcntl.h>
 
@@ -26,5 +27,15 @@ std::error_code replace_file(const std::filesystem::path& file, std::string_view
   }
   return {};
 }
+
+std::filesystem::path cache_folder() {
+  if (const std::filesystem::path cache = environment("XDG_CACHE_HOME"); cache.is_absolute()) {
+    return cache / "breakeven";
+  }
+  const std::filesystem::path home = environment("HOME");
+  return home.empty() ? home : home / ".cache/breakeven";
+}
+
+std::string last_error() { return std::generic_category().message(errno); }
 
 }  // namespace breakeven::system

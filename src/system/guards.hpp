@@ -83,7 +83,10 @@ std::thread quiet_thread(Body&& body, ThreadNeed need = ThreadNeed::speed) {
   }
   const Unbound unbound;
   const BlockedSignals signals;
-  return std::thread(std::forward<Body>(body));
+  return std::thread([own = std::forward<Body>(body)]() mutable {
+    is_helper_thread = true;
+    own();
+  });
 }
 
 /// The drop-in's handle, or null if it is not in this process.

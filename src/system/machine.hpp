@@ -28,6 +28,10 @@ bool is_short_of_addresses(double bytes = 0);
 /// The first line of a small system file; empty if it cannot be read.
 std::string first_line(const std::filesystem::path& file);
 
+/// Whether this is one of our own threads. The program may be changing its environment meanwhile,
+/// so they read none of it, and start no library that would.
+inline constinit thread_local bool is_helper_thread = false;
+
 /// An environment variable's value; empty if it is not set.
 std::string environment(const char* name);
 

@@ -21,19 +21,24 @@ std::filesystem::path file_holding(const void* address) {
 std::filesystem::path own_file() { return file_holding(reinterpret_cast<void*>(&own_file)); }
 
 // Found while loading: the name may be relative, and the program may change directory later.
-auto* const module_folder = new std::filesystem::path(
-    is_sealed_core() ? own_file().parent_path() : own_file().parent_path() / "breakeven");
+auto* const modules =
+    new std::filesystem::path(is_sealed_core() ? own_file().parent_path().parent_path()
+                                               : own_file().parent_path() / "breakeven");
 
 }  // namespace
 
 bool is_sealed_core() { return own_file().filename() == BREAKEVEN_SEALED_CORE; }
 
+const std::filesystem::path& module_folder() { return *modules; }
+
 std::filesystem::path module_path(std::string_view name) {
-  return *module_folder / (std::string(name) + ".so");
+  return *modules / (std::string(name) + ".so");
 }
 
+void find_modules_in(const std::filesystem::path& folder) { *modules = folder; }
+
 void find_modules_beside(const void* address) {
-  *module_folder = file_holding(address).parent_path() / "breakeven";
+  find_modules_in(file_holding(address).parent_path() / "breakeven");
 }
 
 void* open_library(const char* file, int flags) {

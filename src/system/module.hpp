@@ -11,12 +11,15 @@ namespace breakeven::system {
 /// sealed inside it.
 bool is_sealed_core();
 
-/// Where the module with this name is: in the `breakeven` folder beside the library, or beside the
-/// sealed core.
+/// The folder `breakeven` beside the library, which holds the modules and the server.
+const std::filesystem::path& module_folder();
+
 std::filesystem::path module_path(std::string_view name);
 
-/// For a program that holds these layers itself, and is not beside the library: names the library
-/// by an address inside it. Must come before any other thread uses module_path().
+/// For a program that holds these layers itself, and is not beside the library. The second names
+/// the library by an address inside it. Either must come before any other thread uses
+/// module_folder().
+void find_modules_in(const std::filesystem::path& folder);
 void find_modules_beside(const void* address);
 
 /// dlopen() outside the global scope, safe from other threads' forks. Whatever the library's

@@ -1,6 +1,7 @@
 #include "system/openmp_places.hpp"
 
 #include "system/fork_fence.hpp"
+#include "system/machine.hpp"
 #include "system/module.hpp"
 
 #include <dlfcn.h>
@@ -39,9 +40,10 @@ void add_places(void* runtime, std::set<int>& cpus) {
 }  // namespace
 
 bool does_openmp_bind() {
-  return std::ranges::any_of(
-      std::array{"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"},
-      [](const char* name) { return std::getenv(name) != nullptr; });
+  return !is_helper_thread &&
+         std::ranges::any_of(
+             std::array{"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"},
+             [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
 Cpus openmp_places() {

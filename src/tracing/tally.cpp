@@ -45,9 +45,7 @@ Tally::Counts Tally::counts() const {
 Tally::Transfers Tally::transfers() const {
   Transfers now;
   for (std::size_t number = 0; number < fleet_.size(); ++number) {
-    if (const auto device = fleet_[number].started()) {
-      now[number] = device->runtime().statistics();
-    }
+    now[number] = fleet_[number].statistics();
   }
   return now;
 }

@@ -28,7 +28,7 @@ class Tally {
   [[nodiscard]] std::string json(bool is_complete) const;
 
  private:
-  /// By device, of those in use.
+  /// By device.
   using Transfers = std::map<std::size_t, TransferStatistics>;
 
   struct Counts {

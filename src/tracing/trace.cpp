@@ -134,6 +134,15 @@ void Trace::note_cost(const char* kind, double seconds) {
   }
 }
 
+void Trace::note_server(const std::string& status) {
+  if (const std::lock_guard lock(mutex_); is_on() && server_ != status) {
+    server_ = status;
+    append(formatted(R"({{"server":{}}})"
+                     "\n",
+                     calibration::dump(status, -1)));
+  }
+}
+
 void Trace::record(const Call& call, const Decision& decision, const std::string& blas,
                    int threads) {
   if (!is_on()) {

@@ -42,6 +42,9 @@ class Trace {
   /// For time that the program spent waiting outside any call's own.
   void note_cost(const char* kind, double seconds);
 
+  /// For Fleet::server_status(). It writes a line only if that has changed.
+  void note_server(const std::string& status);
+
   /// Writes the sums that are held back.
   void flush();
 
@@ -56,6 +59,7 @@ class Trace {
   Detail detail_;
   std::string rank_field_;
   std::mutex mutex_;
+  std::string server_;
   std::array<CallTotals, family_count> sums_{};
 };
 

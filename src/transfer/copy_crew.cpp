@@ -71,7 +71,7 @@ void CopyCrew::copy(const StridedCopy& whole) {
   }
   if (watched_ + 1 < pieces_.size()) {
     const Team::Lock lock(mutex_);
-    team_.recruit(static_cast<int>(count) - 1, sched_getcpu());
+    team_.recruit(static_cast<int>(count) - 1, {sched_getcpu()});
   }
   for (Piece& piece : pieces_) {
     piece.run_if_open();

@@ -10,6 +10,8 @@
 namespace breakeven::transfer {
 namespace {
 
+constexpr std::size_t smallest_slot = std::size_t{64} << 10;
+
 bool needs_staging(const Request& request) {
   const Block& block = request.block;
   return !block.host.pinned || block.host.step != 1 || block.part != Part::full ||
@@ -45,22 +47,26 @@ Runtime::~Runtime() {
   }
 }
 
-void Runtime::make_slots(const RuntimeLimits& limits) {
+Runtime::Slots Runtime::slots_within(std::size_t room, int threads) {
   // One for each thread to copy through, and enough besides to keep the link busy.
   constexpr std::size_t queued = 8;
   constexpr std::size_t fewest = 2;
-  constexpr std::size_t smallest = std::size_t{64} << 10;
+  const auto each_way = std::clamp<std::size_t>(room / 2 / slot_bytes, fewest, threads + queued);
+  return {each_way, std::clamp(room / 2 / each_way / smallest_slot * smallest_slot, smallest_slot,
+                               slot_bytes)};
+}
+
+void Runtime::make_slots(const RuntimeLimits& limits) {
   // Half of the budget is left for the program's own buffers.
   std::size_t room = limits.pinned_bytes / 2;
   while (!slot_memory_) {
-    const std::size_t each_way =
-        std::clamp<std::size_t>(room / 2 / slot_bytes, fewest, limits.threads + queued);
-    slot_size_ = std::clamp(room / 2 / each_way / smallest * smallest, smallest, slot_bytes);
-    room = 2 * each_way * slot_size_;
+    const Slots slots = slots_within(room, limits.threads);
+    slot_size_ = slots.bytes;
+    room = slots.total_bytes();
     try {
       slot_memory_ = pinned_pool_.take(room, "staging slots");
     } catch (const OutOfMemory&) {
-      if (slot_size_ == smallest) {
+      if (slot_size_ == smallest_slot) {
         throw;
       }
       room /= 2;
@@ -105,7 +111,8 @@ JobPtr Runtime::submit(const Request& request, bool is_upload) {
     job->is_settled = true;
     return job;
   }
-  const bool staged = needs_staging(request) || block.rows == 0 || block.cols == 0;
+  const bool staged = needs_staging(request) || block.rows == 0 || block.cols == 0 ||
+                      !device_.reaches(block.host.data);
   if (staged) {
     job->chunks = cut(block, request.staging.chunk_bytes, slot_size_);
     if (request.backward) {
@@ -171,7 +178,7 @@ int Runtime::team_size() const {
 void Runtime::recruit() {
   const int team = team_size();
   has_work_.store(team > 0, std::memory_order_relaxed);
-  team_.recruit(team - 1, callers_cpu_);
+  team_.recruit(team - 1, {callers_cpu_, device_.driving_cpu()});
 }
 
 bool Runtime::work(Lock& lock) {

@@ -35,6 +35,16 @@ class Runtime {
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();
 
+  struct Slots {
+    std::size_t each_way = 0;
+    std::size_t bytes = 0;
+
+    [[nodiscard]] std::size_t total_bytes() const { return 2 * each_way * bytes; }
+  };
+
+  /// The staging slots that so many threads get in this much memory, or the fewest that will do.
+  [[nodiscard]] static Slots slots_within(std::size_t room, int threads);
+
   /// A device failure is the job's, never thrown from here.
   JobPtr upload(const Request& request);
 

@@ -49,7 +49,7 @@ void Team::rest() {
   awake_ = 0;
   // A transfer may be under way with nobody waiting for it.
   if (work_(lock)) {
-    recruit(1, -1);
+    recruit(1);
   }
 }
 
@@ -62,13 +62,13 @@ void Team::wake(Worker& worker) {
   worker.is_awake.notify_one();
 }
 
-void Team::recruit(int wanted, int callers_cpu) {
+void Team::recruit(int wanted, std::initializer_list<int> busy_cpus) {
   constexpr int fan_out = 3;
   wanted = stopping_ ? 0 : std::min(wanted, awake_ + fan_out);
   try {
     for (auto worker = workers_.begin(); worker != workers_.end() && awake_ < wanted; ++worker) {
-      const bool would_displace =
-          workers_.size() > 1 && worker->cpus.size() == 1 && worker->cpus.front() == callers_cpu;
+      const bool would_displace = workers_.size() > 1 && worker->cpus.size() == 1 &&
+                                  std::ranges::count(busy_cpus, worker->cpus.front()) > 0;
       if (worker->is_awake == 0 && !would_displace) {
         wake(*worker);
       }

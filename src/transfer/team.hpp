@@ -76,9 +76,9 @@ class Team {
   ~Team();
 
   /// Wakes a few more workers, while fewer than `wanted` are awake, and if it can none on
-  /// `callers_cpu`. Each that finds work calls this again, so nobody pays for waking them all.
+  /// `busy_cpus`. Each that finds work calls this again, so nobody pays for waking them all.
   /// Needs the mutex.
-  void recruit(int wanted, int callers_cpu);
+  void recruit(int wanted, std::initializer_list<int> busy_cpus = {});
 
   /// Needs the mutex.
   [[nodiscard]] bool is_asleep() const { return awake_ == 0 || stopping_; }

@@ -118,7 +118,7 @@ class Build:
     @property
     def backend(self):
         """The setting that selects the device."""
-        simulated = self.folder / "tests/sealed/simulated.so"
+        simulated = self.folder / "tests/simulated.so"
         return {"BREAKEVEN_BACKEND": simulated} if self.device == "simulated" else {}
 
     @property

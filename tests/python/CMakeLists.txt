@@ -9,7 +9,7 @@ set(environment
     XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
 add_test(NAME python COMMAND ${command})
 set_tests_properties(python PROPERTIES
-  ENVIRONMENT "${environment};BREAKEVEN_BACKEND=$<TARGET_FILE:breakeven_sealed_simulated>")
+  ENVIRONMENT "${environment};BREAKEVEN_BACKEND=$<TARGET_FILE:breakeven_simulated>")
 if(BREAKEVEN_HAS_CUDA)
   # The host's results are compared, and a BLAS's threads crawl beside other processes' ones.
   breakeven_cuda_test(python COMMAND ${command} -n4 --durations=5

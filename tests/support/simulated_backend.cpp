@@ -5,11 +5,15 @@
 #include "host/matrix.hpp"
 #include "routines/emulation.hpp"
 #include "routines/routines.hpp"
+#include "system/descriptor.hpp"
 #include "system/machine.hpp"
 #include "tests/support/simulated_batches.hpp"
 #include "tests/support/simulated_instruments.hpp"
 #include "tests/support/simulated_stream.hpp"
 #include "tests/support/simulation.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cmath>
@@ -300,14 +304,29 @@ class SimulatedBackend final : public device::Backend {
     return names;
   }
 
+  bool is_exclusive(int /*index*/) override { return breakeven_simulation()->is_exclusive; }
+
   std::unique_ptr<device::Device> open(int index) override {
     sleep_as_set("BREAKEVEN_SIMULATED_START_MS");
     return std::make_unique<SimulatedDevice>(index);
   }
 };
 
+/// A test that has named a file turns the dials of a server's devices through that.
+Simulation& own_or_shared_dials() {
+  static Simulation own;
+  const std::string file = system::environment(shared_dials_variable);
+  const system::Descriptor shared(open(file.c_str(), O_RDWR | O_CLOEXEC));
+  return shared ? *static_cast<Simulation*>(mmap(nullptr, sizeof own, PROT_READ | PROT_WRITE,
+                                                 MAP_SHARED, shared.get(), 0))
+                : own;
+}
+
 Simulation* from_environment() {
-  static Simulation dials;
+  Simulation& dials = own_or_shared_dials();
+  if (!system::environment("BREAKEVEN_SIMULATED_EXCLUSIVE").empty()) {
+    dials.is_exclusive = true;
+  }
   if (const std::string delay = system::environment("BREAKEVEN_SIMULATED_DELAY_US");
       !delay.empty()) {
     dials.longest_delay_us = std::stoi(delay);

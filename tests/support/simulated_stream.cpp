@@ -3,6 +3,9 @@
 #include "system/guards.hpp"
 #include "tests/support/simulation.hpp"
 
+#include <unistd.h>
+
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -13,6 +16,10 @@ void Card::enter(const char* step, bool allocates) {
   Simulation& dials = *breakeven_simulation();
   const bool is_watched = dials.failing_device < 0 || dials.failing_device == index_;
   const bool fails = is_watched && dials.calls++ == dials.fail_at;
+  if (fails && dials.fail_by_signal != 0) {
+    kill(getpid(), dials.fail_by_signal);
+    return;
+  }
   if (fails && dials.fail_for_good) {
     lost_ = true;
   }

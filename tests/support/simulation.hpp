@@ -20,8 +20,8 @@ using ForeignStream = std::shared_future<void>;
 /// For programs that cannot reach them, BREAKEVEN_SIMULATED_DELAY_US and
 /// BREAKEVEN_SIMULATED_LOSE_AT give the first values of `longest_delay_us` and, for good,
 /// `fail_at`; BREAKEVEN_SIMULATED_DEVICES that of `device_count`; BREAKEVEN_SIMULATED_EMULATION
-/// that of `emulation_gain`; and BREAKEVEN_SIMULATED_MFLOPS the rate that the first device's
-/// `seconds_per_flop` stands for.
+/// that of `emulation_gain`; BREAKEVEN_SIMULATED_EXCLUSIVE sets `is_exclusive`; and
+/// BREAKEVEN_SIMULATED_MFLOPS the rate that the first device's `seconds_per_flop` stands for.
 struct Simulation {
   /// Each piece of stream work waits a seeded random time up to this.
   std::atomic<int> longest_delay_us{0};
@@ -32,6 +32,8 @@ struct Simulation {
   std::atomic<std::int64_t> fail_at{-1};
   /// The failure is sticky: that device drops its queued work, and all its later calls fail.
   std::atomic<bool> fail_for_good{false};
+  /// If not 0, the failure is this signal to the process, in place of an error.
+  std::atomic<int> fail_by_signal{0};
   /// If not negative, only this device's calls are counted, and only they can fail.
   std::atomic<int> failing_device{-1};
   /// Each of the first devices adds this long to a kernel, for each flop.
@@ -59,6 +61,7 @@ struct Simulation {
   /// If not 0, what every work space query answers.
   std::atomic<std::size_t> workspace_answer{0};
   std::atomic<int> device_count{1};
+  std::atomic<bool> is_exclusive{false};
   /// Of devices that are opened afterwards.
   std::atomic<std::size_t> memory_bytes{std::size_t{4} << 30};
   /// Allocations past these many bytes in all fail.
@@ -72,6 +75,9 @@ struct Simulation {
   std::array<std::atomic<double>, 4> flops_done{};
   std::atomic<double> flops_emulated{0};
 };
+
+/// Names a file that holds a Simulation, to be used in place of the module's own.
+inline constexpr const char* shared_dials_variable = "BREAKEVEN_SIMULATED_DIALS";
 
 }  // namespace breakeven::testing
 

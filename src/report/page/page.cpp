@@ -45,7 +45,11 @@ Markup machine_section(const Report& report) {
                            unused.reason));
   }
   if (report.device && report.device->start_up_seconds > 0) {
-    entry("Start-up", format_seconds(report.device->start_up_seconds) + ", once in a process");
+    entry("Start-up", format_seconds(report.device->start_up_seconds) +
+                          ", once for each server or C++ program");
+  }
+  if (!report.server.empty()) {
+    entry("Server", report.server);
   }
   entry("Mode", std::string(to_string(report.options.mode)));
   if (!report.profile_problem.empty() || !report.profile_file.empty()) {

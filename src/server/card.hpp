@@ -1,0 +1,91 @@
+#pragma once
+
+#include "device/instruments.hpp"
+#include "offload/active_device.hpp"
+#include "remote/board.hpp"
+#include "remote/shared_memory.hpp"
+
+#include <deque>
+#include <future>
+#include <map>
+
+namespace breakeven::server {
+
+/// Host memory that a client can map, with its pages in place.
+struct SharedPages {
+  explicit SharedPages(std::size_t bytes)
+      : file(remote::make_shared_file(bytes)), mapping(file, remote::Mapping::Pages::now) {}
+
+  system::Descriptor file;
+  remote::Mapping mapping;
+};
+
+/// Pinned or device memory, which is freed with its last owner.
+struct Block {
+  MemorySpace space = MemorySpace::device;
+  std::byte* data = nullptr;
+  std::size_t bytes = 0;
+  /// Null for device memory.
+  std::unique_ptr<SharedPages> pages{};
+};
+
+using BlockPtr = std::shared_ptr<const Block>;
+
+/// A card that has started: its one context, the budget that its clients share, and a thread that
+/// loads kernels ahead of their calls. It lasts as long as the process. Thread-safe.
+class Card {
+ public:
+  /// `pages` become the first client's staging slots. `on_loss` is called if the context is found
+  /// to be gone for good, and must end the process.
+  Card(std::unique_ptr<device::Device> device, std::future<std::unique_ptr<SharedPages>> pages,
+       std::function<void(const std::string&)> on_loss);
+
+  [[nodiscard]] device::Device& device() { return active_.device(); }
+
+  /// From now until it leaves, a client's board shows what is loaded and when memory is short. The
+  /// budget is the largest that any client has given.
+  void join(remote::Board& board, std::size_t budget_bytes);
+  void leave(remote::Board& board);
+
+  /// Throws OutOfMemory, and then asks the other clients to give up what they only keep for later.
+  [[nodiscard]] BlockPtr allocate(MemorySpace space, std::size_t bytes, const remote::Board& asker);
+
+  /// Kernels that a client has asked for are loaded before those that are only `common`.
+  enum class Need : std::uint8_t { asked, common };
+  void load_kernels(Family family, Need need);
+
+  /// For after any failure, since a kernel that faults takes the whole context with it.
+  void check_context();
+
+  /// Its name, and what its clients hold.
+  [[nodiscard]] std::string description();
+
+ private:
+  [[nodiscard]] BlockPtr pin(std::unique_ptr<SharedPages> pages);
+  [[nodiscard]] BlockPtr allocate_pinned(std::size_t bytes);
+  [[nodiscard]] BlockPtr allocate_on_device(std::size_t bytes);
+  [[noreturn]] void work();
+  void load(Family family);
+
+  offload::ActiveDevice active_;
+  std::unique_ptr<device::Stream> idle_stream_;
+  std::function<void(const std::string&)> on_loss_;
+  std::mutex pinning_;
+  std::unique_ptr<device::Instruments> instruments_;
+
+  std::mutex mutex_;
+  std::condition_variable has_work_;
+  std::map<remote::Board*, std::size_t> budgets_;
+  std::size_t held_bytes_ = 0;
+  std::deque<Family> to_load_;
+  FamilySet loaded_;
+  /// Pinning takes tens of milliseconds, so one block is made ahead. None is ever used twice, since
+  /// a client that was sent away may still write to its own.
+  BlockPtr spare_;
+  bool wants_spare_ = false;
+};
+
+/// The staging slots of a client with the default options, on this machine.
+[[nodiscard]] std::size_t usual_staging_bytes();
+
+}  // namespace breakeven::server

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "device/nvidia_driver.hpp"
+#include "device/nvidia_libraries.hpp"
+#include "server/card.hpp"
+
+namespace breakeven::server {
+
+/// The back end and its cards, each started on first need. It lasts as long as the process.
+/// Thread-safe.
+class Cards {
+ public:
+  /// `on_loss` is as Card's.
+  Cards(std::filesystem::path backend, device::NvidiaFiles files,
+        std::function<void(const std::string&)> on_loss)
+      : module_(std::move(backend)), files_(std::move(files)), on_loss_(std::move(on_loss)) {}
+
+  /// Loads the back end if need be. Throws DeviceError with the cause.
+  const std::vector<std::string>& names();
+
+  /// Whether only one process at a time can have a context on it. Needs names().
+  [[nodiscard]] bool is_exclusive(std::size_t index) const { return exclusive_.at(index); }
+
+  /// Starts it if need be. Throws DeviceError, and then tries again the next time. Needs names().
+  Card& open(std::size_t index);
+
+  /// For a program that has only been launched. It may yet choose among several cards, or want an
+  /// exclusive one for itself, so those are left alone. Throws as names() does.
+  void get_ready();
+
+  /// When the start of a card began, or would if it did now, and how long it took.
+  struct Timing {
+    double start_time = 0;
+    double seconds = 0;
+  };
+  [[nodiscard]] Timing timing_of(std::size_t card);
+
+  [[nodiscard]] bool holds_exclusive_card() const { return holds_exclusive_card_; }
+
+  /// Whether it may wait for clients when it has none. There is no point if it has found no card,
+  /// and nobody else could use an exclusive one meanwhile.
+  [[nodiscard]] bool is_worth_keeping();
+
+  [[nodiscard]] std::string description();
+
+ private:
+  struct Entry {
+    std::mutex opening;
+    // These need the mutex.
+    std::unique_ptr<Card> card;
+    Timing timing;
+  };
+
+  void load();
+  // These need the mutex.
+  void begin_pages();
+  void load_common_kernels();
+
+  const std::filesystem::path module_;
+  const device::NvidiaFiles files_;
+  const std::function<void(const std::string&)> on_loss_;
+
+  std::once_flag loading_;
+  // Written while loading, and never after.
+  device::Backend* backend_ = nullptr;
+  std::string failure_;
+  std::vector<std::string> names_;
+  std::vector<bool> exclusive_;
+
+  std::mutex mutex_;
+  Timing load_timing_;
+  std::size_t count_ = 0;
+  /// Whether a program has been launched, so that there is time to load kernels that none has asked
+  /// for.
+  bool is_ahead_ = false;
+  std::unique_ptr<device::EarlyContext> early_context_;
+  std::future<std::unique_ptr<SharedPages>> pages_;
+  std::array<Entry, remote::most_cards> entries_;
+  std::atomic<bool> holds_exclusive_card_{false};
+};
+
+}  // namespace breakeven::server
