@@ -7,7 +7,7 @@ target_link_libraries(bench_harness PUBLIC
 
 add_executable(bench_compare
   batch.cpp busy.cpp compare.cpp drop_in.cpp gemm.cpp layouts.cpp link.cpp overlap.cpp probe.cpp
-  resident.cpp solve.cpp)
+  resident.cpp served.cpp solve.cpp)
 breakeven_internal(bench_compare)
 set_source_files_properties(batch.cpp PROPERTIES
   COMPILE_OPTIONS "${OpenMP_CXX_FLAGS}" SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)

@@ -15,7 +15,8 @@ int main(int argc, char** argv) try {
       {"resident", be::bench::compare_resident}, {"async", be::bench::compare_async},
       {"split", be::bench::compare_split},       {"batch", be::bench::compare_batch},
       {"link", be::bench::compare_link},         {"busy", be::bench::follow_busy_device},
-      {"probe", be::bench::compare_probe},       {"layouts", be::bench::compare_layouts}};
+      {"probe", be::bench::compare_probe},       {"layouts", be::bench::compare_layouts},
+      {"served", be::bench::compare_served}};
   std::string subject;
   CLI::App app("Times breakeven beside its peers, on pageable FP64 operands.");
   app.add_option("SUBJECT", subject)->required()->check(CLI::IsMember(subjects));

@@ -83,6 +83,7 @@ void compare_async(const Settings& settings);
 void compare_split(const Settings& settings);
 void compare_batch(const Settings& settings);
 void compare_layouts(const Settings& settings);
+void compare_served(const Settings& settings);
 void compare_link(const Settings& settings);
 void compare_probe(const Settings& settings);
 void follow_busy_device(const Settings& settings);

@@ -9,53 +9,37 @@ import sys
 import tempfile
 from pathlib import Path
 
-from whole_jobs import CASES, HELPED, NOT_HELPED, Yardstick
+from whole_jobs import CASES, HELPED, NOT_HELPED, Run, Yardstick, print_table, script_of
 
-ALONE = CASES[0]
-TIMED_CASES = CASES[1:3]
-
-Times = dict[str, list[float]]
+COLUMNS = ("Alone", "Before, empty cache", "Before, second run", "After, empty cache")
 
 
-def time_job(job: str, builds: list[Yardstick], runs: int) -> list[Times]:
-    """Each build's whole-process seconds, by case."""
-    alone = builds[0].run(job, ALONE, builds[0].empty_cache())
-    times: list[Times] = [{case: [] for case in TIMED_CASES} for _ in builds]
-    turns = list(zip(builds, times))
-    for _ in range(runs):
-        for build, seconds in turns:
-            cache = build.empty_cache()
-            for case in TIMED_CASES:
-                run = build.run(job, case, cache)
-                label = f"{job}, {case}, {build.breakeven}"
-                run.require_result(alone, label)
-                print(f"{label}: {run.job_seconds:.2f}/{run.process_seconds:.2f}", file=sys.stderr)
-                seconds[case].append(run.process_seconds)
-        turns.reverse()  # So that a drift in the machine's speed favours neither.
-    return times
+def time_job(job: str, before: Yardstick, after: Yardstick, is_reversed: bool) -> list[Run]:
+    """One run for each of COLUMNS. A drift in the machine's speed should favour neither build."""
+    alone = before.run(job, CASES[0], before.empty_cache())
+    turns = [(before, CASES[1:3]), (after, CASES[1:2])]
+    runs = {}
+    for build, cases in reversed(turns) if is_reversed else turns:
+        cache = build.empty_cache()
+        runs[build] = [build.run(job, case, cache) for case in cases]
+    row = [alone, *runs[before], *runs[after]]
+    for column, run in zip(COLUMNS, row):
+        run.require_result(alone, f"{job}, {column}")
+    print(job, *(f"{r.job_seconds:.2f}/{r.process_seconds:.2f}" for r in row), file=sys.stderr)
+    return row
 
 
-def with_range(seconds: list[float]) -> str:
-    return f"{statistics.median(seconds):.2f} ({min(seconds):.2f} to {max(seconds):.2f})"
-
-
-def print_row(*cells: str) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def compare(jobs: list[str], builds: list[Yardstick], runs: int) -> None:
-    print_row("Whole process", "Case", "Before, s", "After, s", "After over before")
-    print_row("---", "---", "--:", "--:", "--:")
-    ratios: Times = {case: [] for case in TIMED_CASES}
-    for job in jobs:
-        before, after = time_job(job, builds, runs)
-        for case in TIMED_CASES:
-            ratio = statistics.median(after[case]) / statistics.median(before[case])
-            ratios[case].append(ratio)
-            cells = with_range(before[case]), with_range(after[case]), f"{ratio:.2f}"
-            print_row(f"`{job}`", case, *cells)
-    for case in TIMED_CASES:
-        print_row("Geometric mean", case, "", "", f"{statistics.geometric_mean(ratios[case]):.2f}")
+def compare(jobs: list[str], before: Yardstick, after: Yardstick, runs: int) -> None:
+    rows = {
+        job: [time_job(job, before, after, (place + turn) % 2 == 1) for turn in range(runs)]
+        for place, job in enumerate(jobs)
+    }
+    for title, field in (("Job, s", "job_seconds"), ("Whole process, s", "process_seconds")):
+        medians = {
+            job: [statistics.median(getattr(run, field) for run in column) for column in zip(*own)]
+            for job, own in rows.items()
+        }
+        print_table(title, medians, COLUMNS)
 
 
 def main() -> None:
@@ -65,19 +49,21 @@ def main() -> None:
     parser.add_argument("--jobs", nargs="+", choices=HELPED + NOT_HELPED, default=list(HELPED))
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--traces", type=Path, help="a folder for each build's traces")
+    parser.add_argument("--package", action="store_true", help="Python, under each build's package")
     arguments = parser.parse_args()
     if arguments.runs < 1:
         parser.error("--runs must be at least 1")
     traces = arguments.traces
+    jobs = [job for job in arguments.jobs if script_of(job).exists() or not arguments.package]
     with tempfile.TemporaryDirectory() as scratch:
-        builds = [
-            Yardstick(build.resolve(), Path(scratch), traces and traces / name, package=False)
+        before, after = (
+            Yardstick(build.resolve(), Path(scratch), traces and traces / name, arguments.package)
             for name, build in (("before", arguments.before), ("after", arguments.after))
-        ]
-        for program in (build.breakeven for build in builds):
+        )
+        for program in (before.breakeven, after.breakeven):
             if not Path(program).exists():
                 parser.error(f"{program} has not been built")
-        compare(arguments.jobs, builds, arguments.runs)
+        compare(jobs, before, after, arguments.runs)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """Times whole jobs alone, on an empty cache, on a second run, and in the ideal case.
 
-The ideal is a device that has been calibrated, and has started before the job's clock does.
+Neither run finds a server running. The ideal is a device that has been calibrated, and
+has started before the job's clock does.
 """
 
 import argparse
+import contextlib
 import json
 import math
 import os
@@ -13,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,6 +38,7 @@ HELPED = (
 NOT_HELPED = ("small_calls", "memory_bound", "brief")
 USES_API = "whitening"
 CASES = ("Alone", "Empty cache", "Second run", "Ideal")
+AS_INSTALLED = Path(__file__).resolve().parents[1] / "tests/python/site"
 
 # Each prints the time at which each of its calls ended.
 ONE_CHOLESKY = """
@@ -80,6 +83,7 @@ class Yardstick:
         self.scratch = scratch
         self.traces = traces
         self.package = package
+        self.site = build / "site-packages"
 
     def empty_cache(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
@@ -89,14 +93,40 @@ class Yardstick:
             return [sys.executable, str(script)]
         return [str(self.programs / f"job_{job}")]
 
+    def routed(self, command: list[str]) -> list[str]:
+        if self.package and command[0] == sys.executable:
+            return [command[0], "-m", "breakeven", *command[1:]]
+        return [self.breakeven, "run", "--", *command]
+
+    def environment(self, cache: Path) -> dict[str, str]:
+        """Each cache has a server of its own."""
+        variables = {"XDG_CACHE_HOME": str(cache), "XDG_RUNTIME_DIR": str(cache)}
+        if self.package:
+            variables.update(PYTHONPATH=str(AS_INSTALLED), TEST_SITE=str(self.site))
+        return {**os.environ, **variables}
+
     def output(self, command: Sequence[str], cache: Path, **variables: str) -> str:
-        environment = {**os.environ, "XDG_CACHE_HOME": str(cache), **variables}
+        environment = {**self.environment(cache), **variables}
         return subprocess.check_output(command, env=environment, text=True)
+
+    def stop_server(self, cache: Path) -> None:
+        if any(path.is_socket() for path in cache.glob("breakeven/*")):
+            self.output([self.breakeven, "serve", "--stop"], cache)
+
+    @contextlib.contextmanager
+    def warm_server(self, cache: Path) -> Iterator[None]:
+        """Python starts it, since a server is for the CUDA libraries that its clients would load."""
+        self.output(self.routed([sys.executable, "-c", "import time; time.sleep(2.5)"]), cache)
+        try:
+            yield
+        finally:
+            self.stop_server(cache)
 
     def calibrate(self) -> Path:
         cache = self.empty_cache()
         for program in ([sys.executable, "-c", "import scipy.linalg"], self.command("scattering")):
             self.output([self.breakeven, "calibrate", "--", *program], cache)
+        self.stop_server(cache)
         return cache / "breakeven" / "profile.json"
 
     def run(self, job: str, case: str, cache: Path) -> Run:
@@ -104,10 +134,8 @@ class Yardstick:
         variables = {"BREAKEVEN_CALIBRATE": "on_demand"} if job == USES_API else {}
         if case == "Alone":
             variables = {"BREAKEVEN_MODE": "cpu", "BREAKEVEN_CALIBRATE": "never"}
-        elif self.package and command[0] == sys.executable:
-            command[1:1] = ["-m", "breakeven"]
         elif job != USES_API:
-            command = [self.breakeven, "run", "--", *command]
+            command = self.routed(command)
         pause = 1.2 if case == "Ideal" else 0
         if case == "Ideal":
             variables.update(BREAKEVEN_START="now", JOB_PAUSE=str(pause))
@@ -116,7 +144,9 @@ class Yardstick:
             variables.update(BREAKEVEN_TRACE=str(self.traces / f"{job}.{CASES.index(case)}.jsonl"))
         start = time.perf_counter()
         seconds, *result = map(float, self.output(command, cache, **variables).split())
-        return Run(seconds, time.perf_counter() - start - pause, result)
+        run = Run(seconds, time.perf_counter() - start - pause, result)
+        self.stop_server(cache)
+        return run
 
     def round(self, job: str, profile: Path | None) -> list[Run]:
         cache = self.empty_cache()
@@ -135,6 +165,7 @@ class Yardstick:
         cache = self.empty_cache()
         command = [self.breakeven, "run", "--", sys.executable, "-c", script]
         ends = self.output(command, cache, BREAKEVEN_TRACE=str(cache / "trace")).split()
+        self.stop_server(cache)
         calls = map(json.loads, (cache / "trace").read_text().splitlines())
         on_gpu = [
             float(end) for end, call in zip(ends, calls, strict=True) if call["side"] != "cpu"
@@ -142,10 +173,10 @@ class Yardstick:
         return min(on_gpu, default=math.inf)
 
 
-def print_table(title: str, times: dict[str, list[float]]) -> None:
-    print(f"| {title} | {' | '.join(CASES)} |\n|---|--:|--:|--:|--:|")
+def print_table(title: str, times: dict[str, list[float]], columns: Sequence[str] = CASES) -> None:
+    print(f"| {title} | {' | '.join(columns)} |\n|---|--:|--:|--:|--:|")
     for job, seconds in times.items():
-        cells = [f"{value:.2f}" for value in seconds] + [""] * (len(CASES) - len(seconds))
+        cells = [f"{value:.2f}" for value in seconds] + [""] * (len(columns) - len(seconds))
         print(f"| `{job}` | {' | '.join(cells)} |")
     speed_ups = [[row[0] / value for value in row] for job, row in times.items() if job in HELPED]
     for label, summarize in (("geometric mean", statistics.geometric_mean), ("worst", min)):
@@ -171,7 +202,7 @@ def main() -> None:
     parser.add_argument("--profile", type=Path, help="this machine's, to save calibrating")
     parser.add_argument("--no-ideal", action="store_true", help="for a machine with no GPU")
     parser.add_argument("--traces", type=Path, help="a folder for a trace of each job and case")
-    parser.add_argument("--package", action="store_true", help="Python, under the installed wheel")
+    parser.add_argument("--package", action="store_true", help="Python, under the build's package")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         build = arguments.build.resolve()

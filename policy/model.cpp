@@ -236,6 +236,13 @@ double Model::copy_seconds(double bytes) const {
 }
 
 HostCost Model::host_cost(const Call& call, const HostRate& gemm) const {
+  constexpr double one_cores_bytes_per_second = 6e9;
+  HostCost cost = routine_cost(call, gemm);
+  cost.seconds += call.detour_bytes / one_cores_bytes_per_second;
+  return cost;
+}
+
+HostCost Model::routine_cost(const Call& call, const HostRate& gemm) const {
   if (!knows_host(family_of(call))) {
     return {presumed_host_seconds(call, extra_bytes(call), gemm.flops_per_second), presumed_spread,
             // Only Eigen can give each thread items of its own.

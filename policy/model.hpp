@@ -131,6 +131,7 @@ class Model {
                                              const Gauge& gauge) const;
   /// By the first method, with memory to spare.
   [[nodiscard]] double unhindered_seconds(const Call& call, const Gauge& gauge = {}) const;
+  [[nodiscard]] HostCost routine_cost(const Call& call, const HostRate& gemm) const;
   [[nodiscard]] double host_seconds(const HostModel& model, const Call& call) const;
   [[nodiscard]] HostModel host_model(const Curves& curves, Family family) const;
   void anchor(Family family, const Curves& calls);

@@ -84,6 +84,7 @@ class Job:
         first: int = 0,
         form: int = 1,
         host_factors_otherwise: bool = False,
+        detour_bytes: float = 0,
         settle: Callable[[Any], object] | None = None,
     ) -> None: ...
 

@@ -165,9 +165,11 @@ def _substitute(
         _native.copy(given, x)
         return _jobs.passes(check)
 
-    return Job(
-        routine, lambda _: shaped_like(b, x), a, x, k=x.shape[1], prepare=prepare, **options
-    )
+    # For a few columns, SciPy spends longer on a scan, or on a copy in Fortran's order, than on the
+    # routine. The copy reads, clears fresh pages and writes. A triangle is only transposed.
+    is_copied = routine != Routine.trtrs and not a.flags.f_contiguous
+    options["detour_bytes"] = a.nbytes * (3 * is_copied + (check is not None))
+    return Job(routine, lambda _: shaped_like(b, x), a, x, k=x.shape[1], prepare=prepare, **options)
 
 
 def _cho_solve(

@@ -39,7 +39,8 @@ void make_job(Job* job, Routine routine, nb::object finish, nb::handle a, nb::ha
               nb::handle c, nb::handle values, nb::handle pivots, Index k, bool lower,
               Transpose transpose, bool unit_diagonal, Vectors vectors, double cutoff,
               nb::object prepare, Index item_order, Transpose transpose_others, nb::handle extra,
-              Index first, Index form, bool host_factors_otherwise, nb::object settle) {
+              Index first, Index form, bool host_factors_otherwise, double detour_bytes,
+              nb::object settle) {
   const auto matrix = nb::cast<Input>(a, false);
   Call call{
       .routine = routine,
@@ -53,7 +54,8 @@ void make_job(Job* job, Routine routine, nb::object finish, nb::handle a, nb::ha
       .vectors = {describe(routine).has(Trait::nonsymmetric) ? Vectors::none : vectors, vectors},
       .eigen = {{Spectrum::Kind::indices, first, first + k}, form},
       .fit = {cutoff},
-      .host_factors_otherwise = host_factors_otherwise};
+      .host_factors_otherwise = host_factors_otherwise,
+      .detour_bytes = detour_bytes};
   if (!has(call, Trait::selects_values)) {
     call.eigen.spectrum = {};
   }
@@ -158,7 +160,8 @@ void define(nb::module_& module) {
            "lower"_a = true, "transpose"_a = Transpose::none, "unit_diagonal"_a = false,
            "vectors"_a = Vectors::thin, "cutoff"_a = -1.0, "prepare"_a = nb::none(),
            "item_order"_a = 0, "transpose_others"_a = Transpose::none, "extra"_a = nb::none(),
-           "first"_a = 0, "form"_a = 1, "host_factors_otherwise"_a = false, "settle"_a = nb::none())
+           "first"_a = 0, "form"_a = 1, "host_factors_otherwise"_a = false, "detour_bytes"_a = 0.0,
+           "settle"_a = nb::none())
       .def_rw("prepare", &Job::prepare);
   // A slot spares a small call the copy of its arguments.
   const std::array<PyType_Slot, 2> slots{{{Py_tp_call, reinterpret_cast<void*>(Gate::enter)}, {}}};

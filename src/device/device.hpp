@@ -6,6 +6,7 @@
 
 #include <breakeven/export.hpp>
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -144,8 +145,8 @@ class Device {
   [[nodiscard]] virtual bool holds(const void* data) = 0;
   /// Whether a Stream can copy to and from this host memory. It can for what allocate() has given.
   [[nodiscard]] virtual bool reaches(const std::byte* /*host*/) const { return true; }
-  /// The CPU on which another process drives the device for this one; negative if none does.
-  [[nodiscard]] virtual int driving_cpu() const { return -1; }
+  /// The CPUs on which another process drives the device for this one; negative if none does.
+  [[nodiscard]] virtual std::array<int, 2> driving_cpus() const { return {-1, -1}; }
   /// Whether another process has been refused the device's memory since this was last asked.
   [[nodiscard]] virtual bool is_memory_wanted() { return false; }
   /// `space` is pinned or device.

@@ -21,6 +21,7 @@ HostRate HostGauge::rate(ScalarType scalar, const Model& model) {
 bool HostGauge::sample_gemm(const Call& call) {
   constexpr double dwarfing = 200;
   constexpr Index largest_size = 700;
+  constexpr Index unthreaded_size = 32;
   // A shorter call has not had the use of all the library's threads.
   constexpr double telling_seconds = 0.3e-3;
   const std::lock_guard lock(mutex_);
@@ -37,7 +38,14 @@ bool HostGauge::sample_gemm(const Call& call) {
   if (sample) {
     const double eigen = calibration::time_sample(host_.only(Provider::eigen), *sample, 2);
     const double blas = calibration::time_sample(host_.only(Provider::blas), *sample, 2);
-    if (blas >= telling_seconds || entry.next_size > largest_size) {
+    // Threads that are slower than one alone have been kept from their cores, as by a server's
+    // start.
+    const Call small = square_call(family_of(*sample), unthreaded_size);
+    const bool was_held_up =
+        host_.blas->threads() > 2 && sample->n > 2 * unthreaded_size &&
+        blas / flops(*sample) >
+            calibration::time_sample(host_.only(Provider::blas), small, 2) / flops(small);
+    if (!was_held_up && (blas >= telling_seconds || entry.next_size > largest_size)) {
       entry.eigen = std::max(entry.eigen, flops(*sample) / eigen);
       entry.blas = std::max(entry.blas, flops(*sample) / blas);
     }

@@ -36,6 +36,15 @@ bool Router::sample_host(Flight& flight) try {
       (!host_.eigen && !flight.plan.cpu.is_guess())) {
     return false;
   }
+  // The rate that is presumed is a fast host's, and few are this many times faster still.
+  constexpr double clear_lead = 3;
+  if (const Plan& plan = flight.plan;
+      !host_.eigen && plan.side == Side::gpu && plan.gpu_ceiling_seconds &&
+      *plan.cpu_seconds >
+          clear_lead * (*plan.gpu_ceiling_seconds +
+                        engine_.starter.wait_seconds(call, engine_.fleet.state(), true))) {
+    return false;
+  }
   const calibration::Stopwatch clock;
   const bool has_new_rate =
       !model.knows_host({Routine::gemm, call.scalar}) && host_gauge_.sample_gemm(call);

@@ -105,9 +105,9 @@ struct Board {
   /// The client rings it for each command, and the server for each that it executes or reaches.
   alignas(cache_line) Bell commands{};
   alignas(cache_line) Bell progress{};
-  /// Where each side's busy thread runs, so that the other can keep out of its way; or negative.
+  /// Where each side's busy threads run, so that the other can keep out of their way; or negative.
   alignas(cache_line) std::atomic<int> clients_cpu{-1};
-  std::atomic<int> servers_cpu{-1};
+  std::array<std::atomic<int>, 2> servers_cpus{-1, -1};
   /// One more than the number of a queue that has failed.
   std::atomic<std::uint32_t> failed_queue{0};
   /// Set once `farewell` says why the server has ended the connection.

@@ -20,7 +20,7 @@ auto fields(Call& x) {
                   x.vectors.left, x.vectors.right, x.eigen.spectrum, x.eigen.form, x.fit.cutoff,
                   x.batch, x.block, x.host_factors_otherwise, x.inputs, x.method);
 }
-static_assert(sizeof(Call) == 568, "a new field of Call may have to cross too");
+static_assert(sizeof(Call) == 584, "a new field of Call may have to cross too");
 
 auto fields(device::Copy& x) {
   return std::tie(x.to, x.to_pitch, x.from, x.from_pitch, x.width, x.height);

@@ -264,8 +264,8 @@ class RemoteDevice final : public device::Device {
     return blocks_.in_server(host) != nullptr;
   }
 
-  [[nodiscard]] int driving_cpu() const override {
-    return board_.servers_cpu.load(std::memory_order_relaxed);
+  [[nodiscard]] std::array<int, 2> driving_cpus() const override {
+    return {board_.servers_cpus[0], board_.servers_cpus[1]};
   }
 
   [[nodiscard]] bool is_memory_wanted() override {

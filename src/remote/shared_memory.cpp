@@ -20,12 +20,11 @@ system::Descriptor make_shared_file(std::size_t bytes) {
   return file;
 }
 
-Mapping::Mapping(const system::Descriptor& file, Pages pages) : data_(nullptr, Unmap{0}) {
+Mapping::Mapping(const system::Descriptor& file) : data_(nullptr, Unmap{0}) {
   struct stat status {};
   fstat(file.get(), &status);
   const auto size = static_cast<std::size_t>(status.st_size);
-  void* data = mmap(nullptr, size, PROT_READ | PROT_WRITE,
-                    MAP_SHARED | (pages == Pages::now ? MAP_POPULATE : 0), file.get(), 0);
+  void* data = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
   if (data == MAP_FAILED) {
     throw OutOfMemory("mapping shared memory: " + system::last_error());
   }

@@ -13,10 +13,8 @@ namespace breakeven::remote {
 /// All of such a file, mapped. The child of a fork does not inherit it.
 class Mapping {
  public:
-  enum class Pages : std::uint8_t { on_first_use, now };
-
   /// Throws OutOfMemory.
-  explicit Mapping(const system::Descriptor& file, Pages pages = Pages::on_first_use);
+  explicit Mapping(const system::Descriptor& file);
 
   [[nodiscard]] std::byte* data() const { return data_.get(); }
   [[nodiscard]] std::size_t bytes() const { return data_.get_deleter().bytes; }

@@ -121,6 +121,8 @@ struct Call {
   bool host_factors_otherwise = false;
   /// For a product: whether the caller gets the floating-point flags that the host's BLAS raises.
   bool raises_flags = false;
+  /// What the caller's own function scans and copies on one core, if the call stays on the host.
+  double detour_bytes = 0;
 
   Inputs inputs = Inputs::as_lapack;
   Method method = Method::any;

@@ -3,6 +3,7 @@
 #include "basics/units.hpp"
 #include "calibration/probes.hpp"
 #include "system/machine.hpp"
+#include "transfer/host_memory.hpp"
 
 #include <algorithm>
 #include <thread>
@@ -15,6 +16,13 @@ const transfer::RuntimeLimits own_limits{.pinned_bytes = std::size_t{8} << 20,
                                          .device_bytes = std::size_t{2} << 30};
 
 }  // namespace
+
+// In small steps, since no other thread can map anything meanwhile.
+SharedPages::SharedPages(std::size_t bytes) : file(remote::make_shared_file(bytes)), mapping(file) {
+  for (std::size_t done = 0; done < bytes; done += slot_bytes) {
+    transfer::fault_in(mapping.data() + done, std::min(bytes - done, slot_bytes));
+  }
+}
 
 std::size_t usual_staging_bytes() {
   constexpr Index step = 8 << 20;  // A pool rounds its requests up to a divisor of this.
@@ -103,6 +111,7 @@ BlockPtr Card::allocate_on_device(std::size_t bytes) {
     }
     const std::lock_guard lock(mutex_);
     held_bytes_ -= freed->bytes;
+    has_work_.notify_one();
   });
   block->data = device().allocate(MemorySpace::device, bytes);
   return block;
@@ -120,13 +129,16 @@ BlockPtr Card::allocate(MemorySpace space, std::size_t bytes, const remote::Boar
 
 void Card::load_kernels(Family family, Need need) {
   const std::lock_guard lock(mutex_);
-  if (need == Need::asked) {
-    std::erase(to_load_, family);
-    to_load_.push_front(family);
-  } else if (std::ranges::find(to_load_, family) == to_load_.end()) {
-    to_load_.push_back(family);
+  if (std::deque<Family>& list = need == Need::asked ? asked_ : common_;
+      !loaded_[family.index()] && std::ranges::find(list, family) == list.end()) {
+    list.push_back(family);
+    has_work_.notify_one();
   }
-  has_work_.notify_one();
+}
+
+// Loading holds up every other call on the card, for as much as 0.1 s at a time.
+std::deque<Family>* Card::next_to_load() {
+  return !asked_.empty() ? &asked_ : !common_.empty() && held_bytes_ == 0 ? &common_ : nullptr;
 }
 
 void Card::load(Family family) {
@@ -141,12 +153,12 @@ void Card::load(Family family) {
 
 void Card::work() {
   for (std::unique_lock lock(mutex_);;) {
-    if (to_load_.empty()) {
+    if (next_to_load() == nullptr) {
       lock.unlock();
       active_.runtime().pool(MemorySpace::device).trim();
       lock.lock();
     }
-    has_work_.wait(lock, [&] { return !to_load_.empty() || wants_spare_; });
+    has_work_.wait(lock, [&] { return next_to_load() != nullptr || wants_spare_; });
     if (std::exchange(wants_spare_, false)) {
       lock.unlock();
       BlockPtr fresh;
@@ -159,8 +171,9 @@ void Card::work() {
       spare_ = spare_ ? spare_ : std::move(fresh);
       continue;
     }
-    const Family family = to_load_.front();
-    to_load_.pop_front();
+    std::deque<Family>& list = *next_to_load();
+    const Family family = list.front();
+    list.pop_front();
     if (!loaded_[family.index()]) {
       lock.unlock();
       load(family);

@@ -13,8 +13,7 @@ namespace breakeven::server {
 
 /// Host memory that a client can map, with its pages in place.
 struct SharedPages {
-  explicit SharedPages(std::size_t bytes)
-      : file(remote::make_shared_file(bytes)), mapping(file, remote::Mapping::Pages::now) {}
+  explicit SharedPages(std::size_t bytes);
 
   system::Descriptor file;
   remote::Mapping mapping;
@@ -50,7 +49,8 @@ class Card {
   /// Throws OutOfMemory, and then asks the other clients to give up what they only keep for later.
   [[nodiscard]] BlockPtr allocate(MemorySpace space, std::size_t bytes, const remote::Board& asker);
 
-  /// Kernels that a client has asked for are loaded before those that are only `common`.
+  /// Kernels that a client has asked for are loaded at once, and those that are only `common` while
+  /// no client is using the card.
   enum class Need : std::uint8_t { asked, common };
   void load_kernels(Family family, Need need);
 
@@ -64,6 +64,8 @@ class Card {
   [[nodiscard]] BlockPtr pin(std::unique_ptr<SharedPages> pages);
   [[nodiscard]] BlockPtr allocate_pinned(std::size_t bytes);
   [[nodiscard]] BlockPtr allocate_on_device(std::size_t bytes);
+  /// Needs the mutex.
+  [[nodiscard]] std::deque<Family>* next_to_load();
   [[noreturn]] void work();
   void load(Family family);
 
@@ -77,7 +79,8 @@ class Card {
   std::condition_variable has_work_;
   std::map<remote::Board*, std::size_t> budgets_;
   std::size_t held_bytes_ = 0;
-  std::deque<Family> to_load_;
+  std::deque<Family> asked_;
+  std::deque<Family> common_;
   FamilySet loaded_;
   /// Pinning takes tens of milliseconds, so one block is made ahead. None is ever used twice, since
   /// a client that was sent away may still write to its own.

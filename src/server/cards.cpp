@@ -18,8 +18,8 @@ constexpr std::array<Family, 12> common_families{{{Routine::gemm, ScalarType::d}
                                                   {Routine::gesv, ScalarType::d},
                                                   {Routine::qr, ScalarType::d},
                                                   {Routine::gesdd, ScalarType::d},
-                                                  {Routine::gemm, ScalarType::s},
-                                                  {Routine::gemm, ScalarType::z}}};
+                                                  {Routine::gemm, ScalarType::z},
+                                                  {Routine::gemm, ScalarType::s}}};
 
 double monotonic_seconds() {
   return Seconds(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -43,11 +43,14 @@ void Cards::load() {
   try {
     if (device::is_cuda(module_)) {
       device::start_driver(files_.driver);
+
       context = device::has_one_shared_card() ? std::make_unique<device::EarlyContext>(0) : nullptr;
       device::load_nvidia_files(files_);
     }
     backend_ = &device::load_backend(module_);
+
     names_ = backend_->device_names();
+
     names_.resize(std::min(names_.size(), remote::most_cards));
     for (int index = 0; index < std::ssize(names_); ++index) {
       exclusive_.push_back(backend_->is_exclusive(index));

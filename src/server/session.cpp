@@ -32,9 +32,19 @@ Session::Session(Cards& cards, const system::Descriptor& socket, const remote::H
       memory_(file_),
       board_(*new (memory_.data()) remote::Board),
       executor_(cards, board_, socket, hello.has_own_cuda != 0) {
-  board_.start_time = cards.timing_of(hello.card).start_time;
+  // The client plans its first call by what the Welcome shows.
+  const Cards::Timing timing = cards.timing_of(hello.card);
+  const bool has_started = timing.seconds > 0;
+  board_.start_time = timing.start_time;
+  if (has_started) {
+    executor_.prepare(hello.card);
+  }
   const std::lock_guard lock(mutex_);
-  add_thread([this, card = hello.card] { executor_.prepare(card); });
+  add_thread([this, has_started, card = hello.card] {
+    if (!has_started) {
+      executor_.prepare(card);
+    }
+  });
   remote::send(socket_, remote::Welcome{}, &file_);
   file_ = {};
 }
@@ -58,6 +68,7 @@ void Session::end(const std::string& reason) {
     board_.progress.ring();
     board_.commands.ring();
     changed_.notify_all();
+    next_in_line_.notify_all();
   }
 }
 
@@ -74,20 +85,40 @@ void Session::add_thread(std::function<void()> first) {
   });
 }
 
+void Session::publish_cpu(std::size_t place, int cpu) {
+  if (std::atomic<int>& shown = board_.servers_cpus.at(place);
+      shown.load(std::memory_order_relaxed) != cpu) {
+    shown.store(cpu, std::memory_order_relaxed);
+  }
+}
+
 void Session::stand_by() {
   // Longer than most launches take.
-  constexpr microseconds patience(200);
+  constexpr microseconds patience(100);
   std::unique_lock lock(mutex_);
   ++standing_by_;
+  next_in_line_.wait(lock, [&] { return is_ending_ || !std::exchange(is_watched_, true); });
   while (!is_ending_ && (resting_ > 0 || Clock::now() - leader_seen_.load() < patience)) {
     if (resting_ > 0) {
       changed_.wait(lock);
-    } else {
-      changed_.wait_for(lock, patience);
+      continue;
     }
+    const bool is_second = std::ssize(threads_) == standing_by_ + 1;
+    if (is_second) {
+      publish_cpu(1, sched_getcpu());
+    }
+    changed_.wait_for(lock, patience);
   }
   --standing_by_;
+  is_watched_ = false;
+  next_in_line_.notify_one();
   leader_seen_ = Clock::now();
+}
+
+void Session::take_lead() {
+  if (leader_.exchange(std::this_thread::get_id()) != std::this_thread::get_id()) {
+    publish_cpu(1, board_.servers_cpus[0]);
+  }
 }
 
 void Session::rest(std::uint32_t seen, Seconds limit) {
@@ -115,7 +146,7 @@ void Session::serve() {
     } else if (standing_by_ == 0 && threads_.size() <= remote::most_queues) {
       add_thread();
     }
-    leader_ = self;
+    take_lead();
     Clock::time_point last_move = Clock::now();
     for (std::uint32_t seen = 0; !is_ending_;) {
       const bool has_rung = std::exchange(seen, board_.commands.rings()) != seen;
@@ -124,7 +155,7 @@ void Session::serve() {
       if (!round.has_moved && leader_ != self) {
         break;
       }
-      leader_ = self;
+      take_lead();
       leader_seen_ = now;
       last_move = round.has_moved || has_rung ? now : last_move;
       const int own_cpu = sched_getcpu();
@@ -133,9 +164,7 @@ void Session::serve() {
       if (own_cpu == clients_cpu || is_tired) {
         keep_off(clients_cpu);
       }
-      if (board_.servers_cpu.load(std::memory_order_relaxed) != own_cpu) {
-        board_.servers_cpu.store(own_cpu, std::memory_order_relaxed);
-      }
+      publish_cpu(0, own_cpu);
       if (is_tired) {
         // A long kernel's end is then seen a hundredth of its time late.
         rest(seen, round.is_waiting ? std::min<Seconds>((now - last_move) / 50, longest_nap)

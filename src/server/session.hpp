@@ -33,6 +33,8 @@ class Session {
   void serve();
   /// Returns once this thread should lead, or the session is ending.
   void stand_by();
+  void take_lead();
+  void publish_cpu(std::size_t place, int cpu);
   void rest(std::uint32_t seen, Seconds limit);
 
   const system::Descriptor& socket_;
@@ -46,7 +48,10 @@ class Session {
   std::atomic<Clock::time_point> leader_seen_;
 
   std::mutex mutex_;
+  /// Of the threads that stand by, one watches the leader and the others wait their turn.
   std::condition_variable changed_;
+  std::condition_variable next_in_line_;
+  bool is_watched_ = false;
   int resting_ = 0;
   int standing_by_ = 0;
   std::vector<std::thread> threads_;

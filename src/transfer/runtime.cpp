@@ -178,7 +178,8 @@ int Runtime::team_size() const {
 void Runtime::recruit() {
   const int team = team_size();
   has_work_.store(team > 0, std::memory_order_relaxed);
-  team_.recruit(team - 1, {callers_cpu_, device_.driving_cpu()});
+  const auto [first, second] = device_.driving_cpus();
+  team_.recruit(team - 1, {callers_cpu_, first, second});
 }
 
 bool Runtime::work(Lock& lock) {
