@@ -113,7 +113,8 @@ void serve(std::span<const Image> images) {
 [[gnu::noinline]] void serve_library_at(const void* address) {
   if (const std::optional<Image> image = image_at(address)) {
     serve({&*image, 1});
-    if (const Bridge* bridge = image->soname() == "libcuda.so.1" ? core_for_now() : nullptr) {
+    if (const Bridge* bridge =
+            image->soname().starts_with("libcuda.so") ? core_for_now() : nullptr) {
       bridge->claim_cards();
     }
   }

@@ -174,6 +174,7 @@ void DeviceSlot::open() {
   }
   const std::lock_guard lock(mutex_);
   unused_ = std::move(found.unused);
+  is_running_the_latest_ = fresh != nullptr;
   state_ = fresh ? DeviceState::ready : DeviceState::absent;
   if (fresh && running_) {
     add_traffic(lost_traffic_, running_->active.runtime().statistics());
@@ -256,7 +257,7 @@ void DeviceSlot::look_for_server() {
 std::vector<UnusedDevice> DeviceSlot::unused() const {
   const std::lock_guard lock(mutex_);
   std::vector<UnusedDevice> list = unused_;
-  if (running_ && running_->active.retired()) {
+  if (is_running_the_latest_ && running_->active.retired()) {
     offload::ActiveDevice& lost = running_->active;
     list.insert(list.begin(),
                 {lost.device().identity().name, "retired: " + lost.retirement_reason()});

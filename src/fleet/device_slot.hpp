@@ -97,6 +97,8 @@ class DeviceSlot {
 
   mutable std::mutex mutex_;
   std::shared_ptr<Running> running_;
+  /// Whether that is what the last start gave.
+  bool is_running_the_latest_ = false;
   std::vector<UnusedDevice> unused_;
   TransferStatistics lost_traffic_;
 };

@@ -33,7 +33,7 @@ auto fields(OpenCard& x) { return std::tie(x.index, x.budget); }
 auto fields(Allocate& x) { return std::tie(x.space, x.bytes); }
 auto fields(Release& x) { return std::tie(x.data); }
 auto fields(Assess& x) { return std::tie(x.call); }
-auto fields(Transfer& x) { return std::tie(x.direction, x.copy); }
+auto fields(CopyRuns& x) { return std::tie(x.direction, x.copy); }
 auto fields(Zero& x) { return std::tie(x.data, x.bytes); }
 auto fields(Record& x) { return std::tie(x.is_timed); }
 auto fields(Forget& x) { return std::tie(x.mark); }

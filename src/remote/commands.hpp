@@ -44,7 +44,7 @@ struct Assess : Answered {
 
 enum class Direction : std::uint8_t { up, down, within };
 
-struct Transfer {
+struct CopyRuns {
   Direction direction = Direction::up;
   device::Copy copy{};
 };
@@ -116,7 +116,7 @@ struct Scan : Answered {
   Index count = 0;
 };
 
-using Command = std::variant<OpenCard, Allocate, Release, Assess, Transfer, Zero, Record, Forget,
+using Command = std::variant<OpenCard, Allocate, Release, Assess, CopyRuns, Zero, Record, Forget,
                              Elapsed, WaitFor, SizeWorkspace, Launch, CopyMatrix, AddMirror,
                              SwapRows, SurveyBlock, Scan>;
 

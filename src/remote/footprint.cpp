@@ -12,7 +12,7 @@ class Footprint {
   /// The other commands touch no memory.
   void operator()(const auto& /*command*/) const {}
 
-  void operator()(const Transfer& command) const {
+  void operator()(const CopyRuns& command) const {
     const device::Copy& copy = command.copy;
     const auto space = [&](Direction if_pinned) {
       return command.direction == if_pinned ? MemorySpace::pinned : MemorySpace::device;

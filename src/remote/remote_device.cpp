@@ -155,19 +155,19 @@ class RemoteStream final : public device::Stream {
   [[nodiscard]] const QueueLease& queue() const { return *queue_; }
 
   void upload(const device::Copy& copy) override {
-    Transfer command{Direction::up, copy};
+    CopyRuns command{Direction::up, copy};
     command.copy.from = blocks_.in_server(copy.from);
     queue_->post(command);
   }
 
   void download(const device::Copy& copy) override {
-    Transfer command{Direction::down, copy};
+    CopyRuns command{Direction::down, copy};
     command.copy.to = blocks_.in_server(copy.to);
     queue_->post(command);
   }
 
   void duplicate(const device::Copy& copy) override {
-    queue_->post(Transfer{Direction::within, copy});
+    queue_->post(CopyRuns{Direction::within, copy});
   }
 
   void zero(std::byte* data, std::size_t bytes) override { queue_->post(Zero{data, bytes}); }

@@ -105,7 +105,7 @@ class Executor::Step {
     }
   }
 
-  void run(const Transfer& command) {
+  void run(const CopyRuns& command) {
     if (const device::Copy& copy = command.copy; copy.width > 0 && copy.height > 0) {
       command.direction == Direction::up     ? stream().upload(copy)
       : command.direction == Direction::down ? stream().download(copy)

@@ -15,8 +15,9 @@ add_dependencies(dropin_programs breakeven_cli breakeven_simulated)
 function(breakeven_test_program target)
   breakeven_warnings(${target})
   target_compile_options(${target} PRIVATE -O0)
+  set(folder ${PROJECT_BINARY_DIR}/tests/dropin/bin)
   set_target_properties(${target} PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY ${programs} LIBRARY_OUTPUT_DIRECTORY ${programs})
+    RUNTIME_OUTPUT_DIRECTORY ${folder} LIBRARY_OUTPUT_DIRECTORY ${folder})
   add_dependencies(dropin_programs ${target})
 endfunction()
 

@@ -3,7 +3,9 @@
 import functools
 import json
 import os
+import re
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -62,7 +64,7 @@ def profile_with_slow_host():
 
 
 class Case(unittest.TestCase):
-    """Each test has a folder of its own, with an empty cache."""
+    """Each test has a folder of its own, with an empty cache and no server."""
 
     maxDiff = None
 
@@ -70,7 +72,23 @@ class Case(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
+        self.addCleanup(self.stop_servers)
         self.cached_profile = self.folder / "cache/breakeven/profile.json"
+
+    def servers(self):
+        """The processes of those that are running."""
+        status = harness.run([BUILD.command, "serve", "--status"], self.folder, {}).out
+        return [int(number) for number in re.findall(r"(?m)^Process (\d+)", status)]
+
+    def await_servers(self, count):
+        deadline = time.monotonic() + 60
+        while len(servers := self.servers()) != count and time.monotonic() < deadline:
+            time.sleep(0.02)
+        return servers
+
+    def stop_servers(self):
+        if any(file.is_socket() for file in self.folder.glob("breakeven/*")):
+            harness.run([BUILD.command, "serve", "--stop"], self.folder, {})
 
     def write(self, name, text):
         path = self.folder / name

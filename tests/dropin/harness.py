@@ -56,13 +56,14 @@ def lacks_kernel(call):
 
 
 def environment(folder, settings):
-    """This process's environment, without the developer's own settings or cache."""
+    """This process's environment, without the developer's own settings, cache or server."""
     inherited = {
         name: value
         for name, value in os.environ.items()
         if name == RETIREMENTS or not name.startswith("BREAKEVEN_")
     }
-    merged = {**inherited, "XDG_CACHE_HOME": Path(folder) / "cache", **settings}
+    places = {"XDG_CACHE_HOME": Path(folder) / "cache", "XDG_RUNTIME_DIR": Path(folder).resolve()}
+    merged = {**inherited, **places, **settings}
     return {name: str(value) for name, value in merged.items() if value is not None}
 
 

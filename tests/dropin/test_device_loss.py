@@ -9,7 +9,7 @@ from case import CALLER, FORCED, ROUTINES
 
 
 class DeviceLoss(case.Case):
-    def test_the_host_finishes_the_call_and_takes_the_rest(self):
+    def test_the_host_finishes_the_call_and_the_next_gets_a_new_server(self):
         interrupted = set()
         # Polling varies the number of device calls, and a short routine can fall between steps.
         for first in (0, 18, 9, 27):
@@ -34,14 +34,17 @@ class DeviceLoss(case.Case):
             outcome = self.execute([CALLER, 50, *ROUTINES], settings)
             self.assertEqual(outcome.err, "")
             self.assertEqual([call["op"] for call in outcome.trace], ROUTINES)
-            rest = list(itertools.dropwhile(lambda call: call["side"] == "gpu", outcome.trace))
+            self.stop_servers()
+            rest = [call for call in outcome.trace if call["side"] != "gpu"]
             if not rest:
                 break
-            if rest[0]["redone"]:
-                self.assertEqual(rest[0]["redo"], "device_failure")
-                interrupted.add(rest.pop(0)["op"])
+            # Each new server is lost at the same moment, and one that cannot start is given up.
+            is_given_up = not rest[0]["redone"]
+            expected = ("no_device", None) if is_given_up else ("forced", "device_failure")
             for call in rest:
-                self.assertEqual((call["side"], call["reason"]), ("cpu", "no_device"), moment)
+                self.assertEqual((call["reason"], call.get("redo")), expected, moment)
+            self.assertTrue(not is_given_up or len(rest) == len(ROUTINES), moment)
+            interrupted.update(call["op"] for call in rest[:1] if not is_given_up)
         return interrupted
 
 

@@ -32,8 +32,8 @@ class Disturbances(case.Case):
         command = [BUILD.command, "run", "--summary", PROGRAM, "descriptors"]
         outcome = self.execute(command, {**FORCED, harness.RETIREMENTS: None})
         self.assertEqual((self.folder / "own").read_text(), "")
-        self.assertEqual([call["side"] for call in outcome.trace], ["gpu", "cpu", "cpu"])
-        self.assertRegex(outcome.err, r"dgemm +2 +[0-9.]+ [a-z]+ +1 ")
+        self.assertEqual([call["side"] for call in outcome.trace], ["gpu"] * 3)
+        self.assertRegex(outcome.err, r"dgemm +0 +- +3 ")
 
     def test_closed_standard_streams_stay_closed(self):
         self.assert_calls(self.scenario("streams"), ["dgemm"] * 2, "gpu")

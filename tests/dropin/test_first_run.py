@@ -1,4 +1,4 @@
-"""A program's first run, and what the next one makes of it."""
+"""A program's first run under a bare preload, and what the next one makes of it."""
 
 import json
 import os
@@ -11,7 +11,6 @@ from case import AUTOMATIC, BUILD, NO_ESTIMATES, PROGRAMS, SCRIPTS
 
 SLOW = {"SLOW_BLAS": os.environ["BREAKEVEN_REFERENCE_BLAS"]}
 GAINFUL = "600x40"
-AT_LAUNCH = ("wait", "look")
 
 
 class Runs(case.Case):
@@ -24,9 +23,6 @@ class Runs(case.Case):
     def history(self):
         return sorted((self.folder / "cache/breakeven/history").glob("*"))
 
-    def starts_at_launch(self, settings=None):
-        return self.program(*AT_LAUNCH, settings=settings).out == "started\n"
-
 
 class OnAnyDevice(Runs):
     def test_an_empty_cache_reaches_the_device_with_no_calibration(self):
@@ -35,33 +31,28 @@ class OnAnyDevice(Runs):
         self.assertEqual(trace[-1]["reason"], "estimated")
         self.assertFalse(self.cached_profile.exists())
 
-    def test_a_program_that_gained_starts_at_launch_until_it_gains_no_more(self):
+    def test_a_program_that_finds_a_server_running_uses_it_from_its_first_call(self):
         self.program(GAINFUL)
-        self.assertTrue(self.starts_at_launch())
-        self.assertFalse(self.starts_at_launch())
+        self.assertEqual(self.program("600x1").trace[0]["side"], "gpu")
 
-    def test_small_calls_never_load_the_back_end_and_leave_nothing(self):
+    def test_small_calls_never_start_a_server_and_leave_nothing(self):
         for _ in range(2):
             self.assertEqual(self.program("40x3000", "look").out, "stopped\n")
         self.assertEqual(self.history(), [])
 
-    def test_forked_workers_get_the_device_and_keep_their_parent_from_taking_it(self):
+    def test_forked_workers_get_the_device_whether_or_not_their_parent_has_used_it(self):
         self.assertEqual(self.program("fork2", GAINFUL).trace[-1]["side"], "gpu")
-        self.program(GAINFUL)
-        self.assertFalse(self.starts_at_launch())
+        self.assertEqual(self.program(GAINFUL, "fork2", "600x3").trace[-1]["side"], "gpu")
+        self.assertEqual(len(self.servers()), 1)
 
     def test_start_now_needs_no_call(self):
-        self.assertTrue(self.starts_at_launch({"BREAKEVEN_START": " Now"}))
-
-    def test_start_now_passes_over_a_shell_that_has_its_own_getenv(self):
-        script = 'while read -r line; do echo "$line"; done < /proc/self/maps'
-        maps = self.execute(["bash", "-c", script], {**AUTOMATIC, "BREAKEVEN_START": "now"}).out
-        self.assertIn("libbreakeven_blas", maps)
-        self.assertNotIn("/sealed/", maps)
+        outcome = self.program("wait", "look", settings={"BREAKEVEN_START": " Now"})
+        self.assertEqual(outcome.out, "started\n")
 
     def test_a_program_may_end_at_any_point_of_the_start(self):
         for pause in (0, 0.01, 0.03, 0.1, 0.2, 0.4):
-            command = [BUILD.command, "run", "--start", "now", "sleep", pause]
+            command = [BUILD.command, "run", "sleep", pause]
+            self.stop_servers()
             self.assertEqual(self.execute(command, BUILD.backend).err, "")
 
 
@@ -72,10 +63,9 @@ class OnTheSimulatedDevice(Runs):
             self.assertNotIn("estimated", {call["reason"] for call in trace})
         self.assertEqual(self.history(), [])
 
-    def test_a_device_that_is_slower_than_the_host_gets_no_call_and_no_early_start(self):
+    def test_a_device_that_is_slower_than_the_host_gets_no_call(self):
         slow = {"BREAKEVEN_SIMULATED_MFLOPS": "500"}
         self.assertEqual(self.program("500x50", settings=slow).on_device(), set())
-        self.assertFalse(self.starts_at_launch(slow))
 
     def test_a_long_decomposition_waits_for_the_start_although_its_flops_are_few(self):
         host = {"SLOW_BLAS": PROGRAMS / "libmock_slow_eigen.so"}
@@ -88,7 +78,7 @@ class OnTheSimulatedDevice(Runs):
     def reasons_after_waits(self, *steps, settings):
         summary = self.write("summary", "")
         self.program(*steps, settings={**settings, "BREAKEVEN_INTERNAL_SUMMARY": summary})
-        lines = map(json.loads, summary.read_text().splitlines())
+        lines = [x for x in map(json.loads, summary.read_text().splitlines()) if "server" not in x]
         waits = (pair for pair in pairwise([*lines, {}]) if pair[0].get("cost") == "start_up")
         return [following.get("reason") for _, following in waits]
 
@@ -109,29 +99,14 @@ class OnTheSimulatedDevice(Runs):
         trace = self.program("300x1", "mode2", "40x1", "mode0", "300x100").trace
         self.assertIn(("gpu", "estimated"), {(call["side"], call["reason"]) for call in trace})
 
-    def test_workers_that_were_forked_too_late_say_so_for_the_next_run(self):
-        trace = self.program(GAINFUL, "fork1", "600x10").trace
-        self.assertEqual(trace[-1]["reason"], "no_device")
-        self.assertFalse(self.starts_at_launch())
-
-    def test_no_more_workers_start_than_the_card_has_room_for(self):
-        self.program("choose", GAINFUL)  # Its 4 GiB are now known, and hold two.
-        outcome = self.program("choose", "fork5", "500x8", "look")
-        self.assertEqual(sorted(outcome.out.split()), ["started"] * 2 + ["stopped"] * 3)
-
-    def test_a_program_that_sets_cudas_variables_itself_is_not_forestalled(self):
-        self.program("choose", GAINFUL)
-        self.assertFalse(self.starts_at_launch())
-
     def test_a_variable_that_is_set_before_the_first_call_counts_after_a_start_at_launch(self):
-        self.program(GAINFUL)
-        outcome = self.program("wait", "cpu", "400x2", "look")
+        outcome = self.program("wait", "cpu", "400x2", "look", settings={"BREAKEVEN_START": "now"})
         self.assertEqual(outcome.out, "started\n")
         self.assertEqual({call["reason"] for call in outcome.trace}, {"forced"})
 
     def test_what_is_remembered_holds_no_argument_or_name(self):
         self.program("hunter2", GAINFUL)
-        self.assertEqual({file.suffix for file in self.history()}, {".calls", ".early"})
+        self.assertEqual({file.suffix for file in self.history()}, {".calls"})
         for file in self.history():
             self.assertNotRegex(file.read_bytes(), b"hunter2|slow_host|python|600x")
 
@@ -140,7 +115,6 @@ class OnTheSimulatedDevice(Runs):
         for file in self.history():
             file.write_bytes(os.urandom(file.stat().st_size))
         self.assertEqual(self.program(GAINFUL).trace[-1]["side"], "gpu")
-        self.assertTrue(self.starts_at_launch())
 
     def test_a_cache_that_cannot_be_written_changes_nothing_in_a_run(self):
         self.write("cache", "a file where the folder should be")
@@ -159,6 +133,7 @@ class OnTheSimulatedDevice(Runs):
         self.assertEqual(self.program("400x15", settings=none).trace[-1]["reason"], "no_device")
         (device,) = json.loads(self.cached_profile.read_text())["devices"]
         self.assertIn("no device", device["failure"])
+        self.assertEqual(self.await_servers(0), [])
         self.assertEqual(self.program("400x5", "look", settings=none).out, "stopped\n")
 
 

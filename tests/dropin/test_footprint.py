@@ -12,7 +12,7 @@ BACK_END = r"simulated\.so|cuda|cublas|cusolver"
 
 
 def intended_symbols():
-    names = {"breakeven_blas_depth", "breakeven_blas_next", "breakeven_blas_program"}
+    names = {"breakeven_blas_depth", "breakeven_blas_next"}
     names |= {"dlclose", "__gmon_start__", *(f"{name}_" for name in harness.LINPACK)}
     header = case.SCRIPTS.parents[2] / "include/breakeven/dropin.h"
     names |= set(re.findall(r"(?m)^BREAKEVEN_C_API .* (\w+)\(", header.read_text()))
@@ -41,14 +41,15 @@ class Footprint(case.Case):
         modules = list((BUILD.dropin.parent / "breakeven/sealed").iterdir())
         self.assertNotEqual(modules, [])
         for file in [BUILD.dropin, *modules]:
-            allowed = c_library if file == BUILD.dropin else rf"{c_library}|libgcc_s|libcu"
+            allowed = c_library if file == BUILD.dropin else rf"{c_library}|libgcc_s"
             dynamic = self.execute([os.environ["CMAKE_READELF"], "--dynamic", file]).out
             for needed in re.findall(r"NEEDED.*\[(.*)\]", dynamic):
                 self.assertRegex(needed, allowed, file)
         for module in modules:
             self.assertEqual(len(self.exported_names(module)), 1, module)
         loaded = self.loaded([PROGRAMS / "from_c"], FORCED)
-        self.assertRegex(loaded, BACK_END)
+        self.assertRegex(loaded, r"core-.*\.so")
+        self.assertNotRegex(loaded, BACK_END)
         self.assertNotRegex(loaded, r"libstdc\+\+|libfmt|lib[gi]?omp")
 
     def test_a_program_with_no_blas_calls_is_left_alone(self):
@@ -62,9 +63,8 @@ class Footprint(case.Case):
             self.assertNotRegex(self.loaded(command, settings), rf"core-.*\.so|{BACK_END}")
             self.assertEqual(list(self.folder.iterdir()), [])
 
-    def test_small_calls_never_load_a_back_end(self):
+    def test_small_calls_never_start_a_server(self):
         command = [CALLER, 8, *ROUTINES * 200]
-        self.assertRegex(self.loaded([CALLER, 8, "dgemm"], FORCED), BACK_END)
         for has_profile in (False, True):
             if has_profile:
                 self.write(self.cached_profile, case.calibrated_profile())
@@ -72,6 +72,9 @@ class Footprint(case.Case):
                 with self.subTest(has_profile=has_profile, **change):
                     self.assertNotRegex(self.loaded(command, {**AUTOMATIC, **change}), BACK_END)
                     self.assertEqual(self.cached_profile.exists(), has_profile)
+                    self.assertFalse((self.folder / "breakeven").exists())
+        self.execute([CALLER, 8, "dgemm"], FORCED)
+        self.assertEqual(len(self.servers()), 1)
 
 
 if __name__ == "__main__":

@@ -16,9 +16,9 @@ class BrokenCuda(case.Case):
         super().setUp()
         self.settings = {"BREAKEVEN_BACKEND": None, "LD_LIBRARY_PATH": self.folder}
 
-    def install(self, mock, names, folder="."):
+    def install(self, mock, names):
         for name in names:
-            shutil.copy(PROGRAMS / f"libmock_{mock}.so", self.write(f"{folder}/{name}", ""))
+            shutil.copy(PROGRAMS / f"libmock_{mock}.so", self.write(name, ""))
 
     def assert_uses_the_cpu(self, reason):
         outcome = self.execute([CALLER, 50, *ROUTINES], {**FORCED, **self.settings})
@@ -68,10 +68,12 @@ class BrokenCuda(case.Case):
 
     def test_the_wheels_that_the_program_would_import_are_preferred(self):
         self.install("driver", ["libcuda.so.1"])
-        self.install("driver", ["libcublas.so.12"], "packages/nvidia/cublas/lib")
-        self.install("driver", ["libcublas.so.13"], "packages/nvidia/cu13/lib")
-        mapped = self.mapped("packages/nvidia/", PYTHONPATH=self.folder / "packages")
-        self.assertEqual(len(mapped), 1)
+        # Neither can be loaded, so the summary names the one that was chosen.
+        self.write("packages/nvidia/cublas/lib/libcublas.so.12", "")
+        self.write("packages/nvidia/cu13/lib/libcublas.so.13", "")
+        command = [BUILD.command, "run", "--summary", sys.executable, "-c", MULTIPLY]
+        settings = {**FORCED, **self.settings, "PYTHONPATH": self.folder / "packages"}
+        self.assertRegex(self.execute(command, settings).err, "GPU server: .*packages/nvidia/")
 
 
 class Surroundings(case.Case):

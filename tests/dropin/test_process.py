@@ -30,10 +30,10 @@ class Process(case.Case):
     def test_a_child_forked_before_the_device_started_may_use_it(self):
         self.assert_calls(self.scenario("fork_first"), ["dsyrk"], "gpu")
 
-    def test_a_child_forked_during_another_threads_call_uses_the_cpu(self):
+    def test_a_child_forked_during_another_threads_call_shares_the_device(self):
         outcome = self.scenario("fork_during_calls")
-        self.assertEqual(outcome.on_device(), {"dgemm"})
-        self.assertEqual(outcome.sides()["dsyrk", "cpu"], 10)
+        self.assertEqual(outcome.on_device(), {"dgemm", "dsyrk"})
+        self.assertEqual(outcome.sides()["dsyrk", "gpu"], 10)
 
     def test_sixteen_threads_of_mixed_calls(self):
         self.assertEqual(self.scenario("threads").sides(), {(r, "gpu"): 16 for r in ROUTINES})

@@ -49,9 +49,9 @@ class Wheels(case.Case):
         self.assertLessEqual({("dsyrk", "cpu"), ("dgetrf", "cpu")}, set(outcome.sides()))
         self.assertEqual(outcome.on_device(), set())
 
-    def test_workers_forked_after_device_use_run_on_the_cpu(self):
+    def test_workers_forked_after_device_use_share_the_device(self):
         outcome = self.execute([*PYTHON, SCRIPTS / "forked_pool.py"], FORCED)
-        self.assertEqual(outcome.sides(), {("dgemm", "gpu"): 2, ("dgesv", "cpu"): 4})
+        self.assertEqual(outcome.sides(), {("dgemm", "gpu"): 2, ("dgesv", "gpu"): 4})
 
     def test_a_summary_names_the_heavy_routines_that_are_not_routed(self):
         script = (

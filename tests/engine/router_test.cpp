@@ -3,6 +3,7 @@
 
 #include "calibration/problem.hpp"
 #include "tests/api/fast_device.hpp"
+#include "tests/api/scoped_variable.hpp"
 #include "tests/support/dials.hpp"
 
 namespace breakeven::testing {
@@ -77,12 +78,23 @@ TEST_F(RouterOnInventedTime, PlanningAloneChangesNothing) {
   EXPECT_FALSE(program.has_begun_start());
 }
 
-TEST_F(RouterOnInventedTime, TheCallThatCompletesEightyMillisecondsStartsTheDevice) {
-  Program program(fast_device_options(folder_, 1000));
+TEST_F(RouterOnInventedTime, TheCallThatCompletesEightyMillisecondsAsksForAServer) {
+  const ScopedVariable own_servers("XDG_RUNTIME_DIR", folder_.path().c_str());
+  Options options = fast_device_options(folder_, 1000);
+  options.server = true;
+  options.idle_seconds = 0;
+  Program program(options);
   EXPECT_EQ(program.repeat(4, {.cpu = 0.015}), 0);
   EXPECT_FALSE(program.has_begun_start());
   program.repeat(2, {.cpu = 0.015});
   EXPECT_TRUE(program.has_begun_start());
+}
+
+TEST_F(RouterOnInventedTime, InProcessTheCallWhoseGainCompletesTheStartsCostMakesIt) {
+  Program program(fast_device_options(folder_, 0.2));
+  EXPECT_EQ(program.repeat(12), 0);
+  EXPECT_FALSE(program.has_begun_start());
+  EXPECT_EQ(program.repeat(2), 2);
 }
 
 TEST_F(RouterOnInventedTime, AHostThatIsFasterThanItsProfileStartsNothing) {

@@ -1,3 +1,5 @@
-# libFuzzer needs Clang, so scripts/fuzz links the program. This keeps it compiling, and linted.
-add_library(inputs_fuzzer OBJECT inputs_fuzzer.cpp)
-breakeven_internal(inputs_fuzzer)
+# libFuzzer needs Clang, so scripts/fuzz links the programs. This keeps them compiling, and linted.
+foreach(name inputs commands)
+  add_library(${name}_fuzzer OBJECT ${name}_fuzzer.cpp)
+  breakeven_internal(${name}_fuzzer)
+endforeach()

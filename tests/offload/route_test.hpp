@@ -14,9 +14,9 @@ struct Route {
 
 inline std::ostream& operator<<(std::ostream& out, const Route& route) { return out << route.name; }
 
-inline constexpr std::array routes{Route{"TinyTiles", tiny_context, Mode::gpu},
-                                   Route{"DefaultTiles", forced_context, Mode::gpu},
-                                   Route{"Host", forced_context, Mode::cpu}};
+inline constexpr std::array routes{
+    Route{"TinyTiles", tiny_context, Mode::gpu}, Route{"DefaultTiles", forced_context, Mode::gpu},
+    Route{"Served", served_context, Mode::gpu}, Route{"Host", forced_context, Mode::cpu}};
 
 inline Cases each_type(const Case& first = {}) { return Cases(first).each_type(); }
 

@@ -6,6 +6,8 @@ namespace breakeven::testing {
 namespace {
 
 constexpr double start_up = 0.5;
+constexpr bool behind = true;
+constexpr bool in_process = false;
 
 /// The number of such calls after which the device starts.
 int calls_until_start(Ledger ledger, double host_seconds, double gain_seconds) {
@@ -17,41 +19,48 @@ int calls_until_start(Ledger ledger, double host_seconds, double gain_seconds) {
 }
 
 Ledger starting_at(double now) {
-  Ledger ledger(start_up, false);
+  Ledger ledger(start_up, behind);
   ledger.restart(now);
   return ledger;
 }
 
 TEST(Ledger, AFewLongCallsStartTheDeviceBeforeTheirGainHasPaidForIt) {
-  EXPECT_EQ(calls_until_start({start_up, false}, 1.0 / 32, 1.0 / 64), 3);
+  EXPECT_EQ(calls_until_start({start_up, behind}, 1.0 / 32, 1.0 / 64), 3);
 }
 
-TEST(Ledger, AProgramThatLostByItsLastStartMustFirstPassUpAsMuch) {
-  EXPECT_EQ(calls_until_start({start_up, true}, 1.0 / 32, 1.0 / 64), 32);
+TEST(Ledger, AStartThatACallWaitsForMustFirstBePassedUpInFull) {
+  EXPECT_EQ(calls_until_start({start_up, in_process}, 1.0 / 32, 1.0 / 64), 32);
 }
 
 TEST(Ledger, ShortCallsStartItOnlyByTheirGain) {
-  EXPECT_EQ(calls_until_start({start_up, false}, 1.0 / 2048, 1.0 / 4096), 2048);
+  EXPECT_EQ(calls_until_start({start_up, behind}, 1.0 / 2048, 1.0 / 4096), 2048);
 }
 
 TEST(Ledger, AComingCallCountsButIsNotKept) {
-  const Ledger ledger(start_up, false);
+  const Ledger ledger(start_up, behind);
   EXPECT_TRUE(ledger.justifies_start(0.1, 0.09));
   EXPECT_FALSE(ledger.justifies_start(0.05, 0.04));
 }
 
-TEST(Ledger, AStartThatWasRefusedMustBeEarnedAgain) {
-  Ledger ledger(start_up, false);
+TEST(Ledger, AStartThatHasFailedMustBeEarnedAgain) {
+  Ledger ledger(start_up, behind);
   ledger.pass_up(1, 1);
   ledger.restart(std::nullopt);
   EXPECT_EQ(calls_until_start(ledger, 1.0 / 32, 1.0 / 64), 3);
   EXPECT_EQ(ledger.wait_seconds(100), start_up);
 }
 
-TEST(Ledger, GainPassedUpBeforeTheStartPaysForNoWait) {
-  Ledger ledger(start_up, true);
+TEST(Ledger, GainPassedUpBeforeAStartBehindTheProgramPaysForNoWait) {
+  Ledger ledger(start_up, behind);
   ledger.pass_up(0.4, 0.4);
   EXPECT_EQ(ledger.wait_seconds(7, 0.25), 0.75);
+}
+
+TEST(Ledger, GainPassedUpPaysForAStartThatOnlyACallCanMake) {
+  Ledger ledger(start_up, in_process);
+  ledger.pass_up(0.5, 0.375);
+  EXPECT_EQ(ledger.wait_seconds(7, 0.25), 0.375);
+  EXPECT_EQ(ledger.left_of(0.25), 0);
 }
 
 TEST(Ledger, TheWaitShrinksAsTheStartGoesOnAndGrowsOnceItIsOverdue) {

@@ -123,7 +123,6 @@ def test_a_call_fits_under_an_address_limit_that_numpy_fits(python, mode):
     python("-m", "breakeven", "program.py", BREAKEVEN_MODE=mode)
 
 
-@pytest.mark.skipif("BREAKEVEN_BACKEND" not in os.environ, reason="CUDA has threads of its own")
 def test_no_thread_of_ours_outlives_the_preparation_of_a_fork(python):
     program = """
         import os, numpy as np

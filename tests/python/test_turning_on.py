@@ -174,3 +174,15 @@ def test_a_missing_cuda_library_means_the_cpu_and_the_report_says_what_to_instal
 def test_an_unknown_mode_is_refused():
     with pytest.raises(ValueError, match="'fast', not 'auto'"), breakeven.mode("fast"):
         pass
+
+
+def test_install_starts_a_server_before_any_call(python, tmp_path):
+    program = python.script("""
+        import os, pathlib, time
+        import breakeven
+
+        breakeven.install()
+        while not any(pathlib.Path(os.environ["XDG_RUNTIME_DIR"]).glob("breakeven/*")):
+            time.sleep(0.01)
+    """)
+    python(program, XDG_RUNTIME_DIR=str(tmp_path), BREAKEVEN_IDLE_SECONDS="0")

@@ -39,6 +39,16 @@ inline Context& tiny_context() {
   return *context;
 }
 
+inline Context& served_context() {
+  static auto* const context = [] {
+    Options options = forced_options();
+    options.server = true;
+    options.idle_seconds = 1;
+    return new Context(options);
+  }();
+  return *context;
+}
+
 template <class Printable>
 std::string text_of(const Printable& value) {
   std::ostringstream out;

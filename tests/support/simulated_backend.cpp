@@ -339,6 +339,10 @@ Simulation* from_environment() {
       !count.empty()) {
     dials.device_count = std::stoi(count);
   }
+  if (const std::string bytes = system::environment("BREAKEVEN_SIMULATED_FREE_BYTES");
+      !bytes.empty()) {
+    dials.device_bytes_available = std::stoull(bytes);
+  }
   if (const std::string rate = system::environment("BREAKEVEN_SIMULATED_MFLOPS"); !rate.empty()) {
     dials.seconds_per_flop[0] = 1e-6 / std::stod(rate);
   }

@@ -20,8 +20,9 @@ using ForeignStream = std::shared_future<void>;
 /// For programs that cannot reach them, BREAKEVEN_SIMULATED_DELAY_US and
 /// BREAKEVEN_SIMULATED_LOSE_AT give the first values of `longest_delay_us` and, for good,
 /// `fail_at`; BREAKEVEN_SIMULATED_DEVICES that of `device_count`; BREAKEVEN_SIMULATED_EMULATION
-/// that of `emulation_gain`; BREAKEVEN_SIMULATED_EXCLUSIVE sets `is_exclusive`; and
-/// BREAKEVEN_SIMULATED_MFLOPS the rate that the first device's `seconds_per_flop` stands for.
+/// that of `emulation_gain`; BREAKEVEN_SIMULATED_FREE_BYTES that of `device_bytes_available`;
+/// BREAKEVEN_SIMULATED_EXCLUSIVE sets `is_exclusive`; and BREAKEVEN_SIMULATED_MFLOPS the rate that
+/// the first device's `seconds_per_flop` stands for.
 struct Simulation {
   /// Each piece of stream work waits a seeded random time up to this.
   std::atomic<int> longest_delay_us{0};

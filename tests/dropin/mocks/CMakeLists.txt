@@ -64,6 +64,7 @@ foreach(name driver newer_library)
   add_library(mock_${name} MODULE ${name}.cpp)
   breakeven_test_program(mock_${name})
 endforeach()
+target_link_options(mock_driver PRIVATE LINKER:-soname,libcuda.so.1)
 
 if(BREAKEVEN_PROCESSOR STREQUAL x86)
   add_library(strict_caller MODULE strict_caller.cpp)

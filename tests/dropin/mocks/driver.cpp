@@ -1,4 +1,5 @@
-// Enough of NVIDIA's driver for its libraries to be looked for.
+// Enough of NVIDIA's driver for its libraries to be looked for. Like the real one, it reads its
+// variable only once, and cannot start in the child of a process in which it has.
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -9,6 +10,9 @@
 
 namespace {
 
+pid_t started_in = 0;
+int first_card = 0;
+
 /// It exists for as long as the card's context.
 std::string context_file(int card) {
   return std::getenv("MOCK_CONTEXTS") + ("/context" + std::to_string(card));
@@ -17,7 +21,22 @@ std::string context_file(int card) {
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming)
-extern "C" int cuInit(unsigned /*flags*/) { return 0; }
+extern "C" int cuInit(unsigned /*flags*/) {
+  constexpr int not_initialized = 3;
+  if (started_in == 0) {
+    const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+    first_card = visible != nullptr ? std::stoi(visible) : 0;
+    started_in = getpid();
+  }
+  return started_in == getpid() ? 0 : not_initialized;
+}
+
+extern "C" int mock_first_card() { return first_card; }
+
+extern "C" int cuDeviceGetCount(int* count) {
+  *count = 4;
+  return 0;
+}
 
 extern "C" int cuDriverGetVersion(int* version) {
   *version = 99000;

@@ -66,7 +66,6 @@ def check_the_rest():
     arguments = {
         "breakeven_blas_next": place[:1],
         "breakeven_blas_depth": [],
-        "breakeven_blas_program": [],
         "breakeven_get_report": [0, *place],
         "breakeven_get_statistics": [place[0], 16],
         "breakeven_get_statistics_json": place,

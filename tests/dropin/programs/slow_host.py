@@ -1,6 +1,6 @@
 """Multiplies with the reference BLAS, which even the simulated device beats many times over.
 
-Usage: slow_host.py [STEP ...]. A step is ORDERxCALLS, `eigh`ORDER, `look`, `wait`, `choose`,
+Usage: slow_host.py [STEP ...]. A step is ORDERxCALLS, `eigh`ORDER, `look`, `wait`,
 `cpu`, `mode`NUMBER, `thread`, or `fork`WORKERS, after which the rest are the workers' steps.
 Any other word is passed over.
 """
@@ -14,12 +14,13 @@ from array import array
 from pathlib import Path
 
 
-def is_mapped(name):
-    return name in Path("/proc/self/maps").read_text()
+def has_server():
+    """Whether this process is connected to one."""
+    return "memfd:breakeven" in Path("/proc/self/maps").read_text()
 
 
-def has_back_end():
-    return is_mapped("/simulated.so") or is_mapped("/cuda.so")
+def has_started_server():
+    return any(Path(os.environ["XDG_RUNTIME_DIR"]).glob("breakeven/*"))
 
 
 def address(values):
@@ -48,7 +49,7 @@ def start_from_a_thread():
     """Returns once a forced call of another thread has begun the start."""
     follow(["mode2"])
     threading.Thread(target=multiply, args=(40, 1)).start()
-    while not has_back_end() and threading.active_count() > 1:
+    while not has_server() and threading.active_count() > 1:
         time.sleep(0.01)
     follow(["mode0"])
 
@@ -73,13 +74,11 @@ def fork(count, steps):
 def follow(steps):
     for place, step in enumerate(steps):
         if step == "look":
-            os.write(1, b"started\n" if has_back_end() else b"stopped\n")
+            os.write(1, b"started\n" if has_started_server() else b"stopped\n")
         elif step == "wait":
             deadline = time.monotonic() + 60
-            while is_mapped("/sealed/core") and not has_back_end() and time.monotonic() < deadline:
+            while not has_started_server() and time.monotonic() < deadline:
                 time.sleep(0.01)
-        elif step == "choose":
-            os.environ["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID"
         elif step == "cpu":
             os.environ["BREAKEVEN_MODE"] = "cpu"
         elif step == "thread":

@@ -1,0 +1,20 @@
+breakeven_test(protocol SOURCES commands_test.cpp USES breakeven_remote)
+breakeven_test(server GPU RETIRES SOURCES clients_test.cpp served_context_test.cpp
+  USES breakeven_checks breakeven_remote)
+breakeven_test(server_faults SOURCES faults_test.cpp USES breakeven_checks breakeven_remote)
+if(BREAKEVEN_SANITIZE)
+  target_compile_definitions(test_server_faults PRIVATE BREAKEVEN_SANITIZED)
+  return()
+endif()
+
+if(BREAKEVEN_TEST_RUNNER)
+  add_executable(server_neighbour neighbour.cpp)
+  target_include_directories(server_neighbour PRIVATE ../dropin/programs)
+  target_link_libraries(server_neighbour PRIVATE LAPACK::LAPACK Threads::Threads ${CMAKE_DL_LIBS})
+  set_target_properties(server_neighbour PROPERTIES OUTPUT_NAME neighbour ENABLE_EXPORTS ON)
+  breakeven_test_program(server_neighbour)
+
+  breakeven_script_test(server_life test_life.py CLASS OnAnyDevice GPU)
+  breakeven_script_test(server_troubles test_life.py CLASS Troubles)
+  breakeven_script_test(server_guest test_guest.py)
+endif()
