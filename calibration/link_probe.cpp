@@ -198,7 +198,6 @@ LinkProfile probe_link(offload::ActiveDevice& device, const Effort& effort, cons
 double gauge_link(offload::ActiveDevice& device, int threads) try {
   constexpr std::size_t bytes = 2 * mebibyte;
   constexpr double staged_share = 0.5;
-  constexpr double thread_bytes_per_second = 5e9;
   transfer::Runtime& runtime = device.runtime();
   const auto from = runtime.pool(MemorySpace::pinned).take(bytes, "calibration");
   const auto to = runtime.pool(MemorySpace::device).take(bytes, "calibration");
@@ -211,7 +210,7 @@ double gauge_link(offload::ActiveDevice& device, int threads) try {
     stream->synchronize();
     least_seconds = std::min(least_seconds, clock.seconds());
   }
-  return std::min(staged_share * bytes / least_seconds, threads * thread_bytes_per_second);
+  return std::min(staged_share * bytes / least_seconds, staging_ceiling(threads));
 } catch (const OutOfMemory&) {
   return Gauge{}.link_bytes_per_second / 4;  // A budget this small leaves it little staging.
 }

@@ -326,10 +326,10 @@ void warm_up(offload::ActiveDevice& device) { run_once(device, square_call({}, c
 Gauge gauge_device(offload::ActiveDevice& device, ScalarType scalar, const Limits& limits) {
   // No card that reaches this natively has integers fast enough to gain by emulation.
   constexpr double fast_flops_per_second = 4e12;
-  const Family gemm{Routine::gemm, scalar};
+  const Family gemm{Routine::gemm, real_type(scalar)};
   Gauge gauge{.link_bytes_per_second = gauge_link(device, limits.threads)};
-  const Index size = is_complex(scalar) ? 400 : 640;  // These have the same flops.
-  const double native = gauge.flops_per_second.at(static_cast<std::size_t>(scalar)) =
+  constexpr Index size = 640;
+  const double native = gauge.flops_per_second.at(Gauge::place_of(scalar)) =
       gauge_kernels(device, square_call(gemm, size), limits);
   const Call emulated = with_method(square_call(gemm, emulated_gauge_order), Method::emulated);
   try {

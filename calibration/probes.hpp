@@ -64,6 +64,9 @@ void load_kernels(offload::ActiveDevice& device, Family family, Limits limits);
 /// The same with a small gemm, for what every first call needs.
 void warm_up(offload::ActiveDevice& device);
 
+/// The most that so many threads can stage in a second, however fast the link.
+constexpr double staging_ceiling(int threads) { return 5e9 * threads; }
+
 /// The rate that `threads` can be expected to stage at, from plain copies of pinned memory. Those
 /// are too short, and need the host too little, for the program's own threads to hold them all up.
 double gauge_link(offload::ActiveDevice& device, int threads);

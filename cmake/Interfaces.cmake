@@ -27,7 +27,8 @@ breakeven_entry_point(BREAKEVEN_EIGEN_ENTRY breakeven_eigen_run src/host/eigen/e
 # No symbol has this name. A client and a server compare it.
 breakeven_entry_point(BREAKEVEN_PROTOCOL breakeven_protocol
                       src/remote/board.hpp src/remote/commands.cpp src/remote/commands.hpp
-                      src/remote/messages.hpp src/device/device.hpp src/routines/family.hpp)
+                      src/remote/messages.hpp src/device/device.hpp src/routines/family.hpp
+                      policy/gauge.hpp)
 set(bridge_headers
     src/dropin/bridge.hpp src/dropin/settings.hpp src/system/forks.hpp src/basics/own_call.hpp
     policy/copy_sharing.hpp include/breakeven/dropin.h)

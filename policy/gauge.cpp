@@ -6,7 +6,7 @@ namespace breakeven {
 
 double Gauge::rate(ScalarType scalar) const {
   if (knows(scalar)) {
-    return flops_per_second.at(static_cast<std::size_t>(scalar));
+    return flops_per_second.at(place_of(scalar));
   }
   double lowest = 20e12;
   for (const double known : flops_per_second) {

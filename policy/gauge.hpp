@@ -27,14 +27,19 @@ struct Gauge {
   std::size_t memory_bytes = 0;
   /// The rate at which pageable operands cross the link.
   double link_bytes_per_second = 20e9;
-  /// gemm's best rate in each scalar type, or 0 until it has been measured.
-  std::array<double, scalar_types.size()> flops_per_second{};
+  /// gemm's best rate in single and in double precision, or 0 until it has been measured. A complex
+  /// product does as many flops in a second as a real one.
+  std::array<double, 2> flops_per_second{};
   /// The rate of an emulated FP64 gemm of order `emulated_gauge_order`. It is measured only on a
   /// device whose native one is slow.
   double emulated_flops_per_second = 0;
 
+  [[nodiscard]] static constexpr std::size_t place_of(ScalarType scalar) {
+    return is_single(scalar) ? 0 : 1;
+  }
+
   [[nodiscard]] bool knows(ScalarType scalar) const {
-    return flops_per_second.at(static_cast<std::size_t>(scalar)) > 0;
+    return flops_per_second.at(place_of(scalar)) > 0;
   }
 
   /// For a type that it does not know, returns the lowest rate that it does.

@@ -18,7 +18,7 @@ struct Record {
   Lessons lessons{};
 };
 
-static_assert(sizeof(Gauge) == 64 && sizeof(Record) == 120, "the files' heading must change too");
+static_assert(sizeof(Gauge) == 48 && sizeof(Record) == 120, "the files' heading must change too");
 
 template <class T>
 T take(std::string_view& bytes) {

@@ -18,7 +18,7 @@ constexpr std::uintmax_t most_history_bytes = 1 << 20;
 
 /// A release that changes what the files hold changes this word, and so passes over the old ones.
 std::string heading_for(std::string_view contents) {
-  return formatted("breakeven history 3 {:016x}\n", Hash().add(contents).value());
+  return formatted("breakeven history 4 {:016x}\n", Hash().add(contents).value());
 }
 
 void remove_oldest(const fs::path& folder) {

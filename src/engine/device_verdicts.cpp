@@ -1,6 +1,7 @@
 #include "engine/device_verdicts.hpp"
 
 #include "calibration/entries.hpp"
+#include "calibration/probes.hpp"
 #include "device/loader.hpp"
 
 namespace breakeven::engine {
@@ -47,6 +48,12 @@ void note_start(Engine& engine, const fleet::DeviceSlot& slot) {
     const double longest = 1.25 * gauge.start_up_seconds;
     gauge.start_up_seconds = std::min(slot.start_up_seconds(), longest);
     gauge.memory_bytes = entry.memory_bytes;
+    if (slot.client() != nullptr) {
+      Gauge servers = slot.client()->gauge();
+      servers.link_bytes_per_second =
+          std::min(servers.link_bytes_per_second, calibration::staging_ceiling(engine.threads));
+      gauge.improve(servers);
+    }
   });
   if (had_failed) {
     entry.selections = {slot.selection()};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "policy/gauge.hpp"
 #include "remote/bell.hpp"
 #include "remote/commands.hpp"
 #include "routines/family.hpp"
@@ -90,7 +91,7 @@ struct Queue {
 inline constexpr std::size_t most_queues = 16;
 inline constexpr std::size_t most_cards = 64;
 
-/// A device::Identity, and the routines that the card has kernels for.
+/// A device::Identity, its rates, and the routines that the card has kernels for.
 struct CardFacts {
   Text<256> name{};
   Text<64> driver{};
@@ -98,6 +99,7 @@ struct CardFacts {
   Text<64> uuid{};
   std::size_t memory_bytes = 0;
   bool simulated = false;
+  Gauge gauge{};
   std::array<bool, routine_count> has_kernel{};
 };
 

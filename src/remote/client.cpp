@@ -142,6 +142,11 @@ double Client::start_up_seconds() {
              : Seconds(Clock::now().time_since_epoch()).count() - board->start_time;
 }
 
+Gauge Client::gauge() {
+  const std::shared_ptr<Connection> current = connection();
+  return current && current->board() != nullptr ? current->board()->card.gauge : Gauge{};
+}
+
 void Client::request_kernels(Family family) {
   const std::lock_guard lock(mutex_);
   if (std::ranges::find(requested_, family) == requested_.end()) {

@@ -45,6 +45,9 @@ class Client final : public device::Backend {
   /// How long the server has been starting the card, or took to.
   [[nodiscard]] double start_up_seconds();
 
+  /// What the server has measured of the card that is open.
+  [[nodiscard]] Gauge gauge();
+
   /// Has the server load a family's kernels, now or once there is one.
   void request_kernels(Family family);
   [[nodiscard]] bool has_kernels(Family family);

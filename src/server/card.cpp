@@ -40,12 +40,14 @@ Card::Card(std::unique_ptr<device::Device> device, std::future<std::unique_ptr<S
       instruments_(active_.device().make_instruments()) {
   auto pinned = std::async(std::launch::async, [&] { return pin(pages.get()); });
   calibration::warm_up(active_);
-  active_.release_lanes();
   try {
     spare_ = pinned.get();
+    gauge_ = calibration::gauge_device(active_, ScalarType::d,
+                                       {.device_bytes = own_limits.device_bytes, .threads = 1024});
   } catch (const OutOfMemory&) {
-    // A client then takes fewer slots.
+    // A client then takes fewer slots, and gauges the card itself.
   }
+  active_.release_lanes();
   std::thread([this] { work(); }).detach();
 }
 

@@ -41,6 +41,10 @@ class Card {
 
   [[nodiscard]] device::Device& device() { return active_.device(); }
 
+  /// Of FP64 and the link, as they were when the card started, for a client with any number of
+  /// threads.
+  [[nodiscard]] const Gauge& gauge() const { return gauge_; }
+
   /// From now until it leaves, a client's board shows what is loaded and when memory is short. The
   /// budget is the largest that any client has given.
   void join(remote::Board& board, std::size_t budget_bytes);
@@ -72,6 +76,7 @@ class Card {
   offload::ActiveDevice active_;
   std::unique_ptr<device::Stream> idle_stream_;
   std::function<void(const std::string&)> on_loss_;
+  Gauge gauge_;
   std::mutex pinning_;
   std::unique_ptr<device::Instruments> instruments_;
 

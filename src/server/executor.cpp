@@ -64,7 +64,8 @@ class Executor::Step {
     Card& card = owner_.start_card(index);
     const device::Identity& identity = card.device().identity();
     CardFacts facts{{identity.name}, {identity.driver},     {identity.pci_address},
-                    {identity.uuid}, identity.memory_bytes, identity.simulated};
+                    {identity.uuid}, identity.memory_bytes, identity.simulated,
+                    card.gauge()};
     for (std::size_t routine = 0; routine < routine_count; ++routine) {
       facts.has_kernel.at(routine) = card.device().has_kernel(static_cast<Routine>(routine));
     }
