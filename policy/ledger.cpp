@@ -33,7 +33,7 @@ double Ledger::left_of(double step_seconds) const {
 
 double Ledger::begin_wait(double gain_seconds) {
   has_waited_ = true;
-  return 2 * (gain_seconds_ + gain_seconds);
+  return std::max(2 * (gain_seconds_ + gain_seconds), start_up_seconds_);
 }
 
 }  // namespace breakeven

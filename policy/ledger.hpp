@@ -31,7 +31,7 @@ class Ledger {
 
   /// What a call must gain to wait for the rest of the start, and for `loading_seconds` after it.
   ///
-  /// Beside a busy BLAS the start takes twice as long, and slows the BLAS as much. So the gain that
+  /// Beside a busy BLAS the start is held up, or slows the BLAS. So the gain that
   /// has been passed up during the start counts towards the wait of one call.
   [[nodiscard]] double wait_seconds(double now, double loading_seconds = 0) const;
 
@@ -41,6 +41,7 @@ class Ledger {
 
   /// Notes that a call with this gain waits for a start that is under way, and returns how long it
   /// may. What is left of a start is a guess, and one from a cold disk takes many times as long.
+  /// One that has found no idle core may hardly have begun.
   double begin_wait(double gain_seconds);
 
  private:

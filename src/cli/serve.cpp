@@ -39,12 +39,14 @@ int keep_warm() try {
   const std::uint32_t card = fleet::likely_device(options, std::nullopt);
   for (remote::Client client(remote::Address::of(options), card, {});;) {
     const std::vector<std::string> names = client.device_names();
-    remote::announce_launch(options);  // It loads the common kernels.
+    if (client.last_loss().empty()) {
+      remote::announce_launch(options);  // It loads the common kernels.
+    }
     if (names.empty()) {
       throw DeviceError("the driver sees no device");
     }
-    const std::string name = client.open(static_cast<int>(card % names.size()))->identity().name;
-    std::cout << formatted("Process {} serves {}. Press Ctrl-C to stop.\n", client.server(), name)
+    std::cout << formatted("Process {} serves {}. Press Ctrl-C to stop.\n", client.server(),
+                           names[card % names.size()])
               << std::flush;
     const std::string loss = client.await_loss();
     if (loss == remote::stopped_farewell) {

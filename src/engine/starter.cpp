@@ -83,12 +83,12 @@ void Starter::want_kernels(Family family, double worth_seconds) try {
     return;
   }
   if (slot.client() != nullptr) {
-    return slot.client()->request_kernels(family);
+    slot.client()->request_kernels(family);
   }
   const fleet::ExitPass pass;
   std::unique_lock lock(mutex_);
-  if (pass && slot.state() == DeviceState::ready && !warm_[family.index()] &&
-      (offered_seconds_.at(family.index()) += worth_seconds) >= kernel_load_seconds) {
+  if ((offered_seconds_.at(family.index()) += worth_seconds) >= kernel_load_seconds && pass &&
+      slot.state() == DeviceState::ready && !has_kernels(family)) {
     warm_.set(family.index());
     lock.unlock();
     const auto device = slot.started();
@@ -181,6 +181,7 @@ bool Starter::await_start(Family family, double gain_seconds) {
   if (!joins || slot.client() == nullptr || slot.await_server(limit) ||
       slot.state() == DeviceState::stopped) {
     start_lead();
+    want_kernels(family, 0);
   }
   return engine_.fleet.state() == DeviceState::ready;
 }

@@ -12,7 +12,7 @@ namespace breakeven::engine {
 struct Engine;
 
 /// Gets the devices ready for calls: starts them when a Ledger says so, loads the kernels that
-/// calls have wanted, and gauges and checks them. A server does the slow steps behind the program.
+/// calls have wanted, and gauges and checks them. A server starts a device behind the program.
 /// The rest is done on the thread of a call that has something to gain by it. Thread-safe.
 class Starter {
  public:

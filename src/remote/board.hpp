@@ -71,7 +71,10 @@ struct Answer {
 inline constexpr std::size_t cache_line = 64;
 inline constexpr std::size_t ring_length = 128;
 
-/// The commands of one stream, or for queue 0 those of the device itself.
+/// The queue that has the commands of the device itself.
+inline constexpr std::size_t device_queue = 0;
+
+/// The commands of one stream.
 struct Queue {
   /// The client's count. The command at a mark is in the ring at that mark, modulo its length.
   alignas(cache_line) std::atomic<Mark> posted{0};

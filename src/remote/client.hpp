@@ -48,7 +48,7 @@ class Client final : public device::Backend {
   /// What the server has measured of the card that is open.
   [[nodiscard]] Gauge gauge();
 
-  /// Has the server load a family's kernels, now or once there is one.
+  /// Has a server load a family's kernels, once there is one and no client has its card open.
   void request_kernels(Family family);
   [[nodiscard]] bool has_kernels(Family family);
 

@@ -13,6 +13,10 @@ namespace {
 
 constexpr std::chrono::milliseconds watch_period(25);
 
+/// How long a wait spins. Waking takes up to 0.1 ms, which is little only beside a long kernel. But
+/// the device's own queue may be waiting for a thread that needs an idle core.
+Seconds patience_for(std::size_t queue) { return Seconds(queue == device_queue ? 1e-3 : 20e-3); }
+
 }  // namespace
 
 void Connection::close(const std::string& reason) noexcept {
@@ -84,10 +88,8 @@ void Connection::keep_watch() {
   }
 }
 
-// Waking takes tens of microseconds, which is little only beside a wait this long.
 template <class Ready>
-bool Connection::await(const Ready& is_ready, Seconds limit) {
-  constexpr std::chrono::milliseconds patience(2);
+bool Connection::await(const Ready& is_ready, Seconds patience, Seconds limit) {
   Bell& progress = board()->progress;
   for (const Clock::time_point start = Clock::now();;) {
     const std::uint32_t seen = progress.rings();
@@ -140,7 +142,7 @@ bool Connection::await_welcome(Seconds limit) {
 bool Connection::await_prepared(Seconds limit) {
   const Clock::time_point start = Clock::now();
   return await_welcome(limit) &&
-         await([&] { return board()->is_prepared != 0; }, limit - (Clock::now() - start));
+         await([&] { return board()->is_prepared != 0; }, {}, limit - (Clock::now() - start));
 }
 
 void Connection::request_kernels(Family family) const {
@@ -168,7 +170,7 @@ Mark Connection::post(std::size_t queue, const Command& command) {
   const std::lock_guard lock(locks_.at(queue).posting);
   const Mark mark = own.posted + 1;
   if (mark - own.executed > ring_length) {
-    await([&] { return mark - own.executed <= ring_length / 2; });
+    await([&] { return mark - own.executed <= ring_length / 2; }, patience_for(queue));
   }
   own.ring.at(mark % ring_length) = encode(command);
   own.posted = mark;
@@ -183,7 +185,7 @@ Answer Connection::ask(std::size_t queue, const Command& command, system::Descri
   const Queue& own = board()->queues.at(queue);
   const std::lock_guard lock(locks_.at(queue).asking);
   const Mark mark = post(queue, command);
-  await([&] { return own.executed >= mark; });
+  await([&] { return own.executed >= mark; }, patience_for(queue));
   if (own.has_failed != 0) {
     own.failure.check();
   }
@@ -208,7 +210,7 @@ bool Connection::has_reached(std::size_t queue, Mark mark) {
 }
 
 void Connection::await_reached(std::size_t queue, Mark mark) {
-  await([&] { return has_reached(queue, mark); });
+  await([&] { return has_reached(queue, mark); }, patience_for(queue));
 }
 
 }  // namespace breakeven::remote

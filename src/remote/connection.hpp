@@ -77,13 +77,13 @@ class Connection {
   /// that has been stopped.
   void keep_watch();
   template <class Ready>
-  bool await(const Ready& is_ready, Seconds limit = Seconds(INFINITY));
+  bool await(const Ready& is_ready, Seconds patience, Seconds limit = Seconds(INFINITY));
 
   const Address address_;
   const Visit visit_;
   const Clock::time_point began_ = Clock::now();
 
-  std::timed_mutex welcoming_;
+  std::mutex welcoming_;
   std::optional<Mapping> memory_;
   std::atomic<Board*> board_{nullptr};
   std::atomic<bool> was_refused_{false};

@@ -9,8 +9,6 @@
 namespace breakeven::remote {
 namespace {
 
-constexpr std::size_t device_queue = 0;
-
 /// Keeps the answers to questions about calls, by their shapes. Thread-safe.
 template <class Value>
 class ShapeCache {

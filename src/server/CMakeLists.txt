@@ -1,5 +1,6 @@
 add_executable(breakeven_server
-  card.cpp cards.cpp executor.cpp holdings.cpp listener.cpp main.cpp server.cpp session.cpp)
+  background.cpp card.cpp cards.cpp executor.cpp holdings.cpp kernel_loader.cpp listener.cpp
+  main.cpp server.cpp session.cpp)
 breakeven_internal(breakeven_server)
 target_link_libraries(breakeven_server PRIVATE breakeven_calibration breakeven_remote)
 set_target_properties(breakeven_server PROPERTIES OUTPUT_NAME breakeven-server)

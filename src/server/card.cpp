@@ -6,7 +6,6 @@
 #include "transfer/host_memory.hpp"
 
 #include <algorithm>
-#include <thread>
 
 namespace breakeven::server {
 namespace {
@@ -48,7 +47,7 @@ Card::Card(std::unique_ptr<device::Device> device, std::future<std::unique_ptr<S
     // A client then takes fewer slots, and gauges the card itself.
   }
   active_.release_lanes();
-  std::thread([this] { work(); }).detach();
+  active_.runtime().pool(MemorySpace::device).trim();
 }
 
 void Card::join(remote::Board& board, std::size_t budget_bytes) {
@@ -62,8 +61,6 @@ void Card::join(remote::Board& board, std::size_t budget_bytes) {
 void Card::leave(remote::Board& board) {
   const std::lock_guard lock(mutex_);
   budgets_.erase(&board);
-  wants_spare_ = budgets_.empty() && !spare_;
-  has_work_.notify_one();
 }
 
 BlockPtr Card::pin(std::unique_ptr<SharedPages> pages) {
@@ -113,7 +110,6 @@ BlockPtr Card::allocate_on_device(std::size_t bytes) {
     }
     const std::lock_guard lock(mutex_);
     held_bytes_ -= freed->bytes;
-    has_work_.notify_one();
   });
   block->data = device().allocate(MemorySpace::device, bytes);
   return block;
@@ -129,63 +125,36 @@ BlockPtr Card::allocate(MemorySpace space, std::size_t bytes, const remote::Boar
   throw;
 }
 
-void Card::load_kernels(Family family, Need need) {
+bool Card::has_loaded(Family family) {
   const std::lock_guard lock(mutex_);
-  if (std::deque<Family>& list = need == Need::asked ? asked_ : common_;
-      !loaded_[family.index()] && std::ranges::find(list, family) == list.end()) {
-    list.push_back(family);
-    has_work_.notify_one();
-  }
+  return loaded_[family.index()];
 }
 
-// Loading holds up every other call on the card, for as much as 0.1 s at a time.
-std::deque<Family>* Card::next_to_load() {
-  return !asked_.empty() ? &asked_ : !common_.empty() && held_bytes_ == 0 ? &common_ : nullptr;
-}
-
-void Card::load(Family family) {
+void Card::load_kernels(Family family) {
   try {
     calibration::load_kernels(active_, family, {.device_bytes = own_limits.device_bytes});
   } catch (const std::exception&) {
     check_context();  // Otherwise a real call will meet the same trouble, and recover from it.
   }
-  // The libraries' handles go to the clients.
-  active_.release_lanes();
+  active_.release_lanes();  // The libraries' handles go to the clients.
+  active_.runtime().pool(MemorySpace::device).trim();
+  const std::lock_guard lock(mutex_);
+  loaded_.set(family.index());
+  for (const auto& [board, budget] : budgets_) {
+    board->is_loaded.at(family.index()) = 1;
+  }
 }
 
-void Card::work() {
-  for (std::unique_lock lock(mutex_);;) {
-    if (next_to_load() == nullptr) {
-      lock.unlock();
-      active_.runtime().pool(MemorySpace::device).trim();
-      lock.lock();
-    }
-    has_work_.wait(lock, [&] { return next_to_load() != nullptr || wants_spare_; });
-    if (std::exchange(wants_spare_, false)) {
-      lock.unlock();
-      BlockPtr fresh;
-      try {
-        fresh = pin(std::make_unique<SharedPages>(usual_staging_bytes()));
-      } catch (const DeviceError&) {
-        // The next client finds out for itself.
-      }
-      lock.lock();
-      spare_ = spare_ ? spare_ : std::move(fresh);
-      continue;
-    }
-    std::deque<Family>& list = *next_to_load();
-    const Family family = list.front();
-    list.pop_front();
-    if (!loaded_[family.index()]) {
-      lock.unlock();
-      load(family);
-      lock.lock();
-      loaded_.set(family.index());
-      for (const auto& [board, budget] : budgets_) {
-        board->is_loaded.at(family.index()) = 1;
-      }
-    }
+void Card::pin_spare() try {
+  if (std::unique_lock lock(mutex_); !spare_) {
+    lock.unlock();
+    BlockPtr fresh = pin(std::make_unique<SharedPages>(usual_staging_bytes()));
+    lock.lock();
+    spare_.swap(fresh);
+    lock.unlock();
   }
+} catch (const DeviceError&) {
+  // The next client finds out for itself.
 }
 
 void Card::check_context() try { idle_stream_->synchronize(); } catch (const DeviceError& error) {

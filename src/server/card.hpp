@@ -5,7 +5,6 @@
 #include "remote/board.hpp"
 #include "remote/shared_memory.hpp"
 
-#include <deque>
 #include <future>
 #include <map>
 
@@ -30,8 +29,8 @@ struct Block {
 
 using BlockPtr = std::shared_ptr<const Block>;
 
-/// A card that has started: its one context, the budget that its clients share, and a thread that
-/// loads kernels ahead of their calls. It lasts as long as the process. Thread-safe.
+/// A card that has started: its one context, and the budget that its clients share. It lasts as
+/// long as the process. Thread-safe.
 class Card {
  public:
   /// `pages` become the first client's staging slots. `on_loss` is called if the context is found
@@ -53,10 +52,13 @@ class Card {
   /// Throws OutOfMemory, and then asks the other clients to give up what they only keep for later.
   [[nodiscard]] BlockPtr allocate(MemorySpace space, std::size_t bytes, const remote::Board& asker);
 
-  /// Kernels that a client has asked for are loaded at once, and those that are only `common` while
-  /// no client is using the card.
-  enum class Need : std::uint8_t { asked, common };
-  void load_kernels(Family family, Need need);
+  [[nodiscard]] bool has_loaded(Family family);
+
+  /// Runs small calls of a family, and frees what they needed. For one thread at a time.
+  void load_kernels(Family family);
+
+  /// Makes ready the staging slots of the next client, unless there are some.
+  void pin_spare();
 
   /// For after any failure, since a kernel that faults takes the whole context with it.
   void check_context();
@@ -68,10 +70,6 @@ class Card {
   [[nodiscard]] BlockPtr pin(std::unique_ptr<SharedPages> pages);
   [[nodiscard]] BlockPtr allocate_pinned(std::size_t bytes);
   [[nodiscard]] BlockPtr allocate_on_device(std::size_t bytes);
-  /// Needs the mutex.
-  [[nodiscard]] std::deque<Family>* next_to_load();
-  [[noreturn]] void work();
-  void load(Family family);
 
   offload::ActiveDevice active_;
   std::unique_ptr<device::Stream> idle_stream_;
@@ -81,16 +79,12 @@ class Card {
   std::unique_ptr<device::Instruments> instruments_;
 
   std::mutex mutex_;
-  std::condition_variable has_work_;
   std::map<remote::Board*, std::size_t> budgets_;
   std::size_t held_bytes_ = 0;
-  std::deque<Family> asked_;
-  std::deque<Family> common_;
   FamilySet loaded_;
   /// Pinning takes tens of milliseconds, so one block is made ahead. None is ever used twice, since
   /// a client that was sent away may still write to its own.
   BlockPtr spare_;
-  bool wants_spare_ = false;
 };
 
 /// The staging slots of a client with the default options, on this machine.

@@ -7,20 +7,6 @@
 namespace breakeven::server {
 namespace {
 
-/// Roughly in the order of how many programs use them.
-constexpr std::array<Family, 12> common_families{{{Routine::gemm, ScalarType::d},
-                                                  {Routine::syrk, ScalarType::d},
-                                                  {Routine::solve_lu, ScalarType::d},
-                                                  {Routine::potrf, ScalarType::d},
-                                                  {Routine::syevd, ScalarType::d},
-                                                  {Routine::solve_cholesky, ScalarType::d},
-                                                  {Routine::trsm, ScalarType::d},
-                                                  {Routine::gesv, ScalarType::d},
-                                                  {Routine::qr, ScalarType::d},
-                                                  {Routine::gesdd, ScalarType::d},
-                                                  {Routine::gemm, ScalarType::z},
-                                                  {Routine::gemm, ScalarType::s}}};
-
 double monotonic_seconds() {
   return Seconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
@@ -93,26 +79,24 @@ Card& Cards::open(std::size_t index) {
   lock.lock();
   entry.timing.seconds = monotonic_seconds() - entry.timing.start_time;
   entry.card = std::move(card);
-  load_common_kernels();
+  loader_.add(*entry.card);
   return *entry.card;
 }
 
-void Cards::load_common_kernels() {
-  for (const Entry& entry : entries_) {
-    for (const Family family :
-         std::span(common_families).first(entry.card && is_ahead_ ? common_families.size() : 0)) {
-      entry.card->load_kernels(family, Card::Need::common);
-    }
-  }
-}
-
 void Cards::get_ready() {
-  if (const std::lock_guard lock(mutex_); !std::exchange(is_ahead_, true)) {
-    load_common_kernels();
+  loader_.request_common();
+  if (const std::lock_guard lock(mutex_); load_timing_.start_time > 0) {
+    return;
   }
-  if (names().size() == 1 && !is_exclusive(0)) {
-    open(0);
-  }
+  background_.run([this] {
+    try {
+      if (names().size() == 1 && !is_exclusive(0)) {
+        open(0);
+      }
+    } catch (const std::exception&) {
+      // A client hears the cause when it asks for the card.
+    }
+  });
 }
 
 Cards::Timing Cards::timing_of(std::size_t card) {

@@ -2,7 +2,7 @@
 
 #include "device/nvidia_driver.hpp"
 #include "device/nvidia_libraries.hpp"
-#include "server/card.hpp"
+#include "server/kernel_loader.hpp"
 
 namespace breakeven::server {
 
@@ -10,10 +10,17 @@ namespace breakeven::server {
 /// Thread-safe.
 class Cards {
  public:
-  /// `on_loss` is as Card's.
+  /// `end` ends the process, with a reason for the clients. Any thread may call it.
   Cards(std::filesystem::path backend, device::NvidiaFiles files,
-        std::function<void(const std::string&)> on_loss)
-      : module_(std::move(backend)), files_(std::move(files)), on_loss_(std::move(on_loss)) {}
+        const std::function<void(const std::string&)>& end)
+      : module_(std::move(backend)),
+        files_(std::move(files)),
+        on_loss_(
+            [end](const std::string& cause) { end("the GPU server lost its card: " + cause); }),
+        background_([end] { end("the GPU server found no idle core to start on"); }) {}
+
+  [[nodiscard]] Background& background() { return background_; }
+  [[nodiscard]] KernelLoader& loader() { return loader_; }
 
   /// Loads the back end if need be. Throws DeviceError with the cause.
   const std::vector<std::string>& names();
@@ -24,8 +31,8 @@ class Cards {
   /// Starts it if need be. Throws DeviceError, and then tries again the next time. Needs names().
   Card& open(std::size_t index);
 
-  /// For a program that has only been launched. It may yet choose among several cards, or want an
-  /// exclusive one for itself, so those are left alone. Throws as names() does.
+  /// For a program that has only been launched, and so in the background. It may yet choose among
+  /// several cards, or want an exclusive one for itself, so those are left alone.
   void get_ready();
 
   /// When the start of a card began, or would if it did now, and how long it took.
@@ -52,13 +59,14 @@ class Cards {
   };
 
   void load();
-  // These need the mutex.
+  /// Needs the mutex.
   void begin_pages();
-  void load_common_kernels();
 
   const std::filesystem::path module_;
   const device::NvidiaFiles files_;
   const std::function<void(const std::string&)> on_loss_;
+  Background background_;
+  KernelLoader loader_{background_};
 
   std::once_flag loading_;
   // Written while loading, and never after.
@@ -70,9 +78,6 @@ class Cards {
   std::mutex mutex_;
   Timing load_timing_;
   std::size_t count_ = 0;
-  /// Whether a program has been launched, so that there is time to load kernels that none has asked
-  /// for.
-  bool is_ahead_ = false;
   std::unique_ptr<device::EarlyContext> early_context_;
   std::future<std::unique_ptr<SharedPages>> pages_;
   std::array<Entry, remote::most_cards> entries_;

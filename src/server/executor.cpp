@@ -19,7 +19,7 @@ class Executor::Step {
   bool operator()(const T& command) {
     constexpr bool is_for_device = std::is_same_v<T, OpenCard> || std::is_same_v<T, Allocate> ||
                                    std::is_same_v<T, Release> || std::is_same_v<T, Assess>;
-    require(is_for_device == (queue_ == 0), "a command is in the wrong queue");
+    require(is_for_device == (queue_ == device_queue), "a command is in the wrong queue");
     if constexpr (std::is_same_v<T, WaitFor>) {
       return wait_for(command);
     } else {
@@ -71,6 +71,7 @@ class Executor::Step {
     }
     owner_.board_.card = facts;
     owner_.adopt(card, command.budget.of(identity.memory_bytes));
+    owner_.cards_.loader().begin_use();
     owner_.opened_ = &card;
   }
 
@@ -225,6 +226,12 @@ Executor::~Executor() {
   if (joined_ != nullptr) {
     joined_->leave(board_);
   }
+  if (opened_ != nullptr) {
+    holdings_.clear();
+    if (cards_.loader().end_use()) {
+      card().pin_spare();
+    }
+  }
 }
 
 Card& Executor::card() const {
@@ -243,14 +250,10 @@ Card& Executor::start_card(std::size_t index) {
 }
 
 void Executor::adopt(Card& card, std::size_t budget_bytes) {
-  const std::lock_guard lock(mutex_);
   if (Card* earlier = std::exchange(joined_, &card); earlier != nullptr && earlier != &card) {
     earlier->leave(board_);
   }
   card.join(board_, budget_bytes);
-  for (const Family family : std::exchange(wanted_, {})) {
-    card.load_kernels(family, Card::Need::asked);
-  }
 }
 
 void Executor::prepare(std::size_t card) {
@@ -273,15 +276,6 @@ void Executor::prepare(std::size_t card) {
   board_.start_up_seconds = cards_.timing_of(card).seconds;
   board_.is_prepared = 1;
   board_.progress.ring();
-}
-
-void Executor::load_kernels(Family family) {
-  const std::lock_guard lock(mutex_);
-  if (joined_ != nullptr) {
-    joined_->load_kernels(family, Card::Need::asked);
-  } else if (std::ranges::find(wanted_, family) == wanted_.end()) {
-    wanted_.push_back(family);
-  }
 }
 
 void Executor::fail(std::size_t queue, const Failure& failure) {

@@ -20,9 +20,6 @@ class Executor {
   /// Starts the card that the client will probably ask for, and says so on the board.
   void prepare(std::size_t card);
 
-  /// May come before prepare() has ended.
-  void load_kernels(Family family);
-
   struct Round {
     bool has_moved = false;
     /// Whether something may yet happen of which no bell will tell.
@@ -70,11 +67,8 @@ class Executor {
   const system::Descriptor& socket_;
   const bool has_own_cuda_;
 
-  std::mutex mutex_;
-  /// The card that was prepared or opened, and the kernels that were asked for before there was
-  /// one.
+  /// The card that was prepared or opened.
   Card* joined_ = nullptr;
-  std::vector<Family> wanted_;
   std::optional<remote::Failure> failure_to_prepare_;
   std::size_t prepared_ = 0;
 

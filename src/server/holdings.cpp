@@ -8,6 +8,11 @@ void Holdings::add(BlockPtr block) {
   holdings_[start].block = std::move(block);
 }
 
+void Holdings::clear() {
+  const std::lock_guard lock(mutex_);
+  holdings_.clear();
+}
+
 Holdings::Holding Holdings::remove(const std::byte* data) {
   const std::lock_guard lock(mutex_);
   auto found = holdings_.extract(reinterpret_cast<std::uintptr_t>(data));

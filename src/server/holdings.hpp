@@ -15,6 +15,7 @@ class Holdings {
   };
 
   void add(BlockPtr block);
+  void clear();
 
   /// Throws Malformed unless a block begins there.
   [[nodiscard]] Holding remove(const std::byte* data);

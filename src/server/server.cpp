@@ -17,15 +17,21 @@ using remote::Received;
 Server::Server(Listener& listener, std::filesystem::path backend, device::NvidiaFiles files)
     : listener_(listener),
       cards_(std::move(backend), std::move(files),
-             [this](const std::string& cause) { end("the GPU server lost its card: " + cause); }) {}
+             [this](const std::string& cause) { end(cause); }) {}
 
 // The driver frees everything, and sooner than we could.
 void Server::end(const std::string& reason) {
   listener_.withdraw();
-  const std::lock_guard lock(mutex_);
-  for (const Visitor& visitor : visitors_) {
-    if (visitor.session) {
-      visitor.session->end(reason);
+  // The main thread may be stuck behind one in the background. The clients then get no reason.
+  std::unique_lock lock(mutex_, std::defer_lock);
+  for (int tries = 0; tries < 500 && !lock.try_lock(); ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  if (lock) {
+    for (const Visitor& visitor : visitors_) {
+      if (visitor.session) {
+        visitor.session->end(reason);
+      }
     }
   }
   _exit(0);
@@ -38,10 +44,9 @@ void Server::admit(system::Descriptor socket) {
   }
 }
 
-std::string Server::description() {
-  const auto clients = std::ranges::count_if(
-      visitors_, [](const Visitor& visitor) { return visitor.session != nullptr; });
-  return formatted("{}; {}", counted(clients, "client"), cards_.description());
+int Server::count_clients() const {
+  return static_cast<int>(std::ranges::count_if(
+      visitors_, [](const Visitor& visitor) { return visitor.session != nullptr; }));
 }
 
 // It counts as a client for as long as its imports and its input may take.
@@ -55,15 +60,7 @@ void Server::prepare_for_launch(Visitor& visitor) {
   visitor.deadline = Clock::now() + (visitor.watched ? longest_lead
                                      : has_ended     ? Seconds()
                                                      : lead_if_unwatched);
-  if (!is_getting_ready_.exchange(true)) {
-    std::thread([this] {
-      try {
-        cards_.get_ready();
-      } catch (const std::exception&) {
-        is_getting_ready_ = false;  // A client hears the cause when it asks for the card.
-      }
-    }).detach();
-  }
+  cards_.get_ready();
 }
 
 bool Server::greet(Visitor& visitor, const remote::Hello& hello) {
@@ -73,6 +70,7 @@ bool Server::greet(Visitor& visitor, const remote::Hello& hello) {
       throw DeviceError("the GPU server is of another build of breakeven");
     }
     if (hello.purpose == Purpose::use) {
+      cards_.background().set_clients(count_clients() + 1);
       visitor.session = std::make_unique<Session>(cards_, visitor.watched, hello);
       visitor.deadline = Time(Seconds(INFINITY));
     } else if (hello.purpose == Purpose::launch) {
@@ -80,7 +78,8 @@ bool Server::greet(Visitor& visitor, const remote::Hello& hello) {
     } else if (hello.purpose == Purpose::claim_card && cards_.holds_exclusive_card()) {
       end("the GPU server gave way to a program that uses the card itself");
     } else {
-      answer.description = {description()};
+      answer.description = {
+          formatted("{}; {}", counted(count_clients(), "client"), cards_.description())};
       remote::send(visitor.watched, answer);
       return false;
     }
@@ -107,7 +106,7 @@ bool Server::hear(Visitor& visitor) {
   }
   const auto family = std::ranges::find(all_families(), std::size_t{index}, &Family::index);
   if (family != all_families().end()) {
-    visitor.session->load_kernels(*family);
+    cards_.loader().request(*family);
   }
   return family != all_families().end();
 }
@@ -119,6 +118,7 @@ void Server::see_off(Visitors::iterator visitor) {
   }
   Visitors leaving;
   leaving.splice(leaving.end(), visitors_, visitor);
+  cards_.background().set_clients(count_clients());
   if (leaving.front().session) {
     // Its last kernel may have minutes to run.
     std::thread([gone = std::move(leaving)]() mutable { gone.clear(); }).detach();

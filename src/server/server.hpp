@@ -40,7 +40,7 @@ class Server {
   void prepare_for_launch(Visitor& visitor);
 
   void see_off(Visitors::iterator visitor);
-  [[nodiscard]] std::string description();
+  [[nodiscard]] int count_clients() const;
   /// Any thread may call it.
   [[noreturn]] void end(const std::string& reason);
 
@@ -50,7 +50,6 @@ class Server {
   std::recursive_mutex mutex_;
   Visitors visitors_;
   Time idle_until_{};
-  std::atomic<bool> is_getting_ready_{false};
 };
 
 }  // namespace breakeven::server

@@ -138,6 +138,8 @@ void Session::rest(std::uint32_t seen, Seconds limit) {
 void Session::serve() {
   // The gaps between one call's commands, and between the calls of a loop, are shorter than this.
   constexpr microseconds linger(1000);
+  // A nap would add more than a hundredth to a shorter wait for the device.
+  constexpr microseconds patience(20000);
   constexpr microseconds longest_nap(1000);
   const std::thread::id self = std::this_thread::get_id();
   for (;; stand_by()) {
@@ -160,14 +162,13 @@ void Session::serve() {
       last_move = round.has_moved || has_rung ? now : last_move;
       const int own_cpu = sched_getcpu();
       const int clients_cpu = board_.clients_cpu.load(std::memory_order_relaxed);
-      const bool is_tired = now - last_move > linger;
+      const bool is_tired = now - last_move > (round.is_waiting ? patience : linger);
       if (own_cpu == clients_cpu || is_tired) {
         keep_off(clients_cpu);
       }
       publish_cpu(0, own_cpu);
       if (is_tired) {
-        // A long kernel's end is then seen a hundredth of its time late.
-        rest(seen, round.is_waiting ? std::min<Seconds>((now - last_move) / 50, longest_nap)
+        rest(seen, round.is_waiting ? std::min<Seconds>((now - last_move) / 200, longest_nap)
                                     : Seconds(INFINITY));
       } else if (!round.has_moved) {
         remote::spin_once();

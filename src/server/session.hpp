@@ -21,8 +21,6 @@ class Session {
   /// Waits for the commands that are running.
   ~Session();
 
-  void load_kernels(Family family) { executor_.load_kernels(family); }
-
   /// Tells the client why it is served no longer, and hangs up. Thread-safe.
   void end(const std::string& reason);
 

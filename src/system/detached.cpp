@@ -119,14 +119,6 @@ bool adopts_orphans() {
   return getpid() == 1 || is_subreaper != 0;
 }
 
-/// The letter that ps shows, or 0 if there is no such process.
-char state_of(pid_t process) {
-  // The line is "pid (name) state ...", and the name may hold anything.
-  const std::string line = first_line(formatted("/proc/{}/stat", process));
-  const std::size_t place = line.rfind(") ");
-  return place == std::string::npos ? '\0' : line[place + 2];
-}
-
 }  // namespace
 
 pid_t start_detached(const std::vector<std::string>& command,
@@ -139,6 +131,13 @@ pid_t start_detached(const std::vector<std::string>& command,
     [[maybe_unused]] const GoBetween* in_use = go_between.release();
   }
   return started;
+}
+
+char state_of(pid_t process) {
+  // The line is "pid (name) state ...", and the name may hold anything.
+  const std::string line = first_line(formatted("/proc/{}/stat", process));
+  const std::size_t place = line.rfind(") ");
+  return place == std::string::npos ? '\0' : line[place + 2];
 }
 
 bool is_stopped(pid_t process) {

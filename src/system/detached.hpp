@@ -19,6 +19,9 @@ inline constexpr int inherited_descriptor = 3;
 pid_t start_detached(const std::vector<std::string>& command,
                      const std::vector<std::string>& environment, const Descriptor& inherited);
 
+/// The letter that ps shows for a process or a thread, or 0 if there is no such one.
+char state_of(pid_t process);
+
 /// Whether a signal or a debugger is holding it.
 bool is_stopped(pid_t process);
 

@@ -85,7 +85,8 @@ TEST(Ledger, ALoopStandsAsideForTheStartButOnlyOnceAndNotForAllOfASlowOne) {
   EXPECT_EQ(waits, std::vector{34 * call_seconds});
 }
 
-TEST(Ledger, ACallThatJoinsAStartWaitsForAtMostTwiceTheGain) {
+TEST(Ledger, ACallThatJoinsAStartWaitsForAtMostTwiceTheGainOrAWholeStart) {
+  EXPECT_EQ(starting_at(0).begin_wait(0.1), start_up);
   EXPECT_EQ(starting_at(0).begin_wait(0.75), 1.5);
 }
 

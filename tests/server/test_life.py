@@ -141,6 +141,11 @@ class Troubles(Servers):
         self.assert_calls(self.call(), ROUTINES, "gpu")
         self.assertNotIn(first, self.servers())
 
+    def test_a_launch_on_a_machine_with_no_idle_core_still_reaches_the_device(self):
+        for _ in range(2 * len(os.sched_getaffinity(0))):
+            self.begin(["sh", "-c", "while :; do :; done"], {})
+        self.assert_calls(self.summary(), ["dgemm"], "gpu")
+
     def test_another_build_has_a_server_of_its_own(self):
         self.call()
         copy = self.folder / "simulated.so"
