@@ -115,12 +115,14 @@ class Yardstick:
 
     @contextlib.contextmanager
     def warm_server(self, cache: Path) -> Iterator[None]:
-        """Python starts it, since a server is for the CUDA libraries that its clients would load."""
-        self.output(self.routed([sys.executable, "-c", "import time; time.sleep(2.5)"]), cache)
-        try:
-            yield
-        finally:
-            self.stop_server(cache)
+        command, environment = [self.breakeven, "serve"], self.environment(cache)
+        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as serving:
+            assert serving.stdout and serving.stdout.readline()
+            time.sleep(1.2)  # It is loading the common kernels.
+            try:
+                yield
+            finally:
+                self.stop_server(cache)
 
     def calibrate(self) -> Path:
         cache = self.empty_cache()

@@ -28,7 +28,7 @@ breakeven_entry_point(BREAKEVEN_EIGEN_ENTRY breakeven_eigen_run src/host/eigen/e
 breakeven_entry_point(BREAKEVEN_PROTOCOL breakeven_protocol
                       src/remote/board.hpp src/remote/commands.cpp src/remote/commands.hpp
                       src/remote/messages.hpp src/device/device.hpp src/routines/family.hpp
-                      policy/gauge.hpp)
+                      src/remote/reach.hpp policy/gauge.hpp)
 set(bridge_headers
     src/dropin/bridge.hpp src/dropin/settings.hpp src/system/forks.hpp src/basics/own_call.hpp
     policy/copy_sharing.hpp include/breakeven/dropin.h)

@@ -13,8 +13,9 @@ namespace {
 int show(const std::vector<remote::RunningServer>& servers) {
   const std::string own = remote::Address::of(Options::from_environment()).name;
   for (const remote::RunningServer& server : servers) {
-    std::cout << formatted("Process {}: {}{}\n", server.process, server.description,
-                           server.name == own ? "" : " (for other cards, libraries or jobs)");
+    std::cout << formatted(
+        "Process {}: {}{}\n", server.process, server.description,
+        server.name == own ? "" : " (of another build, or for other cards or jobs)");
   }
   return 0;
 }

@@ -95,6 +95,10 @@ void serve(std::span<const Image> images) {
   const int saved_errno = errno;
   has_mkl = has_mkl || std::ranges::any_of(images, is_mkl);
   for (const Image& image : images) {
+    if (const Bridge* bridge =
+            image.soname().starts_with("libcuda.so") ? core_for_now() : nullptr) {
+      bridge->claim_cards();
+    }
     if (is_trampoline(image)) {
       serve_trampoline(image);
       continue;
@@ -113,10 +117,6 @@ void serve(std::span<const Image> images) {
 [[gnu::noinline]] void serve_library_at(const void* address) {
   if (const std::optional<Image> image = image_at(address)) {
     serve({&*image, 1});
-    if (const Bridge* bridge =
-            image->soname().starts_with("libcuda.so") ? core_for_now() : nullptr) {
-      bridge->claim_cards();
-    }
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "cache/history.hpp"
 #include "cache/measurements.hpp"
+#include "engine/fatal_calls.hpp"
 #include "engine/job_routes.hpp"
 #include "engine/sign_rule.hpp"
 #include "engine/starter.hpp"
@@ -70,6 +71,7 @@ struct Engine {
   /// A calibration's progress callback may make a Context on the same engine, and so come back.
   std::recursive_mutex calibrating;
   bool is_calibrating = false;
+  FatalCalls fatal_calls;
   Starter starter{*this};
 };
 

@@ -159,7 +159,8 @@ double Router::try_device(std::size_t device, const Call& call, Residents* resid
   const fleet::ExitPass pass;
   const bool has_started = engine_.fleet[device].state() == DeviceState::ready;
   const calibration::Stopwatch start_up;
-  const auto active = pass ? engine_.fleet[device].start() : nullptr;
+  const auto active =
+      pass && !engine_.fatal_calls.includes(call) ? engine_.fleet[device].start() : nullptr;
   if (!has_started && active) {
     engine_.summary.note_cost(start_up_in_call_cost, start_up.seconds());
   }
@@ -202,6 +203,9 @@ double Router::try_device(std::size_t device, const Call& call, Residents* resid
   });
   if (ran.side == Side::cpu && ran.wrote_twin) {
     fetch_inputs(true);
+  }
+  if (engine_.fleet[device].client() != nullptr) {
+    engine_.fatal_calls.observe(call, ran.redo == Redo::device_failure && active->retired());
   }
   decision.side = ran.side;
   decision.redo = ran.redo;

@@ -87,8 +87,9 @@ void Starter::want_kernels(Family family, double worth_seconds) try {
   }
   const fleet::ExitPass pass;
   std::unique_lock lock(mutex_);
-  if ((offered_seconds_.at(family.index()) += worth_seconds) >= kernel_load_seconds && pass &&
-      slot.state() == DeviceState::ready && !has_kernels(family)) {
+  const double offered = offered_seconds_.at(family.index()) += worth_seconds;
+  if (offered >= kernel_load_seconds && pass && slot.state() == DeviceState::ready &&
+      !has_kernels(family)) {
     warm_.set(family.index());
     lock.unlock();
     const auto device = slot.started();

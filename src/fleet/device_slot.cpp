@@ -143,8 +143,11 @@ Search DeviceSlot::search(std::shared_ptr<Running>& running) {
 
 void DeviceSlot::open() {
   const system::QuietFloatingPoint quiet;
-  const system::BlockedSignals signals;  // The driver starts threads of its own.
-  const system::QuietWrites writes;      // And files.
+  std::optional<system::BlockedSignals> signals;
+  if (!client_) {
+    signals.emplace();  // The driver starts threads of its own.
+  }
+  const system::QuietWrites writes;
   const system::Unbound unbound;
   const calibration::Stopwatch clock;
   // Which ranks the roster holds is a matter of timing.

@@ -11,12 +11,14 @@
 #include "system/module.hpp"
 
 #include <fcntl.h>
+#include <sched.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
+#include <span>
 
 namespace breakeven::remote {
 namespace {
@@ -43,19 +45,17 @@ bool is_programs_own(std::string_view setting) {
          !setting.starts_with("CUDA_CACHE_");
 }
 
-/// A control group decides which cards a process may open, and ends it with its job. All of a
-/// user's terminals and logins count as one.
-void add_confinement(Hash& hash) {
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (line.starts_with("0::") || line.find("devices") < line.rfind(':')) {
-      hash.add(line.substr(0, line.find("/user.slice/")));
-    }
+/// A server cannot shed what it inherits of these, so it serves only programs that have the same.
+void add_restraints(Hash& hash) {
+  for (const auto resource : {RLIMIT_AS, RLIMIT_CPU, RLIMIT_DATA, RLIMIT_FSIZE, RLIMIT_NOFILE}) {
+    constexpr rlim_t enough_files = 1024;
+    rlimit limit{};
+    getrlimit(resource, &limit);
+    hash.add(std::uint64_t{resource == RLIMIT_NOFILE ? std::min(limit.rlim_max, enough_files)
+                                                     : limit.rlim_max});
   }
-  std::error_code ignored;
-  for (const char* space : {"/proc/self/ns/pid", "/proc/self/ns/mnt"}) {
-    hash.add(fs::read_symlink(space, ignored).string());
-  }
+  hash.add(static_cast<std::uint64_t>(getpriority(PRIO_PROCESS, 0)))
+      .add(static_cast<std::uint64_t>(sched_getscheduler(0)));
 }
 
 /// A file that has been rebuilt is another.
@@ -92,10 +92,13 @@ Address Address::of(const Options& options) {
   address.command.insert(address.command.end(), files.libraries.begin(), files.libraries.end());
   Hash hash;
   hash.add(BREAKEVEN_PROTOCOL_NAME).add(backend.filename().string());
-  for (const std::string& file : address.command) {
+  // Any release of cuBLAS and cuSOLVER will do, but for the last bits of a result.
+  for (const std::string& file :
+       std::span(address.command).first(options.reproducible ? address.command.size() : 3)) {
     add_file(hash, file);
   }
-  add_confinement(hash);
+  hash.add(Reach::of_this_process().confinement);
+  add_restraints(hash);
   std::uint64_t settings = 0;  // Their order does not count.
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     const bool selects = selects_server(*entry);

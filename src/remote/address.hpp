@@ -13,7 +13,7 @@
 namespace breakeven::remote {
 
 /// Which server a process may use, and how to start it. Processes share one if they have the same
-/// build, user, container and job, and the same cards and libraries.
+/// build, user, container and job, the same limits and the same cards.
 struct Address {
   /// Reads the environment, as nothing that follows does.
   [[nodiscard]] static Address of(const Options& options);

@@ -20,6 +20,7 @@ std::shared_ptr<Connection> Client::connection() {
 
 void Client::adopt(Visit visit) {
   server_ = visit.server;
+  has_opened_ = false;
   connection_ = std::make_shared<Connection>(address_, std::move(visit));
   for (const Family family : requested_) {
     connection_->request_kernels(family);
@@ -92,6 +93,10 @@ Client::Progress Client::await(Seconds limit) {
         return Progress::preparing;
       }
       const Board& board = *current->board();
+      // Another program's server may have failed for want of libraries that this one has.
+      if (!current->has_started_server()) {
+        board.failure.check();
+      }
       if (board.failure.kind != Failure::Kind::none || board.card_count == 0) {
         return Progress::failed;
       }
@@ -189,6 +194,13 @@ std::vector<std::string> Client::device_names() {
 }
 
 std::unique_ptr<device::Device> Client::open(int index) {
+  // A connection has one card. The next is made first, so that the server does not end meanwhile.
+  if (std::unique_lock lock(mutex_); has_opened_ && connection_) {
+    adopt(visit(address_, hello()));
+    lock.unlock();
+    static_cast<void>(device_names());
+  }
+  has_opened_ = true;
   std::shared_ptr<Connection> current = connection();
   if (!current || current->board() == nullptr) {
     throw DeviceError("the GPU server has ended");

@@ -78,6 +78,7 @@ class Client final : public device::Backend {
   const std::uint32_t card_;
   const MemoryBudget budget_;
   std::atomic<pid_t> server_{0};
+  std::atomic<bool> has_opened_{false};
 
   std::mutex mutex_;
   std::shared_ptr<Connection> connection_;

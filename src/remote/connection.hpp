@@ -20,6 +20,8 @@ class Connection {
 
   [[nodiscard]] pid_t server() const { return visit_.server; }
 
+  [[nodiscard]] bool has_started_server() const { return visit_.has_started_it; }
+
   /// Each waits up to `limit`, and returns whether the Board has come, or has is_prepared set.
   bool await_welcome(Seconds limit);
   bool await_prepared(Seconds limit);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "remote/board.hpp"
+#include "remote/reach.hpp"
 #include "system/descriptor.hpp"
 
 #include <optional>
@@ -31,6 +31,8 @@ struct Hello {
   std::uint32_t card = 0;
   /// How long the server is to stay, if this is the last to leave.
   double idle_seconds = 0;
+  /// For a claim.
+  Reach reach{};
 };
 
 struct Welcome {

@@ -50,7 +50,7 @@ Visit visit(const Address& address, const Hello& hello) {
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw DeviceError("the GPU server cannot be reached: " + system::last_error());
   }
-  Visit first{system::Descriptor(ends[0])};
+  Visit first{system::Descriptor(ends[0]), 0, true};
   const system::Descriptor servers_end(ends[1]);
   send(first.socket, hello);
   try {
@@ -75,12 +75,14 @@ void announce_launch(const Options& options) try {
 
 void claim_exclusive_cards() {
   const SocketFolder folder(runtime_folder(), false);
+  const Hello hello{.purpose = Purpose::claim_card, .reach = Reach::of_this_process()};
   for (const std::string& name : folder.names()) {
-    if (const auto claim = visit_at(folder, name, {.purpose = Purpose::claim_card})) {
-      // One that gives way never answers, and has let go of the card when its process has ended.
-      if (!answer_to(*claim)) {
-        system::await_end_of(claim->server, inquiry_patience);
-      }
+    const auto claim = visit_at(folder, name, hello);
+    // One that gives way never answers, and has let go of the card when its process has ended.
+    if (Welcome answer;
+        claim && !system::is_stopped(claim->server) &&
+        receive(claim->socket, answer, inquiry_patience).kind == Received::Kind::end) {
+      system::await_end_of(claim->server, inquiry_patience);
     }
   }
 }
@@ -89,7 +91,8 @@ std::vector<RunningServer> running_servers() {
   const SocketFolder folder(runtime_folder(), false);
   std::vector<RunningServer> servers;
   for (const std::string& name : folder.names()) {
-    if (const auto inquiry = visit_at(folder, name, {.purpose = Purpose::inquire})) {
+    if (const auto inquiry = visit_at(folder, name, {.purpose = Purpose::inquire});
+        inquiry && inquiry->server > 0) {
       const std::optional<Welcome> answer = answer_to(*inquiry);
       servers.push_back(
           {inquiry->server, name,

@@ -9,7 +9,9 @@ namespace breakeven::remote {
 /// A socket on which Hello has been said.
 struct Visit {
   system::Descriptor socket;
+  /// 0 if it is in another container.
   pid_t server = 0;
+  bool has_started_it = false;
 };
 
 /// Empty if none is running. Throws DeviceError if its folder is not to be trusted.
@@ -33,7 +35,7 @@ struct RunningServer {
   std::string description;
 };
 
-/// All of this user's, whatever their build and cards. Throws DeviceError.
+/// All of this user's in this container, whatever their build and cards. Throws DeviceError.
 [[nodiscard]] std::vector<RunningServer> running_servers();
 
 /// Says in a sentence whether a program with these options would find a server, or could start one.

@@ -51,7 +51,8 @@ void Background::watch() {
     std::this_thread::sleep_for(period);
     const bool is_starved = tasks_ > 0 && clients_ > 0 && std::clock() - before < least_progress &&
                             is_another_thread_runnable();
-    if (starved = is_starved ? starved + 1 : 0; starved == most_starved_periods) {
+    starved = is_starved ? starved + 1 : 0;
+    if (starved == most_starved_periods) {
       on_starvation_();
     }
   }

@@ -43,6 +43,7 @@ void Cards::load() {
     }
   } catch (const std::exception& error) {
     failure_ = error.what();
+    on_failure_();
     context.reset();
   }
   lock.lock();

@@ -10,13 +10,15 @@ namespace breakeven::server {
 /// Thread-safe.
 class Cards {
  public:
-  /// `end` ends the process, with a reason for the clients. Any thread may call it.
+  /// `end` ends the process, with a reason for the clients. `on_failure` is called if the back end
+  /// cannot be loaded. Any thread may call either.
   Cards(std::filesystem::path backend, device::NvidiaFiles files,
-        const std::function<void(const std::string&)>& end)
+        const std::function<void(const std::string&)>& end, std::function<void()> on_failure)
       : module_(std::move(backend)),
         files_(std::move(files)),
         on_loss_(
             [end](const std::string& cause) { end("the GPU server lost its card: " + cause); }),
+        on_failure_(std::move(on_failure)),
         background_([end] { end("the GPU server found no idle core to start on"); }) {}
 
   [[nodiscard]] Background& background() { return background_; }
@@ -65,6 +67,7 @@ class Cards {
   const std::filesystem::path module_;
   const device::NvidiaFiles files_;
   const std::function<void(const std::string&)> on_loss_;
+  const std::function<void()> on_failure_;
   Background background_;
   KernelLoader loader_{background_};
 

@@ -14,10 +14,21 @@ namespace breakeven::server {
 using remote::Purpose;
 using remote::Received;
 
+namespace {
+
+/// It becomes readable when the process ends. Empty before Linux 5.3.
+system::Descriptor process_behind(const system::Descriptor& socket) {
+  return system::Descriptor(
+      static_cast<int>(syscall(SYS_pidfd_open, remote::own_peer(socket).value_or(0), 0)));
+}
+
+}  // namespace
+
 Server::Server(Listener& listener, std::filesystem::path backend, device::NvidiaFiles files)
     : listener_(listener),
-      cards_(std::move(backend), std::move(files),
-             [this](const std::string& cause) { end(cause); }) {}
+      cards_(
+          std::move(backend), std::move(files), [this](const std::string& cause) { end(cause); },
+          [this] { listener_.withdraw(); }) {}
 
 // The driver frees everything, and sooner than we could.
 void Server::end(const std::string& reason) {
@@ -53,11 +64,10 @@ int Server::count_clients() const {
 void Server::prepare_for_launch(Visitor& visitor) {
   constexpr Seconds longest_lead{60};
   constexpr Seconds lead_if_unwatched{10};
-  const pid_t program = remote::own_peer(visitor.watched).value_or(0);
-  const auto process = static_cast<int>(syscall(SYS_pidfd_open, program, 0));
-  const bool has_ended = process < 0 && errno == ESRCH;
-  visitor.watched = system::Descriptor(process);
-  visitor.deadline = Clock::now() + (visitor.watched ? longest_lead
+  visitor.process = process_behind(visitor.socket);
+  const bool has_ended = !visitor.process && errno == ESRCH;
+  visitor.socket = {};
+  visitor.deadline = Clock::now() + (visitor.process ? longest_lead
                                      : has_ended     ? Seconds()
                                                      : lead_if_unwatched);
   cards_.get_ready();
@@ -71,23 +81,25 @@ bool Server::greet(Visitor& visitor, const remote::Hello& hello) {
     }
     if (hello.purpose == Purpose::use) {
       cards_.background().set_clients(count_clients() + 1);
-      visitor.session = std::make_unique<Session>(cards_, visitor.watched, hello);
+      visitor.session = std::make_unique<Session>(cards_, visitor.socket, hello);
       visitor.deadline = Time(Seconds(INFINITY));
+      visitor.process = process_behind(visitor.socket);
     } else if (hello.purpose == Purpose::launch) {
       prepare_for_launch(visitor);
-    } else if (hello.purpose == Purpose::claim_card && cards_.holds_exclusive_card()) {
+    } else if (hello.purpose == Purpose::claim_card && cards_.holds_exclusive_card() &&
+               reach_.may_overlap(hello.reach)) {
       end("the GPU server gave way to a program that uses the card itself");
     } else {
       answer.description = {
           formatted("{}; {}", counted(count_clients(), "client"), cards_.description())};
-      remote::send(visitor.watched, answer);
+      remote::send(visitor.socket, answer);
       return false;
     }
     visitor.hello = hello;
     return true;
   } catch (const std::exception& error) {
     answer.refusal = {error.what()};
-    remote::send(visitor.watched, answer);
+    remote::send(visitor.socket, answer);
     return false;
   }
 }
@@ -96,12 +108,12 @@ bool Server::hear(Visitor& visitor) {
   if (!visitor.hello) {
     // Another build's Hello may be of any size, and is answered too.
     remote::Hello hello{.build = {}};
-    const Received::Kind kind = remote::receive(visitor.watched, hello).kind;
+    const Received::Kind kind = remote::receive(visitor.socket, hello).kind;
     hello.build = kind == Received::Kind::message ? hello.build : decltype(hello.build)();
     return kind == Received::Kind::nothing_yet || greet(visitor, hello);
   }
   std::uint32_t index = 0;
-  if (!visitor.session || remote::receive(visitor.watched, index).kind != Received::Kind::message) {
+  if (remote::receive(visitor.socket, index).kind != Received::Kind::message) {
     return false;
   }
   const auto family = std::ranges::find(all_families(), std::size_t{index}, &Family::index);
@@ -132,10 +144,11 @@ void Server::run(system::Descriptor first, const system::Descriptor& signals) {
     std::vector<pollfd> watched{{signals.get(), POLLIN, 0}, {listener_.socket().get(), POLLIN, 0}};
     Time next = visitors_.empty() ? idle_until_ : Time(Seconds(INFINITY));
     for (const Visitor& visitor : visitors_) {
-      watched.push_back({visitor.watched.get(), POLLIN, 0});
+      watched.push_back({visitor.socket.get(), POLLIN, 0});
+      watched.push_back({visitor.process.get(), POLLIN, 0});
       next = std::min(next, visitor.deadline);
     }
-    const double wait = std::max((next - Clock::now()).count(), 0.0);
+    const double wait = std::max(Seconds(next - Clock::now()).count(), 0.0);
     lock.unlock();
     const int ready = poll(watched.data(), watched.size(),
                            wait < 1e6 ? static_cast<int>(std::ceil(wait * 1e3)) : -1);
@@ -147,9 +160,11 @@ void Server::run(system::Descriptor first, const system::Descriptor& signals) {
       end("it was idle");
     }
     auto events = watched.begin() + 2;
-    for (auto visitor = visitors_.begin(); visitor != visitors_.end(); ++events) {
+    for (auto visitor = visitors_.begin(); visitor != visitors_.end(); events += 2) {
       const auto current = visitor++;
-      if (events->revents != 0 ? !hear(*current) : Clock::now() >= current->deadline) {
+      const bool has_spoken = events[0].revents != 0;
+      if (events[1].revents != 0 ||
+          (has_spoken ? !hear(*current) : Clock::now() >= current->deadline)) {
         see_off(current);
       }
     }

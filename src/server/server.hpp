@@ -22,12 +22,13 @@ class Server {
   using Time = std::chrono::time_point<Clock, Seconds>;
 
   struct Visitor {
-    /// Its socket, or for a program that has been launched its process.
-    system::Descriptor watched;
+    system::Descriptor socket;
     /// When it is taken to have left.
     Time deadline;
     /// Empty until it has said Hello.
     std::optional<remote::Hello> hello{};
+    /// A child that it has forked may hold the socket open after it has ended.
+    system::Descriptor process{};
     std::unique_ptr<Session> session{};
   };
 
@@ -45,6 +46,7 @@ class Server {
   [[noreturn]] void end(const std::string& reason);
 
   Listener& listener_;
+  const remote::Reach reach_ = remote::Reach::of_this_process();
   Cards cards_;
   /// Held while the list is changed, or read by another thread.
   std::recursive_mutex mutex_;

@@ -151,7 +151,8 @@ void Session::serve() {
     take_lead();
     Clock::time_point last_move = Clock::now();
     for (std::uint32_t seen = 0; !is_ending_;) {
-      const bool has_rung = std::exchange(seen, board_.commands.rings()) != seen;
+      const std::uint32_t earlier = std::exchange(seen, board_.commands.rings());
+      const bool has_rung = earlier != seen;
       const Executor::Round round = executor_.advance();
       const Clock::time_point now = Clock::now();
       if (!round.has_moved && leader_ != self) {

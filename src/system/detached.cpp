@@ -94,6 +94,7 @@ class GoBetween {
     const pid_t started = self.started_;
     if (stays) {
       closefrom(0);
+      prctl(PR_SET_PDEATHSIG, SIGKILL);  // It would keep the program's memory.
     }
     self.error_ = error;
     if (stays) {

@@ -1,9 +1,9 @@
 """The base of the drop-in's and the command's tests. CTest names the build in the environment."""
 
+import contextlib
 import functools
 import json
 import os
-import re
 import tempfile
 import time
 import unittest
@@ -76,9 +76,13 @@ class Case(unittest.TestCase):
         self.cached_profile = self.folder / "cache/breakeven/profile.json"
 
     def servers(self):
-        """The processes of those that are running."""
-        status = harness.run([BUILD.command, "serve", "--status"], self.folder, {}).out
-        return [int(number) for number in re.findall(r"(?m)^Process (\d+)", status)]
+        """The processes of those that are running. It does not wake them."""
+        found = []
+        for line in Path("/proc").glob("[0-9]*/cmdline"):
+            with contextlib.suppress(OSError):
+                if os.fsencode(self.folder.resolve() / "breakeven") in line.read_bytes().split(b"\0"):
+                    found.append(int(line.parent.name))
+        return found
 
     def await_servers(self, count):
         deadline = time.monotonic() + 60

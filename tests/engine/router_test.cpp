@@ -79,7 +79,7 @@ TEST_F(RouterOnInventedTime, PlanningAloneChangesNothing) {
 }
 
 TEST_F(RouterOnInventedTime, TheCallThatCompletesEightyMillisecondsAsksForAServer) {
-  const ScopedVariable own_servers("XDG_RUNTIME_DIR", folder_.path().c_str());
+  const ScopedVariable own_servers("XDG_RUNTIME_DIR", folder_.path());
   Options options = fast_device_options(folder_, 1000);
   options.server = true;
   options.idle_seconds = 0;

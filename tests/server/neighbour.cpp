@@ -106,10 +106,21 @@ void forbid_processes() {
   multiply();
 }
 
+/// Its child lives until standard input ends.
+void leave_a_child() {
+  multiply();
+  if (fork() == 0) {
+    std::cin.get();
+    _exit(0);
+  }
+}
+
 /// Says when it has made a call, and makes another when it is told to.
 void call_on_demand() {
-  for (std::string line;
-       multiply(), std::cout << "called" << std::endl, std::getline(std::cin, line);) {
+  for (std::string line; multiply(),
+                         std::cout << "called\n"
+                                   << std::flush,
+                         std::getline(std::cin, line);) {
   }
 }
 
@@ -131,14 +142,11 @@ extern "C" [[gnu::visibility("default")]] char* getenv(const char* name) noexcep
 }
 
 int main(int /*argc*/, char** argv) {
-  const std::map<std::string, void (*)()> scenarios{{"fork", start_cuda_in_a_worker},
-                                                    {"pick", pick_a_card_late},
-                                                    {"cuda", load_cuda_between_calls},
-                                                    {"files", open_many_files},
-                                                    {"children", look_for_children},
-                                                    {"reaper", adopt_orphans},
-                                                    {"sandbox", forbid_processes},
-                                                    {"wait", call_on_demand},
-                                                    {"large", [] { checked_call("dgemm", 400); }}};
+  const std::map<std::string, void (*)()> scenarios{
+      {"fork", start_cuda_in_a_worker},  {"pick", pick_a_card_late},
+      {"cuda", load_cuda_between_calls}, {"files", open_many_files},
+      {"children", look_for_children},   {"reaper", adopt_orphans},
+      {"sandbox", forbid_processes},     {"wait", call_on_demand},
+      {"orphan", leave_a_child},         {"large", [] { checked_call("dgemm", 400); }}};
   scenarios.at(argv[1])();
 }

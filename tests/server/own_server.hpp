@@ -65,8 +65,8 @@ class ServerTest : public ::testing::Test {
  private:
   TemporaryFolder folder_;
   std::string dials_file_ = folder_.path() / "dials";
-  ScopedVariable runtime_{"XDG_RUNTIME_DIR", folder_.path().c_str()};
-  ScopedVariable shared_{shared_dials_variable, dials_file_.c_str()};
+  ScopedVariable runtime_{"XDG_RUNTIME_DIR", folder_.path()};
+  ScopedVariable shared_{shared_dials_variable, dials_file_};
   Simulation* dials_ = nullptr;
 };
 

@@ -87,6 +87,21 @@ TEST_F(ServedContext, GetsANewServerAfterEachOfAFewDeathsAndKeepsItsCounts) {
   EXPECT_EQ(static_cast<bool>(mentions(ctx.report().server, {"too many"})), !tests_cuda());
 }
 
+TEST_F(ServedContext, GivesNoThirdServerACallThatHasEndedTwo) {
+  if (tests_cuda()) {
+    GTEST_SKIP() << "only the simulated device fails on demand";
+  }
+  Context ctx(served_options());
+  servers_dials().fail_for_good = true;
+  for (int round = 0; round < 2; ++round) {
+    ASSERT_TRUE(ran_on(Mode::gpu, check_gemm(ctx, {})));
+    servers_dials().fail_at = servers_dials().calls + 3;
+    EXPECT_EQ(check_gesv(ctx, {}).redo, Redo::device_failure);
+  }
+  EXPECT_TRUE(ran_on(Mode::gpu, check_gemm(ctx, {})));
+  EXPECT_TRUE(ran_on(Mode::cpu, check_gesv(ctx, {})));
+}
+
 TEST_F(ServedContext, CanCalibrateAllButPlainPageableCopies) {
   const TemporaryFolder folder;
   Options options = served_options();

@@ -69,6 +69,11 @@ class OnAnyDevice(Servers):
         program.communicate("")
         self.assertEqual(self.await_servers(0), [])
 
+    def test_a_child_that_has_made_no_call_does_not_keep_it_for_its_dead_parent(self):
+        program = self.begin([NEIGHBOUR, "orphan"], {**FORCED, "BREAKEVEN_IDLE_SECONDS": "0"})
+        self.assertEqual(program.wait(), 0)
+        self.assertEqual(self.await_servers(0), [])
+
     def test_a_launch_starts_one_before_any_call_and_keeps_it(self):
         settings = {**BUILD.backend, "BREAKEVEN_IDLE_SECONDS": "0"}
         self.begin([BUILD.command, "run", "cat"], settings)
@@ -99,7 +104,7 @@ class OnAnyDevice(Servers):
             outcomes = list(pool.map(lambda _: self.call(**settings), range(64)))
         for outcome in outcomes:
             self.assert_calls(outcome, ROUTINES, "gpu")
-        self.assertEqual(len(self.servers()), 1)
+        self.assertEqual(len(self.await_servers(1)), 1)
 
     def await_status(self, words):
         deadline = time.monotonic() + 60
@@ -152,6 +157,24 @@ class Troubles(Servers):
         copy.write_bytes(Path(BUILD.backend["BREAKEVEN_BACKEND"]).read_bytes())
         self.assert_calls(self.call(BREAKEVEN_BACKEND=copy), ROUTINES, "gpu")
         self.assertEqual(len(self.servers()), 2)
+
+    def test_one_programs_limits_are_not_imposed_on_the_next(self):
+        limited = ["sh", "-c", 'ulimit -f 100; exec nice "$0" run cat', BUILD.command]
+        self.begin(limited, BUILD.backend)
+        self.await_servers(1)
+        self.assert_calls(self.call(), ROUTINES, "gpu")
+
+    def test_each_card_is_tried_in_turn(self):
+        settings = {"BREAKEVEN_SIMULATED_DEVICES": 2, "BREAKEVEN_DEVICE_MEMORY": "1K"}
+        self.assert_on_cpu_because("BREAKEVEN_DEVICE_MEMORY", in_report=False, **settings)
+
+    def test_only_a_program_that_may_want_its_exclusive_card_ends_it(self):
+        settings = {**FORCED, "BREAKEVEN_SIMULATED_EXCLUSIVE": 1, "CUDA_VISIBLE_DEVICES": "0"}
+        self.begin([NEIGHBOUR, "wait"], settings).stdout.readline()
+        for visible, count in (("1,2", 1), ("2,0", 0)):
+            preload = f"{BUILD.dropin} {PROGRAMS / 'libmock_driver.so'}"
+            self.execute(["true"], {"LD_PRELOAD": preload, "CUDA_VISIBLE_DEVICES": visible})
+            self.assertEqual(len(self.servers()), count)
 
     def test_a_folder_that_cannot_be_made_or_written(self):
         self.write("breakeven", "a file where the folder should be")
