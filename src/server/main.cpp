@@ -46,8 +46,9 @@ system::Descriptor signals_to_stop() {
 
 void serve(const std::vector<std::string>& words, system::Descriptor& first) {
   shed_inheritance();
-  // With the usual eight queues a context takes 70 ms longer to make, on an H200.
-  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "4", 1);
+  // Each of the usual eight hardware queues adds about 15 ms to the start, on an H200. With four,
+  // an LU's streams hold each other up.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "6", 1);
   system::find_modules_in(std::filesystem::path(words[0]).parent_path());
   const system::Descriptor signals = signals_to_stop();
   Listener listener(words[1], words[2]);

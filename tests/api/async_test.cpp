@@ -97,7 +97,8 @@ TEST(AsyncCalls, MayOutliveTheirContext) {
 }
 
 using DeviceViews = RouteTest;
-INSTANTIATE_TEST_SUITE_P(, DeviceViews, ::testing::ValuesIn(routes),
+// A served Context has none.
+INSTANTIATE_TEST_SUITE_P(, DeviceViews, ::testing::ValuesIn(routes.begin(), routes.end() - 1),
                          ::testing::PrintToStringParamName());
 
 TEST_P(DeviceViews, AreOperandsOnEitherSide) {

@@ -16,7 +16,7 @@ inline std::ostream& operator<<(std::ostream& out, const Route& route) { return 
 
 inline constexpr std::array routes{
     Route{"TinyTiles", tiny_context, Mode::gpu}, Route{"DefaultTiles", forced_context, Mode::gpu},
-    Route{"Served", served_context, Mode::gpu}, Route{"Host", forced_context, Mode::cpu}};
+    Route{"Host", forced_context, Mode::cpu}, Route{"Served", served_context, Mode::gpu}};
 
 inline Cases each_type(const Case& first = {}) { return Cases(first).each_type(); }
 

@@ -1,6 +1,5 @@
 """A program cannot tell that the package is there: its threads, signals, forks and limits."""
 
-import os
 import subprocess
 import sys
 import threading
