@@ -320,6 +320,17 @@ void load_kernels(offload::ActiveDevice& device, Family family, Limits limits) {
   }
 }
 
+FamilySet loaded_with(Family family) {
+  FamilySet loaded;
+  loaded.set(family.index());
+  for (const Routine kernel : describe(method_of(square_call(family, checked_size))).kernels) {
+    if (!describe(kernel).is_lapack()) {
+      loaded.set(Family{kernel, family.scalar}.index());
+    }
+  }
+  return loaded;
+}
+
 // One step with one chunk is never partly written.
 void warm_up(offload::ActiveDevice& device) { run_once(device, square_call({}, checked_size), {}); }
 

@@ -61,7 +61,10 @@ void check_device(offload::ActiveDevice& device, const host::Executor& reference
 /// Runs calls of a family, which makes the back end load what the like need.
 void load_kernels(offload::ActiveDevice& device, Family family, Limits limits);
 
-/// The same with a small gemm, for what every first call needs.
+/// The family, and those of the BLAS kernels that its first method runs. Loading it loads them all.
+FamilySet loaded_with(Family family);
+
+/// Runs a small gemm, for what every first call needs.
 void warm_up(offload::ActiveDevice& device);
 
 /// The most that so many threads can stage in a second, however fast the link.

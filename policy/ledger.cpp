@@ -24,7 +24,10 @@ double Ledger::wait_seconds(double now, double loading_seconds) const {
   const double so_far = now - began_.value_or(now);
   // One that is overdue, as when the libraries come from a disk, may be so for a while yet.
   const double left = std::max(start_up_seconds_ - so_far, so_far / 4) + loading_seconds;
-  return !starts_behind_ || (began_ && !has_waited_) ? left_of(left) : left;
+  if (!starts_behind_) {
+    return left_of(left);
+  }
+  return began_ && !has_waited_ ? std::max(left - loop_weight * gain_seconds_, 0.0) : left;
 }
 
 double Ledger::left_of(double step_seconds) const {

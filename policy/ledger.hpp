@@ -14,6 +14,9 @@ class Ledger {
   /// A program that has spent this long in calls that a device would speed up probably has more.
   static constexpr double early_host_seconds = 0.08;
 
+  /// A loop that has passed up some gain will probably pass up this many times as much.
+  static constexpr double loop_weight = 4;
+
   /// Unless the device `starts_behind` the program, a call has to wait for all of the start.
   Ledger(double start_up_seconds, bool starts_behind)
       : start_up_seconds_(start_up_seconds), starts_behind_(starts_behind) {}

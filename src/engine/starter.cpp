@@ -90,7 +90,7 @@ void Starter::want_kernels(Family family, double worth_seconds) try {
   const double offered = offered_seconds_.at(family.index()) += worth_seconds;
   if (offered >= kernel_load_seconds && pass && slot.state() == DeviceState::ready &&
       !has_kernels(family)) {
-    warm_.set(family.index());
+    warm_ |= calibration::loaded_with(family);
     lock.unlock();
     const auto device = slot.started();
     calibration::load_kernels(*device, family,
@@ -237,7 +237,7 @@ bool Starter::check(std::size_t device, Family family, const host::Executor& ref
   engine_.summary.note_cost(calibration_cost, clock.seconds());
   const std::lock_guard lock(mutex_);
   checked_.emplace(device, family.index());
-  warm_.set(family.index());
+  warm_ |= calibration::loaded_with(family);
   return true;
 }
 

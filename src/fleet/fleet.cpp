@@ -33,7 +33,11 @@ Fleet::Fleet(const Options& options, int threads, const std::optional<system::Ra
     : options_(options),
       threads_(threads),
       server_(is_served(options) ? std::optional(remote::Address::of(options)) : std::nullopt),
-      scout_(slots_.emplace_back(options, threads, rank, server_)) {}
+      scout_(slots_.emplace_back(options, threads, rank, server_)) {
+  if (server_) {
+    remote::announce_first_call(*server_);
+  }
+}
 
 std::size_t Fleet::size() {
   if (scout_.has_started() && !scout_.spares().empty()) {

@@ -15,6 +15,8 @@ enum class Purpose : std::uint8_t {
   use,
   /// The visitor's program is starting. The server gets ready, and waits for its first calls.
   launch,
+  /// Its first call has come, so its BLAS may want every core from now on.
+  begin_work,
   /// The Welcome describes the server, which loads nothing for this.
   inquire,
   /// The visitor is about to start CUDA itself. A server that holds a card to itself ends.

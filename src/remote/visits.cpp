@@ -14,6 +14,8 @@ namespace {
 /// A server answers at once, whatever its cards are doing.
 constexpr Seconds inquiry_patience{2};
 
+constinit std::atomic<std::chrono::steady_clock::time_point> launch_time{};
+
 std::optional<Visit> visit_at(const SocketFolder& folder, const std::string& name,
                               const Hello& hello) {
   system::Descriptor socket = folder.connect(name);
@@ -68,9 +70,22 @@ void announce_launch(const Options& options) try {
     const Address address = Address::of(options);
     static_cast<void>(
         visit(address, {.purpose = Purpose::launch, .idle_seconds = address.idle_seconds}));
+    launch_time = std::chrono::steady_clock::now();
   }
 } catch (const DeviceError&) {
   // The first call that wants a server meets the same trouble, and the report then names it.
+}
+
+void announce_first_call(const Address& address) try {
+  constexpr Seconds patience{0.002};
+  if (std::chrono::steady_clock::now() - launch_time.exchange({}) < std::chrono::seconds(1)) {
+    if (Welcome answer;
+        const auto news = visit_running(address, {.purpose = Purpose::begin_work})) {
+      receive(news->socket, answer, patience);
+    }
+  }
+} catch (const DeviceError&) {
+  // As for the launch.
 }
 
 void claim_exclusive_cards() {

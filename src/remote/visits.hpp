@@ -24,6 +24,9 @@ struct Visit {
 /// For a program that is being launched: has a server get ready behind it, if one could help.
 void announce_launch(const Options& options);
 
+/// For its first call, of whatever size. It does nothing unless the launch was announced just now.
+void announce_first_call(const Address& address);
+
 /// For a program that is loading CUDA itself: returns once no server holds a card to itself. Throws
 /// DeviceError.
 void claim_exclusive_cards();

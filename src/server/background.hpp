@@ -19,12 +19,17 @@ class Background {
   /// Returns at once. `work` must not throw.
   void run(std::function<void()> work);
 
+  /// Until this is called, or the server is 0.3 s old, the work has the usual priority. A BLAS's
+  /// threads spin as it is loaded, and would hold it up for much of a program's imports.
+  void give_way();
+
   void set_clients(int count) { clients_ = count; }
 
  private:
   [[noreturn]] void watch();
 
   std::function<void()> on_starvation_;
+  std::atomic<bool> has_given_way_{false};
   std::atomic<int> tasks_{0};
   std::atomic<int> clients_{0};
 };

@@ -53,6 +53,10 @@ Card::Card(std::unique_ptr<device::Device> device, std::future<std::unique_ptr<S
 void Card::join(remote::Board& board, std::size_t budget_bytes) {
   const std::lock_guard lock(mutex_);
   budgets_[&board] = budget_bytes;
+  show_loaded(board);
+}
+
+void Card::show_loaded(remote::Board& board) const {
   for (std::size_t family = 0; family < family_count; ++family) {
     board.is_loaded.at(family) = loaded_[family] ? 1 : 0;
   }
@@ -139,9 +143,9 @@ void Card::load_kernels(Family family) {
   active_.release_lanes();  // The libraries' handles go to the clients.
   active_.runtime().pool(MemorySpace::device).trim();
   const std::lock_guard lock(mutex_);
-  loaded_.set(family.index());
+  loaded_ |= calibration::loaded_with(family);
   for (const auto& [board, budget] : budgets_) {
-    board->is_loaded.at(family.index()) = 1;
+    show_loaded(*board);
   }
 }
 

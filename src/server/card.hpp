@@ -67,6 +67,8 @@ class Card {
   [[nodiscard]] std::string description();
 
  private:
+  /// Needs the mutex.
+  void show_loaded(remote::Board& board) const;
   [[nodiscard]] BlockPtr pin(std::unique_ptr<SharedPages> pages);
   [[nodiscard]] BlockPtr allocate_pinned(std::size_t bytes);
   [[nodiscard]] BlockPtr allocate_on_device(std::size_t bytes);

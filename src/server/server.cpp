@@ -79,6 +79,9 @@ bool Server::greet(Visitor& visitor, const remote::Hello& hello) {
     if (hello.build.str() != BREAKEVEN_PROTOCOL_NAME) {
       throw DeviceError("the GPU server is of another build of breakeven");
     }
+    if (hello.purpose == Purpose::use || hello.purpose == Purpose::begin_work) {
+      cards_.background().give_way();
+    }
     if (hello.purpose == Purpose::use) {
       cards_.background().set_clients(count_clients() + 1);
       visitor.session = std::make_unique<Session>(cards_, visitor.socket, hello);

@@ -82,7 +82,7 @@ TEST(Ledger, ALoopStandsAsideForTheStartButOnlyOnceAndNotForAllOfASlowOne) {
     ledger.pass_up(call_seconds, call_seconds);
     now += call_seconds;
   }
-  EXPECT_EQ(waits, std::vector{34 * call_seconds});
+  EXPECT_EQ(waits, std::vector{start_up});
 }
 
 TEST(Ledger, ACallThatJoinsAStartWaitsForAtMostTwiceTheGainOrAWholeStart) {
