@@ -6,8 +6,8 @@ target_link_libraries(bench_harness PUBLIC
   breakeven_calibration LAPACK::LAPACK CUDA::cudart CUDA::cublas CUDA::cusolver)
 
 add_executable(bench_compare
-  batch.cpp busy.cpp compare.cpp drop_in.cpp gemm.cpp layouts.cpp link.cpp overlap.cpp probe.cpp
-  resident.cpp served.cpp solve.cpp)
+  batch.cpp busy.cpp compare.cpp drop_in.cpp gemm.cpp kept.cpp layouts.cpp link.cpp overlap.cpp
+  probe.cpp resident.cpp served.cpp solve.cpp)
 breakeven_internal(bench_compare)
 set_source_files_properties(batch.cpp PROPERTIES
   COMPILE_OPTIONS "${OpenMP_CXX_FLAGS}" SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
@@ -40,9 +40,11 @@ breakeven_warnings(bench_start_up)
 target_link_libraries(bench_start_up PRIVATE breakeven)
 
 # The jobs of whole_jobs.py that are not in Python.
-foreach(name scattering whitening)
+foreach(name deblurring lanczos scattering whitening)
   add_executable(job_${name} jobs/${name}.cpp)
   breakeven_warnings(job_${name})
 endforeach()
+target_link_libraries(job_deblurring PRIVATE breakeven)
+target_link_libraries(job_lanczos PRIVATE LAPACK::LAPACK)
 target_link_libraries(job_scattering PRIVATE LAPACK::LAPACK)
 target_link_libraries(job_whitening PRIVATE breakeven)

@@ -14,6 +14,8 @@ extern "C" {
 void dgemm_(const char*, const char*, const int*, const int*, const int*, const double*,
             const double*, const int*, const double*, const int*, const double*, double*,
             const int*);
+void dgemv_(const char*, const int*, const int*, const double*, const double*, const int*,
+            const double*, const int*, const double*, double*, const int*);
 void dsyrk_(const char*, const char*, const int*, const int*, const double*, const double*,
             const int*, const double*, double*, const int*);
 void dtrsm_(const char*, const char*, const char*, const char*, const int*, const int*,
@@ -96,6 +98,11 @@ int main(int argc, char** argv) {
         return c[i + j * size] - dot(i, size, &b[j * size], 1);
       });
   if (is_small) {
+    constexpr int step = 1;
+    measure(
+        "dgemv", size, runs, 1000000, reset,
+        [&] { dgemv_("N", &n, &n, &one, a.data(), &n, b.data(), &step, &zero, c.data(), &step); },
+        [&](std::size_t i, std::size_t /*j*/) { return c[i] - dot(i, size, b.data(), 1); });
     return 0;
   }
   measure(

@@ -49,6 +49,18 @@ void DropIn::solve(Index n, double* a, double* b, bool cholesky) {
   }
 }
 
+void DropIn::multiply(Index n, const double* a, const double* x, double* y) {
+  using Gemv = void(const char*, const int*, const int*, const double*, const double*, const int*,
+                    const double*, const int*, const double*, double*, const int*);
+  static auto* const gemv = reinterpret_cast<Gemv*>(dlsym(library_, "dgemv_"));
+  const int order = static_cast<int>(n);
+  const int step = 1;
+  const double one = 1;
+  const double zero = 0;
+  gemv("N", &order, &order, &one, a, &order, x, &step, &zero, y, &step);
+  ++calls_;
+}
+
 void DropIn::require_device() const {
   std::ifstream trace(trace_);
   int on_device = 0;

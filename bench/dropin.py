@@ -145,9 +145,10 @@ class Bench:
             (self.run(loop), self.routed(loop, XDG_CACHE_HOME=empty), self.routed(loop))
             for _ in range(3)
         ]
-        medians = [1e9 * statistics.median(t["dgemm"] for t in column) for column in zip(*rounds)]
         print("| ns a call | Without | Empty cache | Saved profile |\n|---|--:|--:|--:|")
-        print(row("8 x 8 dgemm_", *medians))
+        for name in ("dgemm", "dgemv"):
+            medians = [1e9 * statistics.median(t[name] for t in column) for column in zip(*rounds)]
+            print(row(f"8 x 8 {name}_", *medians))
 
 
 def row(label: str, *values: float) -> str:

@@ -84,6 +84,7 @@ void compare_split(const Settings& settings);
 void compare_batch(const Settings& settings);
 void compare_layouts(const Settings& settings);
 void compare_served(const Settings& settings);
+void compare_kept(const Settings& settings);
 void compare_link(const Settings& settings);
 void compare_probe(const Settings& settings);
 void follow_busy_device(const Settings& settings);

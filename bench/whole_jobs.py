@@ -35,8 +35,9 @@ HELPED = (
     "whitening",
     "scattering",
 )
+ITERATIVE = ("classifier", "topics", "partial_svd", "ranking", "lanczos", "deblurring")
 NOT_HELPED = ("small_calls", "memory_bound", "brief")
-USES_API = "whitening"
+USE_API = ("whitening", "deblurring")
 CASES = ("Alone", "Empty cache", "Second run", "Ideal")
 AS_INSTALLED = Path(__file__).resolve().parents[1] / "tests/python/site"
 
@@ -131,12 +132,12 @@ class Yardstick:
         self.stop_server(cache)
         return cache / "breakeven" / "profile.json"
 
-    def run(self, job: str, case: str, cache: Path) -> Run:
+    def run(self, job: str, case: str, cache: Path, **settings: str) -> Run:
         command = self.command(job)
-        variables = {"BREAKEVEN_CALIBRATE": "on_demand"} if job == USES_API else {}
+        variables = {"BREAKEVEN_CALIBRATE": "on_demand"} if job in USE_API else {}
         if case == "Alone":
             variables = {"BREAKEVEN_MODE": "cpu", "BREAKEVEN_CALIBRATE": "never"}
-        elif job != USES_API:
+        elif job not in USE_API:
             command = self.routed(command)
         pause = 1.2 if case == "Ideal" else 0
         if case == "Ideal":
@@ -145,7 +146,7 @@ class Yardstick:
             self.traces.mkdir(parents=True, exist_ok=True)
             variables.update(BREAKEVEN_TRACE=str(self.traces / f"{job}.{CASES.index(case)}.jsonl"))
         start = time.perf_counter()
-        seconds, *result = map(float, self.output(command, cache, **variables).split())
+        seconds, *result = map(float, self.output(command, cache, **variables, **settings).split())
         run = Run(seconds, time.perf_counter() - start - pause, result)
         self.stop_server(cache)
         return run
@@ -199,7 +200,7 @@ def print_medians(results: dict[str, Rounds]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("--jobs", nargs="+", choices=HELPED + NOT_HELPED)
+    parser.add_argument("--jobs", nargs="+", choices=HELPED + ITERATIVE + NOT_HELPED)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--profile", type=Path, help="this machine's, to save calibrating")
     parser.add_argument("--no-ideal", action="store_true", help="for a machine with no GPU")

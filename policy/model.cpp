@@ -29,7 +29,7 @@ TimeModel time_model(const Curves& curves, Family family, std::optional<double> 
   return {curve_of(curves, family.name()), rate(fastest(gemm)), growth};
 }
 
-/// gemv is bound by memory at every size, and a batch costs in proportion to its items.
+/// Level 2 is bound by memory at every size, and a batch costs in proportion to its items.
 double compute_seconds(const TimeModel& model, const Call& call) {
   if (pipeline_of(call) == Pipeline::direct) {
     return seconds_at(model.curve(), flops(call));

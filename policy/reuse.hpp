@@ -7,6 +7,9 @@ namespace breakeven {
 /// What a resident matrix's past says about its future. Each write begins a new version.
 class Reuse {
  public:
+  /// A program makes a matrix resident because it means to use it several times.
+  explicit Reuse(double presumed_uses = 4) : last_{.uses = presumed_uses} {}
+
   /// The uses that would share the cost of moving this version: as many as the last version had, or
   /// as this one has had so far. So a move is made once the savings passed up would have paid for
   /// it.
@@ -36,8 +39,7 @@ class Reuse {
   };
 
   Version now_;
-  /// A program makes a matrix resident because it means to use it several times.
-  Version last_{.uses = 4};
+  Version last_;
 };
 
 }  // namespace breakeven

@@ -43,6 +43,6 @@ function(breakeven_test name)
 endfunction()
 
 foreach(folder support layers policy host transfer offload calibration cache engine api dropin cli
-               server programs cluster diagnosis fuzz docs released python)
+               server keeping programs cluster diagnosis fuzz docs released python)
   add_subdirectory(${folder})
 endforeach()

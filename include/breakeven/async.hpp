@@ -1,5 +1,6 @@
 #pragma once
 
+#include <breakeven/detail/adapter.hpp>
 #include <breakeven/products.hpp>
 #include <breakeven/resident.hpp>
 #include <breakeven/solve.hpp>
@@ -55,11 +56,6 @@ BREAKEVEN_API Future solve_async(Context& ctx, Operand a, Operand b, Operand x,
 /// is a reference for an lvalue.
 template <class A>
 struct Lasting {};
-
-template <class T>
-MatrixView<T> base_view(const MatrixView<T>& view) {
-  return view;
-}
 
 template <class A>
 requires requires(A a) {

@@ -14,4 +14,5 @@
 #include <breakeven/resident.hpp>
 #include <breakeven/reusable.hpp>
 #include <breakeven/solve.hpp>
+#include <breakeven/vectors.hpp>
 #include <breakeven/view.hpp>

@@ -2,6 +2,7 @@
 
 #include <breakeven/options.hpp>
 #include <breakeven/report.hpp>
+#include <breakeven/statistics.hpp>
 
 #include <functional>
 #include <memory>
@@ -68,6 +69,9 @@ class BREAKEVEN_API Context {
   /// Returns a snapshot of what is known about this machine. It neither measures nor starts a
   /// device, so for a device that has not started it shows what the profile says.
   [[nodiscard]] Report report() const;
+
+  /// Returns the totals of the calls and transfers so far. It starts nothing.
+  [[nodiscard]] Statistics statistics() const;
 
   /// Measures routines on the host and, unless the mode is cpu, on the device, which it starts. It
   /// blocks until it is done, and later calls are routed by the new curves. Throws InvalidArgument

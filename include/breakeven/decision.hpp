@@ -69,6 +69,8 @@ struct Decision {
   /// The algorithm that the device used, or was planned to use, such as "polar". It is empty if
   /// neither is known. The text is static, so it outlives the Decision.
   std::string_view method{};
+  /// Whether the device read an input from a copy that it keeps from one call to the next.
+  bool kept = false;
 
   /// Returns whether the host redid work that was sent to the device.
   [[nodiscard]] bool redone() const { return redo != Redo::none; }

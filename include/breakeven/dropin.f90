@@ -51,6 +51,17 @@ module breakeven_dropin
       import
     end function
 
+    integer(c_int) function breakeven_begin_resident(data, bytes) bind(c)
+      import
+      type(c_ptr), value :: data
+      integer(c_size_t), value :: bytes
+    end function
+
+    integer(c_int) function breakeven_end_resident(data) bind(c)
+      import
+      type(c_ptr), value :: data
+    end function
+
     type(c_ptr) function breakeven_last_error() bind(c)
       import
     end function

@@ -6,17 +6,18 @@
 #include <breakeven/eigen/pivoted_qr.hpp>
 #include <breakeven/eigen/routines.hpp>
 #include <breakeven/eigen/spectra.hpp>
+#include <breakeven/eigen/vectors.hpp>
 
 // Products and solves on Eigen operands, which must all have one scalar type. A Matrix, Map, Ref,
-// block, transpose or adjoint is read in place; any other expression is evaluated once. The `_into`
-// forms write to a matrix that already has its size and does not overlap an input. context.hpp
-// states what all operations have in common.
+// block, transpose or adjoint is read in place; any other expression is evaluated once. A view or a
+// resident matrix may stand for any operand. The `_into` forms write to a matrix that already has
+// its size and does not overlap an input. context.hpp states what all operations have in common.
 namespace breakeven {
 namespace detail {
 
-/// A matrix, an expression or a selfadjointView.
+/// A matrix, an expression, a selfadjointView or one of our own views.
 template <class E>
-concept EigenOperand = requires(const E& e) {
+concept EigenOperand = View<E> || requires(const E& e) {
   typename E::Scalar;
   e.derived().rows();
 };
@@ -24,7 +25,7 @@ concept EigenOperand = requires(const E& e) {
 }  // namespace detail
 
 /// Computes c = a b, as gemm does.
-template <detail::EigenMatrix A, detail::EigenMatrix B, detail::EigenMatrix C>
+template <detail::Matrix A, detail::Matrix B, detail::Matrix C>
 Decision multiply_into(Context& ctx, const A& a, const B& b, C&& c,
                        const GemmOptions& options = {}) {
   return gemm(ctx, 1, a, b, 0, c, options);
@@ -32,14 +33,14 @@ Decision multiply_into(Context& ctx, const A& a, const B& b, C&& c,
 
 /// These two compute c = a b where one factor is a selfadjointView, as hemm does. They read only
 /// the view's triangle, and ignore `options.split`.
-template <class A, unsigned Part, detail::EigenMatrix B, detail::EigenMatrix C>
+template <class A, unsigned Part, detail::Matrix B, detail::Matrix C>
 Decision multiply_into(Context& ctx, const Eigen::SelfAdjointView<A, Part>& a, const B& b, C&& c,
                        const GemmOptions& options = {}) {
   return hemm(ctx, 1, a.nestedExpression(), b, 0, c,
               {detail::triangle_of<Part>, From::left, options.mode});
 }
 
-template <detail::EigenMatrix A, class B, unsigned Part, detail::EigenMatrix C>
+template <detail::Matrix A, class B, unsigned Part, detail::Matrix C>
 Decision multiply_into(Context& ctx, const A& a, const Eigen::SelfAdjointView<B, Part>& b, C&& c,
                        const GemmOptions& options = {}) {
   return hemm(ctx, 1, b.nestedExpression(), a, 0, c,
@@ -47,21 +48,21 @@ Decision multiply_into(Context& ctx, const A& a, const Eigen::SelfAdjointView<B,
 }
 
 /// Solves a x = b, as solve does for views, and throws the same errors.
-template <detail::EigenMatrix A, detail::EigenMatrix B, detail::EigenMatrix X>
+template <detail::Matrix A, detail::Matrix B, detail::Matrix X>
 Decision solve_into(Context& ctx, const A& a, const B& b, X&& x, const SolveOptions& options = {}) {
-  return solve(ctx, detail::Borrowed(a).view(), detail::Borrowed(b).view(), view(x), options);
+  return solve(ctx, detail::input(a).view(), detail::input(b).view(), detail::output(x), options);
 }
 
 /// Solves a x = b for a selfadjointView, whose triangle overrides `options.triangle`. It tries
 /// Cholesky first. If a is not positive definite, it solves a full copy by LU and returns that
 /// call's Decision. If `options` names a structure other than the general one, only that is tried.
-template <class A, unsigned Part, detail::EigenMatrix B, detail::EigenMatrix X>
+template <class A, unsigned Part, detail::Matrix B, detail::Matrix X>
 Decision solve_into(Context& ctx, const Eigen::SelfAdjointView<A, Part>& a, const B& b, X&& x,
                     const SolveOptions& options = {}) {
-  const detail::Borrowed given(b);
+  const auto given = detail::input(b);
   const bool is_unknown = options.structure == Structure::general;
   try {
-    return solve(ctx, detail::Borrowed(a.nestedExpression()).view(), given.view(), view(x),
+    return solve(ctx, detail::input(a.nestedExpression()).view(), given.view(), detail::output(x),
                  {is_unknown ? Structure::positive_definite : options.structure,
                   detail::triangle_of<Part>, options.mode});
   } catch (const NotPositiveDefinite&) {
@@ -70,7 +71,7 @@ Decision solve_into(Context& ctx, const Eigen::SelfAdjointView<A, Part>& a, cons
     }
   }
   const Eigen::MatrixX<detail::ScalarOf<B>> full = a;
-  return solve(ctx, view(full), given.view(), view(x), options);
+  return solve(ctx, detail::output(full), given.view(), detail::output(x), options);
 }
 
 /// Returns a b, as multiply_into computes it. The result is a vector if b is one at compile time.
@@ -85,7 +86,7 @@ template <detail::EigenOperand A, detail::EigenOperand B>
 
 /// Returns the x with a x = b, as solve_into computes it. It is a vector if b is one at compile
 /// time.
-template <detail::EigenOperand A, detail::EigenMatrix B>
+template <detail::EigenOperand A, detail::Matrix B>
 [[nodiscard]] detail::ResultFor<B> solve(Context& ctx, const A& a, const B& b,
                                          const SolveOptions& options = {}) {
   detail::ResultFor<B> x;
@@ -102,17 +103,17 @@ template <detail::EigenOperand A, detail::EigenOperand B>
   return multiply(default_context(), a, b, options);
 }
 
-template <detail::EigenOperand A, detail::EigenMatrix B>
+template <detail::EigenOperand A, detail::Matrix B>
 [[nodiscard]] detail::ResultFor<B> solve(const A& a, const B& b, const SolveOptions& options = {}) {
   return solve(default_context(), a, b, options);
 }
 
-template <detail::EigenOperand A, detail::EigenOperand B, detail::EigenMatrix C>
+template <detail::EigenOperand A, detail::EigenOperand B, detail::Matrix C>
 Decision multiply_into(const A& a, const B& b, C&& c, const GemmOptions& options = {}) {
   return multiply_into(default_context(), a, b, c, options);
 }
 
-template <detail::EigenOperand A, detail::EigenMatrix B, detail::EigenMatrix X>
+template <detail::EigenOperand A, detail::Matrix B, detail::Matrix X>
 Decision solve_into(const A& a, const B& b, X&& x, const SolveOptions& options = {}) {
   return solve_into(default_context(), a, b, x, options);
 }

@@ -111,6 +111,8 @@ struct BREAKEVEN_API Options {
   /// into this one. The Context can then have no DeviceBuffers, views of device memory or streams,
   /// and its PinnedBuffers are ordinary memory.
   bool server = false;
+  /// Whether a large operand that calls only read may stay on the device while it is unchanged.
+  bool keep = true;
 
   /// Returns the defaults, changed by each BREAKEVEN_ variable that is set and not empty. Throws
   /// InvalidArgument, which names the variable, for a bad value.

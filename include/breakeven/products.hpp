@@ -27,6 +27,19 @@ struct GemvOptions {
   std::optional<Mode> mode{};
 };
 
+/// The options of symv and hemv.
+struct SymvOptions {
+  Triangle triangle = Triangle::lower;  ///< The triangle of a that is read.
+  std::optional<Mode> mode{};
+};
+
+/// The options of trmv and trsv.
+struct TrmvOptions {
+  Triangle triangle = Triangle::lower;  ///< The triangle of a, as the view shows it.
+  Diagonal diagonal = Diagonal::stored;
+  std::optional<Mode> mode{};
+};
+
 /// The options of symm and hemm.
 struct SymmetricOptions {
   Triangle triangle = Triangle::lower;  ///< The triangle of a that is read.
@@ -64,6 +77,10 @@ BREAKEVEN_API Decision gemm(Context& ctx, Number alpha, Operand a, Operand b, Nu
                             Operand c, const GemmOptions& options);
 BREAKEVEN_API Decision gemv(Context& ctx, Number alpha, Operand a, Operand x, Number beta,
                             Operand y, const GemvOptions& options);
+BREAKEVEN_API Decision symv(Context& ctx, Symmetry symmetry, Number alpha, Operand a, Operand x,
+                            Number beta, Operand y, const SymvOptions& options);
+BREAKEVEN_API Decision trmv(Context& ctx, Action action, Operand a, Operand x,
+                            const TrmvOptions& options);
 BREAKEVEN_API Decision symm(Context& ctx, Symmetry symmetry, Number alpha, Operand a, Operand b,
                             Number beta, Operand c, const SymmetricOptions& options);
 BREAKEVEN_API Decision rank_update(Context& ctx, Symmetry symmetry, Number alpha, Operand a,
@@ -87,6 +104,33 @@ template <Scalar T>
 Decision gemv(Context& ctx, std::type_identity_t<T> alpha, InputView<T> a, InputView<T> x,
               std::type_identity_t<T> beta, MatrixView<T> y, const GemvOptions& options = {}) {
   return detail::gemv(ctx, alpha, a, x, beta, y, options);
+}
+
+/// As gemv, but a is symmetric, and only one triangle of it is read.
+template <Scalar T>
+Decision symv(Context& ctx, std::type_identity_t<T> alpha, InputView<T> a, InputView<T> x,
+              std::type_identity_t<T> beta, MatrixView<T> y, const SymvOptions& options = {}) {
+  return detail::symv(ctx, detail::Symmetry::symmetric, alpha, a, x, beta, y, options);
+}
+
+/// As symv, but a is Hermitian. For a real type the two are the same.
+template <Scalar T>
+Decision hemv(Context& ctx, std::type_identity_t<T> alpha, InputView<T> a, InputView<T> x,
+              std::type_identity_t<T> beta, MatrixView<T> y, const SymvOptions& options = {}) {
+  return detail::symv(ctx, detail::Symmetry::hermitian, alpha, a, x, beta, y, options);
+}
+
+/// Replaces the column x with a x, where a is square and triangular.
+template <Scalar T>
+Decision trmv(Context& ctx, InputView<T> a, MatrixView<T> x, const TrmvOptions& options = {}) {
+  return detail::trmv(ctx, detail::Action::multiply, a, x, options);
+}
+
+/// Replaces the column x with a⁻¹ x, where a is square and triangular. As in BLAS, it does not
+/// check for a zero on the diagonal.
+template <Scalar T>
+Decision trsv(Context& ctx, InputView<T> a, MatrixView<T> x, const TrmvOptions& options = {}) {
+  return detail::trmv(ctx, detail::Action::solve, a, x, options);
 }
 
 /// Computes c = alpha a b + beta c, or with From::right c = alpha b a + beta c. a is symmetric, and

@@ -48,6 +48,8 @@ struct Query {
   bool pinned = false;       ///< Whether the operands are in page-locked memory.
   From from = From::left;    ///< The side of the square matrix, for routines that have one.
   std::int64_t batch = 1;    ///< The number of items, for a batched routine.
+  /// The number of calls that read the same large input unchanged, and so share its upload.
+  std::int64_t uses = 1;
 };
 
 /// The prediction for a Query, with the parts of the device's time. The parts overlap, so they may
@@ -85,6 +87,9 @@ struct BREAKEVEN_API Report {
   /// Which server drives the GPU for this process, or why none does. It is empty in the report on a
   /// profile.
   std::string server{};
+  /// Whether unchanged operands can stay on the device here, and if not, why. It is empty in the
+  /// report on a profile.
+  std::string keeping{};
 
   /// Returns a report on the newest host in a profile and its newest device, with the default
   /// Options. That host may be another machine. Throws ProfileError if the profile has no host.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <breakeven/detail/adapter.hpp>
 #include <breakeven/factorizations.hpp>
 #include <breakeven/resident.hpp>
 
@@ -26,11 +27,17 @@ struct CholeskySolveOptions {
   std::optional<Mode> mode{};
 };
 
+/// The options of a factorization's inverse().
+struct InverseOptions {
+  std::optional<Mode> mode{};
+};
+
 namespace detail {
 /// Copies a square matrix, or one triangle of a Hermitian one, and returns its 1-norm.
 BREAKEVEN_API double copy_for_factoring(Context& ctx, Operand a, std::optional<Triangle> triangle,
                                         Operand factors);
 BREAKEVEN_API void copy_right_sides(Context& ctx, Operand factors, Operand b, Operand x);
+BREAKEVEN_API void mirror(Context& ctx, Operand matrix, Triangle given);
 
 /// The 1-norm of an inverse, from a few solves in place with a matrix or its adjoint.
 BREAKEVEN_API double estimate_inverse_norm(
@@ -62,6 +69,11 @@ class Lu {
         pivots_(static_cast<std::size_t>(a.rows())),
         decision_(getrf<T>(ctx, factors_, pivots_, options)) {}
 
+  /// The same for an Eigen matrix or expression.
+  template <detail::HasEigen A>
+  Lu(Context& ctx, const A& a, const LuOptions& options = {})
+      : Lu(ctx, detail::Adapter<A>::input(a).view(), options) {}
+
   /// Returns how the factoring was routed.
   [[nodiscard]] const Decision& decision() const { return decision_; }
 
@@ -77,6 +89,52 @@ class Lu {
   // NOLINTNEXTLINE(modernize-use-nodiscard)
   Decision solve_in_place(MatrixView<T> b, const LuSolveOptions& options = {}) const {
     return getrs<T>(*ctx_, factors_, pivots_, b, options);
+  }
+
+  /// These three take Eigen operands, if <breakeven/eigen.hpp> is included. The second returns x,
+  /// which is a vector if b is one at compile time.
+  template <class B, class X>
+  requires detail::HasEigen<B, X> && detail::Matrix<X>
+      // NOLINTNEXTLINE(modernize-use-nodiscard)
+      Decision solve(const B& b, X&& x, const LuSolveOptions& options = {})
+  const {
+    return solve(detail::Adapter<B>::input(b).view(), detail::Adapter<X>::output(x), options);
+  }
+
+  template <detail::HasEigen B>
+  [[nodiscard]] auto solve(const B& b, const LuSolveOptions& options = {}) const {
+    auto x = detail::Adapter<B>::result_like(b);
+    solve(b, x, options);
+    return x;
+  }
+
+  template <detail::HasEigen B>
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  Decision solve_in_place(B&& b, const LuSolveOptions& options = {}) const {
+    return solve_in_place(detail::Adapter<B>::output(b), options);
+  }
+
+  /// Returns L below the diagonal, with its ones left out, and U on and above it.
+  [[nodiscard]] const Resident<T>& factors() const { return factors_; }
+
+  /// Returns the interchanges as getrf gives them: row i was swapped with row pivots()[i] - 1.
+  [[nodiscard]] std::span<const Index> pivots() const { return pivots_; }
+
+  /// Writes the inverse of a to a matrix of its size, which may be a view or an Eigen one.
+  template <detail::Matrix X>
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  Decision inverse(X&& result, const InverseOptions& options = {}) const {
+    const MatrixView<T> to = detail::Adapter<X>::output(result);
+    detail::copy(ctx_, factors_, to);
+    return getri<T>(*ctx_, to, pivots_, {options.mode});
+  }
+
+  /// Returns the inverse of a as an Eigen matrix. It needs <breakeven/eigen.hpp>.
+  template <class Same = T>
+  [[nodiscard]] auto inverse(const InverseOptions& options = {}) const {
+    typename detail::EigenMatrixOf<Same>::Type result(factors_.rows(), factors_.rows());
+    inverse(result, options);
+    return result;
   }
 
   /// Returns the determinant of a, which it computes on the host from the factors.
@@ -121,6 +179,11 @@ class Cholesky {
         norm_(detail::copy_for_factoring(ctx, a, triangle_, factor_)),
         decision_(potrf<T>(ctx, factor_, options)) {}
 
+  /// The same for an Eigen matrix or expression.
+  template <detail::HasEigen A>
+  Cholesky(Context& ctx, const A& a, const CholeskyOptions& options = {})
+      : Cholesky(ctx, detail::Adapter<A>::input(a).view(), options) {}
+
   /// Returns how the factoring was routed.
   [[nodiscard]] const Decision& decision() const { return decision_; }
 
@@ -136,6 +199,51 @@ class Cholesky {
   // NOLINTNEXTLINE(modernize-use-nodiscard)
   Decision solve_in_place(MatrixView<T> b, const CholeskySolveOptions& options = {}) const {
     return potrs<T>(*ctx_, factor_, b, {triangle_, options.mode});
+  }
+
+  /// These three take Eigen operands, if <breakeven/eigen.hpp> is included. The second returns x,
+  /// which is a vector if b is one at compile time.
+  template <class B, class X>
+  requires detail::HasEigen<B, X> && detail::Matrix<X>
+      // NOLINTNEXTLINE(modernize-use-nodiscard)
+      Decision solve(const B& b, X&& x, const CholeskySolveOptions& options = {})
+  const {
+    return solve(detail::Adapter<B>::input(b).view(), detail::Adapter<X>::output(x), options);
+  }
+
+  template <detail::HasEigen B>
+  [[nodiscard]] auto solve(const B& b, const CholeskySolveOptions& options = {}) const {
+    auto x = detail::Adapter<B>::result_like(b);
+    solve(b, x, options);
+    return x;
+  }
+
+  template <detail::HasEigen B>
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  Decision solve_in_place(B&& b, const CholeskySolveOptions& options = {}) const {
+    return solve_in_place(detail::Adapter<B>::output(b), options);
+  }
+
+  /// Returns L with a = L Lᴴ, or for the upper triangle U with a = Uᴴ U. The rest of it is zero.
+  [[nodiscard]] const Resident<T>& factor() const { return factor_; }
+
+  /// Writes the whole inverse of a to a matrix of its size, which may be a view or an Eigen one.
+  template <detail::Matrix X>
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  Decision inverse(X&& result, const InverseOptions& options = {}) const {
+    const MatrixView<T> to = detail::Adapter<X>::output(result);
+    detail::copy(ctx_, factor_, to);
+    Decision decision = potri<T>(*ctx_, to, {triangle_, options.mode});
+    detail::mirror(*ctx_, to, triangle_);
+    return decision;
+  }
+
+  /// Returns the inverse of a as an Eigen matrix. It needs <breakeven/eigen.hpp>.
+  template <class Same = T>
+  [[nodiscard]] auto inverse(const InverseOptions& options = {}) const {
+    typename detail::EigenMatrixOf<Same>::Type result(factor_.rows(), factor_.rows());
+    inverse(result, options);
+    return result;
   }
 
   /// Returns the determinant of a, whose sign is always 1.
@@ -165,5 +273,11 @@ Lu(Context&, MatrixView<T>, const LuOptions& = {}) -> Lu<std::remove_const_t<T>>
 
 template <class T>
 Cholesky(Context&, MatrixView<T>, const CholeskyOptions& = {}) -> Cholesky<std::remove_const_t<T>>;
+
+template <detail::HasEigen A>
+Lu(Context&, const A&, const LuOptions& = {}) -> Lu<detail::ScalarOf<A>>;
+
+template <detail::HasEigen A>
+Cholesky(Context&, const A&, const CholeskyOptions& = {}) -> Cholesky<detail::ScalarOf<A>>;
 
 }  // namespace breakeven

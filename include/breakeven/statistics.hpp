@@ -41,4 +41,22 @@ struct TransferStatistics {
   PoolStatistics device{};
 };
 
+/// What the calls of a Context have done so far, with those of any that it shares its devices with.
+/// A call counts for the side that produced its result.
+struct Statistics {
+  std::int64_t cpu_calls = 0;
+  std::int64_t gpu_calls = 0;     ///< This includes calls that both sides worked on.
+  std::int64_t redone_calls = 0;  ///< The calls in which the CPU redid the GPU's work.
+  double cpu_seconds = 0;
+  double gpu_seconds = 0;
+  /// The predicted CPU time less the measured time, summed over GPU calls that have a prediction.
+  double saved_seconds = 0;
+  /// These two count the traffic of all devices, start-up and calibration included.
+  std::int64_t uploaded_bytes = 0;
+  std::int64_t downloaded_bytes = 0;
+  /// These two give what the pools hold now, in use or cached.
+  std::int64_t device_bytes = 0;
+  std::int64_t pinned_bytes = 0;
+};
+
 }  // namespace breakeven

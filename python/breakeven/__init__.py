@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from breakeven._inspection import Report, Summary, report, summary
     from breakeven._installation import install, mode, uninstall
     from breakeven._notebook import load_ipython_extension, unload_ipython_extension
+    from breakeven._promises import resident
 
 __all__ = [
     "Explanation",
@@ -18,6 +19,7 @@ __all__ = [
     "load_ipython_extension",
     "mode",
     "report",
+    "resident",
     "summary",
     "uninstall",
     "unload_ipython_extension",
@@ -26,7 +28,8 @@ __all__ = [
 
 def __getattr__(name: str) -> object:
     if name in __all__ or name == "__version__":
-        for part in ("_native", "_installation", "_inspection", "_explanation", "_notebook"):
+        parts = ("_native", "_installation", "_inspection", "_explanation", "_notebook")
+        for part in (*parts, "_promises"):
             if name in (names := vars(__import__(f"{__name__}.{part}", fromlist=[name]))):
                 return names[name]
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -11,18 +11,25 @@ from breakeven._gates import sentence_for
 from breakeven._installation import left_alone
 
 
-def _text_from(function: str, *arguments: int) -> str:
-    """Calls one of dropin.h's functions that fill a buffer."""
+def call_dropin(function: str, *arguments: object) -> int:
+    """Calls one of dropin.h's functions, and raises its error."""
     dropin = ctypes.CDLL(None, handle=_native.open_dropin())
-    buffer = ctypes.create_string_buffer(1 << 12)
-    while (length := dropin[function](*arguments, buffer, ctypes.c_size_t(len(buffer)))) >= len(
-        buffer
-    ):
-        buffer = ctypes.create_string_buffer(2 * length)
-    if length < 0:
+    result: int = dropin[function](*arguments)
+    if result < 0:
         dropin.breakeven_last_error.restype = ctypes.c_char_p
         raise RuntimeError(dropin.breakeven_last_error().decode(errors="replace"))
-    return buffer.value.decode(errors="replace")
+    return result
+
+
+def _text_from(function: str, *arguments: int) -> str:
+    """Calls one of those that fill a buffer."""
+    size = 1 << 12
+    while True:
+        buffer = ctypes.create_string_buffer(size)
+        length = call_dropin(function, *arguments, buffer, ctypes.c_size_t(size))
+        if length < size:
+            return buffer.value.decode(errors="replace")
+        size = 2 * length
 
 
 def _json_from(function: str, *arguments: int) -> Any:

@@ -89,6 +89,13 @@ const Options& Context::options() const { return ContextAccess::engine(*this).op
 
 Report Context::report() const { return report::report_on(ContextAccess::router(*this)); }
 
+Statistics Context::statistics() const {
+  const breakeven_statistics sum = ContextAccess::engine(*this).tally.totals(true);
+  return {sum.cpu_calls,    sum.gpu_calls,     sum.redone_calls,   sum.cpu_seconds,
+          sum.gpu_seconds,  sum.saved_seconds, sum.uploaded_bytes, sum.downloaded_bytes,
+          sum.device_bytes, sum.pinned_bytes};
+}
+
 void Context::calibrate(const CalibrationOptions& options) {
   engine::CalibrationRequest request = engine::request_for(options);
   for (const std::string& name : options.routines) {

@@ -211,6 +211,24 @@ void copy(const Operand& from, const Operand& to, Part part, int threads) {
   access.commit();
 }
 
+void mirror(const Operand& matrix, Triangle given, int threads) {
+  if (is_row_major(matrix)) {
+    return mirror(transposed(matrix), flipped(given), threads);
+  }
+  if (matrix.rows < 2) {
+    return;
+  }
+  Operand from = matrix;
+  from.data = storage_of(matrix).at(1, 0, matrix.scalar).data;
+  from.rows = from.cols = matrix.rows - 1;
+  Operand to = from;
+  to.data = storage_of(matrix).at(0, 1, matrix.scalar).data;
+  if (given == Triangle::upper) {
+    std::swap(from, to);
+  }
+  copy(conjugated(transposed(from)), to, part_of(flipped(given)), threads);
+}
+
 Operand view_of(const host::Matrix& matrix, Operand like) {
   like.data = matrix.storage().data;
   like.ld = matrix.storage().ld;

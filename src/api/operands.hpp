@@ -109,4 +109,7 @@ class HostAccess {
 /// Copies `part` of one view to another of its shape.
 void copy(const Operand& from, const Operand& to, Part part, int threads);
 
+/// Fills the rest of a Hermitian matrix from one of its triangles.
+void mirror(const Operand& matrix, Triangle given, int threads);
+
 }  // namespace breakeven::api

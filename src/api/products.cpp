@@ -31,14 +31,70 @@ void check_sided(std::string_view name, const Operand& a, const Operand& b, From
   check_shapes(a.rows == (from == From::left ? b.rows : b.cols), name, {"a", a}, {"b", b});
 }
 
-/// Fills the upper triangle of a Hermitian matrix from its lower one.
-void mirror(const Operand& c, int threads) {
-  Operand below = c;
-  below.data = storage_of(c).at(1, 0, c.scalar).data;
-  Operand above = c;
-  above.data = storage_of(c).at(0, 1, c.scalar).data;
-  below.rows = below.cols = above.rows = above.cols = c.rows - 1;
-  api::copy(conjugated(transposed(below)), above, Part::upper, threads);
+/// Turns a level-3 call into the one that is run.
+using Restate = Call (*)(Call call);
+
+Call same_call(Call call) { return call; }
+
+Decision mirrored_product(Context& ctx, std::string_view name, Symmetry symmetry, Number alpha,
+                          Operand a, Operand b, Number beta, Operand c,
+                          const SymmetricOptions& options, Restate restate) {
+  const Admission admission(ctx, name, {{"a", a}, {"b", b}, output("c", c)});
+  check_sided(name, a, b, options.from);
+  check_same_shape(name, {"b", b}, {"c", c});
+  const bool hermitian = symmetry == Symmetry::hermitian && is_complex(c.scalar);
+  From from = options.from;
+  Triangle triangle = options.triangle;
+  if (c.order == Order::row_major) {
+    std::tie(a, b, c) = std::tuple(transposed(a), transposed(b), transposed(c));
+    from = flipped(from);
+    triangle = flipped(triangle);
+  }
+  if (a.order == Order::row_major) {  // The same matrix, read from its other triangle.
+    a = hermitian ? conjugated(transposed(a)) : transposed(a);
+    triangle = flipped(triangle);
+  }
+  return run(ctx,
+             restate({.routine = hermitian ? Routine::hemm : Routine::symm,
+                      .scalar = c.scalar,
+                      .from = from,
+                      .triangle = triangle,
+                      .m = c.rows,
+                      .n = c.cols,
+                      .alpha = alpha,
+                      .beta = beta,
+                      .a = matrix_of(a),
+                      .b = matrix_of(b),
+                      .c = storage_of(c)}),
+             {.mode = options.mode});
+}
+
+Decision triangular_product(Context& ctx, std::string_view name, Action action, Number alpha,
+                            Operand a, Operand b, const TriangularOptions& options,
+                            Restate restate) {
+  const Admission admission(ctx, name, {{"a", a}, output("b", b)});
+  check_sided(name, a, b, options.from);
+  From from = options.from;
+  Triangle triangle = options.triangle;
+  if (b.order == Order::row_major) {
+    std::tie(a, b) = std::tuple(transposed(a), transposed(b));
+    from = flipped(from);
+    triangle = flipped(triangle);
+  }
+  const Taken square = take(a, any_form);
+  return run(ctx,
+             restate({.routine = action == Action::solve ? Routine::trsm : Routine::trmm,
+                      .scalar = b.scalar,
+                      .from = from,
+                      .triangle = square.op == Transpose::none ? triangle : flipped(triangle),
+                      .trans_a = square.op,
+                      .diagonal = options.diagonal,
+                      .m = b.rows,
+                      .n = b.cols,
+                      .alpha = alpha,
+                      .a = square.storage,
+                      .b = storage_of(b)}),
+             {.mode = options.mode});
 }
 
 }  // namespace
@@ -96,35 +152,17 @@ Decision gemv(Context& ctx, Number alpha, Operand a, Operand x, Number beta, Ope
 
 Decision symm(Context& ctx, Symmetry symmetry, Number alpha, Operand a, Operand b, Number beta,
               Operand c, const SymmetricOptions& options) {
-  const std::string_view name = symmetry == Symmetry::hermitian ? "hemm" : "symm";
-  const Admission admission(ctx, name, {{"a", a}, {"b", b}, output("c", c)});
-  check_sided(name, a, b, options.from);
-  check_same_shape(name, {"b", b}, {"c", c});
-  const bool hermitian = symmetry == Symmetry::hermitian && is_complex(c.scalar);
-  From from = options.from;
-  Triangle triangle = options.triangle;
-  if (c.order == Order::row_major) {
-    std::tie(a, b, c) = std::tuple(transposed(a), transposed(b), transposed(c));
-    from = flipped(from);
-    triangle = flipped(triangle);
-  }
-  if (a.order == Order::row_major) {  // The same matrix, read from its other triangle.
-    a = hermitian ? conjugated(transposed(a)) : transposed(a);
-    triangle = flipped(triangle);
-  }
-  return run(ctx,
-             {.routine = hermitian ? Routine::hemm : Routine::symm,
-              .scalar = c.scalar,
-              .from = from,
-              .triangle = triangle,
-              .m = c.rows,
-              .n = c.cols,
-              .alpha = alpha,
-              .beta = beta,
-              .a = matrix_of(a),
-              .b = matrix_of(b),
-              .c = storage_of(c)},
-             {.mode = options.mode});
+  return mirrored_product(ctx, symmetry == Symmetry::hermitian ? "hemm" : "symm", symmetry, alpha,
+                          a, b, beta, c, options, same_call);
+}
+
+Decision symv(Context& ctx, Symmetry symmetry, Number alpha, Operand a, Operand x, Number beta,
+              Operand y, const SymvOptions& options) {
+  const std::string_view name = symmetry == Symmetry::hermitian ? "hemv" : "symv";
+  check_same_shape(name, product_of("a vector for a", a.cols, 1), {"x", x});
+  return mirrored_product(ctx, name, symmetry, alpha, a, as_columns(x, false), beta,
+                          as_columns(y, false), {options.triangle, From::left, options.mode},
+                          as_level_2);
 }
 
 Decision rank_update(Context& ctx, Symmetry symmetry, Number alpha, Operand a,
@@ -171,30 +209,16 @@ Decision rank_update(Context& ctx, Symmetry symmetry, Number alpha, Operand a,
 
 Decision triangular(Context& ctx, Action action, Number alpha, Operand a, Operand b,
                     const TriangularOptions& options) {
-  const Routine routine = action == Action::solve ? Routine::trsm : Routine::trmm;
-  const Admission admission(ctx, describe(routine).name(), {{"a", a}, output("b", b)});
-  check_sided(describe(routine).name(), a, b, options.from);
-  From from = options.from;
-  Triangle triangle = options.triangle;
-  if (b.order == Order::row_major) {
-    std::tie(a, b) = std::tuple(transposed(a), transposed(b));
-    from = flipped(from);
-    triangle = flipped(triangle);
-  }
-  const Taken square = take(a, any_form);
-  return run(ctx,
-             {.routine = routine,
-              .scalar = b.scalar,
-              .from = from,
-              .triangle = square.op == Transpose::none ? triangle : flipped(triangle),
-              .trans_a = square.op,
-              .diagonal = options.diagonal,
-              .m = b.rows,
-              .n = b.cols,
-              .alpha = alpha,
-              .a = square.storage,
-              .b = storage_of(b)},
-             {.mode = options.mode});
+  return triangular_product(ctx, action == Action::solve ? "trsm" : "trmm", action, alpha, a, b,
+                            options, same_call);
+}
+
+Decision trmv(Context& ctx, Action action, Operand a, Operand x, const TrmvOptions& options) {
+  const std::string_view name = action == Action::solve ? "trsv" : "trmv";
+  check_same_shape(name, product_of("a vector for a", a.cols, 1), {"x", x});
+  return triangular_product(ctx, name, action, 1, a, as_columns(x, false),
+                            {options.triangle, From::left, options.diagonal, options.mode},
+                            as_level_2);
 }
 
 Decision gram(Context& ctx, Operand x, Operand weights, Operand c, const GramOptions& options) {
@@ -223,7 +247,8 @@ Decision gram(Context& ctx, Operand x, Operand weights, Operand c, const GramOpt
   const Taken panel = take(p, {.adjoint = true});
   engine::HostCopies mirroring;
   if (!options.triangle && c.rows > 1) {
-    mirroring = {.bytes = bytes_in(c) / 2, .after = [&] { mirror(whole, threads); }};
+    mirroring = {.bytes = bytes_in(c) / 2,
+                 .after = [&] { api::mirror(whole, Triangle::lower, threads); }};
   }
   return run(ctx,
              {.routine = Routine::gram,

@@ -88,6 +88,11 @@ void copy_right_sides(Context& ctx, Operand factors, Operand b, Operand x) {
   api::copy(b, x, Part::full, threads_of(ctx));
 }
 
+void mirror(Context& ctx, Operand matrix, Triangle given) {
+  const api::Admission admission(ctx, "inverse", {api::output("the inverse", matrix)});
+  api::mirror(matrix, given, threads_of(ctx));
+}
+
 double estimate_inverse_norm(ScalarType scalar, Index n,
                              const std::function<void(void* vector, bool adjoint)>& solve) {
   return n == 0

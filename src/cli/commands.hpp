@@ -46,6 +46,7 @@ struct ExplainArguments {
   bool positive_definite = false;
   bool accumulates = false;
   bool pinned = false;
+  std::int64_t uses = 1;
   bool from_right = false;
   std::int64_t batch = 1;
   bool json = false;

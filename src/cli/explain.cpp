@@ -77,7 +77,8 @@ Query query_of(const ExplainArguments& arguments) {
           arguments.accumulates,
           arguments.pinned,
           arguments.from_right ? From::right : From::left,
-          arguments.batch};
+          arguments.batch,
+          arguments.uses};
 }
 
 Report local_report(const Query& query) {

@@ -100,6 +100,8 @@ int parse_and_run(std::vector<std::string> words) {
   command->add_flag("--pinned", explain.pinned, "The operands are in pinned memory");
   command->add_option("--batch", explain.batch, "The items of a batched routine")
       ->transform(CLI::Validator(as_decimal, ""));
+  command->add_option("--uses", explain.uses, "The calls that read its largest input unchanged")
+      ->transform(CLI::Validator(as_decimal, ""));
   command->add_flag("--right", explain.from_right, "The square matrix is on the right");
   command->add_flag("--json", explain.json, "As JSON");
   command->callback([&] { code = cli::explain(explain); });

@@ -13,7 +13,7 @@ namespace breakeven::cli {
 namespace {
 
 constexpr const char* some_blas_advice =
-    "It has a shared BLAS, but called no level-3 or LAPACK routine that is routed.\n";
+    "It has a shared BLAS, but called no BLAS or LAPACK routine that is routed.\n";
 
 /// In the order of library_marks. The first that was loaded counts.
 constexpr std::array<const char*, library_marks.size()> advice_for_libraries{
@@ -52,6 +52,8 @@ bool RunAccount::take(const nlohmann::json& line) {
     costs_[line["cost"].get<std::string>()] += line.at("seconds").get<double>();
   } else if (line.contains("unrouted")) {
     unrouted_[line["unrouted"].get<std::string>()] += line.at("seconds").get<double>();
+  } else if (line.contains("unwatched")) {
+    unwatched_[line["unwatched"].get<std::string>()] += line.at("seconds").get<double>();
   } else if (line.contains("loaded")) {
     loaded_.insert(line["loaded"].get<std::string>());
   } else if (line.contains("server")) {
@@ -92,6 +94,17 @@ void RunAccount::print_server(std::ostream& out) const {
     if (!has_more || status != server_not_needed) {
       out << "GPU server: " << status << '\n';
     }
+  }
+}
+
+void RunAccount::print_unwatched(std::ostream& out) const {
+  for (const auto& [cause, seconds] : longest_first(unwatched_)) {
+    out << formatted("\nKeeping a matrix on the GPU would have saved about {}, but {}.\n",
+                     format_seconds(seconds), cause);
+  }
+  if (!unwatched_.empty()) {
+    out << "If it does not change, say so: `with breakeven.resident(x):` in Python, or\n"
+           "breakeven_begin_resident() in C and Fortran.\n";
   }
 }
 

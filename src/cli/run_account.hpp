@@ -29,6 +29,9 @@ class RunAccount {
   /// Which were used, or why none was.
   void print_server(std::ostream& out) const;
 
+  /// What keeping operands would have saved where they could not be watched, and the remedy.
+  void print_unwatched(std::ostream& out) const;
+
   void print_unrouted(std::ostream& out) const;
 
   /// Each once, however many workers made it.
@@ -43,6 +46,7 @@ class RunAccount {
   double wall_seconds_;
   std::map<std::string, double> costs_;
   std::map<std::string, double> unrouted_;
+  std::map<std::string, double> unwatched_;
   std::set<std::string> loaded_;
   std::set<std::string> remarks_;
   std::set<std::string> servers_;

@@ -13,6 +13,7 @@
 #include <nlohmann/json.hpp>
 
 #include <array>
+#include <bit>
 #include <iostream>
 #include <map>
 #include <set>
@@ -168,9 +169,10 @@ class Summary {
                       .m = size("m"),
                       .n = size("n"),
                       .k = size("k"),
-                      .from = line.value("from", "") == "right" ? From::right : From::left};
-    const auto [entry, is_new] =
-        predictions_.try_emplace({query.routine, query.m, query.n, query.k, query.from});
+                      .from = line.value("from", "") == "right" ? From::right : From::left,
+                      .uses = static_cast<Index>(std::bit_floor(line.value("uses", 1UL)))};
+    const auto [entry, is_new] = predictions_.try_emplace(
+        {query.routine, query.m, query.n, query.k, query.from, query.uses});
     if (is_new) {
       entry->second = elsewhere_->explain(query).decision;
     }
@@ -209,7 +211,7 @@ class Summary {
   std::map<int, Row> ranks_;
   Row all_;
   std::map<std::string, double> reasons_;
-  std::map<std::tuple<std::string, Index, Index, Index, From>, Decision> predictions_;
+  std::map<std::tuple<std::string, Index, Index, Index, From, Index>, Decision> predictions_;
 };
 
 }  // namespace
@@ -243,6 +245,7 @@ void print_summary(std::ostream& out, std::istream& trace, const std::optional<R
     if (!elsewhere) {
       account.print_server(out);
       summary.print_reasons(out);
+      account.print_unwatched(out);
     }
   } else if (load_failures.empty()) {
     account.print_advice(out);

@@ -17,6 +17,9 @@ template <> struct Functions<float> {
   static constexpr auto type = CUDA_R_32F;
   static constexpr auto gemm = cublasSgemm_64;
   static constexpr auto gemv = cublasSgemv_64;
+  static constexpr auto hemv = cublasSsymv_64;
+  static constexpr auto trmv = cublasStrmv_64;
+  static constexpr auto trsv = cublasStrsv_64;
   static constexpr auto gemm_batch = cublasSgemmStridedBatched_64;
   static constexpr auto getrf_batch = cublasSgetrfBatched;
   static constexpr auto getrs_batch = cublasSgetrsBatched;
@@ -46,6 +49,9 @@ template <> struct Functions<double> {
   static constexpr auto type = CUDA_R_64F;
   static constexpr auto gemm = cublasDgemm_64;
   static constexpr auto gemv = cublasDgemv_64;
+  static constexpr auto hemv = cublasDsymv_64;
+  static constexpr auto trmv = cublasDtrmv_64;
+  static constexpr auto trsv = cublasDtrsv_64;
   static constexpr auto gemm_batch = cublasDgemmStridedBatched_64;
   static constexpr auto getrf_batch = cublasDgetrfBatched;
   static constexpr auto getrs_batch = cublasDgetrsBatched;
@@ -75,6 +81,9 @@ template <> struct Functions<std::complex<float>> {
   static constexpr auto type = CUDA_C_32F;
   static constexpr auto gemm = cublasCgemm_64;
   static constexpr auto gemv = cublasCgemv_64;
+  static constexpr auto hemv = cublasChemv_64;
+  static constexpr auto trmv = cublasCtrmv_64;
+  static constexpr auto trsv = cublasCtrsv_64;
   static constexpr auto gemm_batch = cublasCgemmStridedBatched_64;
   static constexpr auto getrf_batch = cublasCgetrfBatched;
   static constexpr auto getrs_batch = cublasCgetrsBatched;
@@ -106,6 +115,9 @@ template <> struct Functions<std::complex<double>> {
   static constexpr auto type = CUDA_C_64F;
   static constexpr auto gemm = cublasZgemm_64;
   static constexpr auto gemv = cublasZgemv_64;
+  static constexpr auto hemv = cublasZhemv_64;
+  static constexpr auto trmv = cublasZtrmv_64;
+  static constexpr auto trsv = cublasZtrsv_64;
   static constexpr auto gemm_batch = cublasZgemmStridedBatched_64;
   static constexpr auto getrf_batch = cublasZgetrfBatched;
   static constexpr auto getrs_batch = cublasZgetrsBatched;

@@ -6,6 +6,7 @@
 #include "cuda/emulation.hpp"
 #include "cuda/indefinite.hpp"
 #include "cuda/lu_solve.hpp"
+#include "cuda/norms_kernel.hpp"
 #include "cuda/survey_kernel.hpp"
 #include "routines/batch.hpp"
 
@@ -123,6 +124,13 @@ cublasStatus_t Kernels::launch_blas(const Call& call, const device::Workspace& w
       return launch_gemm(blas, call);
     case Routine::gemv:
       return F::gemv(blas, x.op_a, m, n, &x.alpha, x.a, lda, x.b, 1, &x.beta, x.c, 1);
+    case Routine::symv:
+    case Routine::hemv:
+      return F::hemv(blas, x.fill, n, &x.alpha, x.a, lda, x.b, 1, &x.beta, x.c, 1);
+    case Routine::trmv:
+      return F::trmv(blas, x.fill, x.op_a, x.diag, n, x.a, lda, x.b, 1);
+    case Routine::trsv:
+      return F::trsv(blas, x.fill, x.op_a, x.diag, n, x.a, lda, x.b, 1);
     case Routine::symm:
     case Routine::hemm:
       return (call.routine == Routine::symm ? F::symm : F::hemm)(
@@ -231,6 +239,12 @@ void Kernels::launch(const Call& call, const device::Workspace& workspace) {
   if (is_own_lu(call)) {
     LookAheadLu& lu = lu_ ? *lu_ : lu_.emplace(stream_, blas_, installation_.cluster);
     return lu.factor(call, math_for(call.scalar), workspace.info);
+  }
+  if (finds_norms(call)) {
+    return check(launch_norms(stream_.get(), {call.a.data, call.c.data, call.a.ld, call.m, call.n,
+                                              call.trans_a == Transpose::none,
+                                              is_single(call.scalar), is_complex(call.scalar)}),
+                 "finding norms");
   }
   if (is_narrow_getrs(call)) {
     return solve_narrow(stream_, blas_for(call.scalar), call, workspace.info);

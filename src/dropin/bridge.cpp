@@ -6,8 +6,10 @@
 #include "dropin/census_calibration.hpp"
 #include "dropin/routers.hpp"
 #include "engine/shared_engine.hpp"
+#include "host/plain_copies.hpp"
 #include "host/signs.hpp"
 #include "report/page/sections.hpp"
+#include "routines/keeping.hpp"
 #include "system/fork_fence.hpp"
 #include "system/guards.hpp"
 
@@ -68,21 +70,34 @@ engine::Router* router_for(Settings settings, const LibraryId& library, const Ca
                            double& bypass) try {
   engine::Router& router = routers().of(library);
   bypass = bypass_flops(router, call, settings);
-  return flops(call) <= bypass ? nullptr : &router;
+  return screened_flops(call) <= bypass ? nullptr : &router;
 } catch (const std::exception&) {
   // With no memory or file descriptors to start on, the program still has its own BLAS.
   return nullptr;
 }
 
+/// Only level 2 has operands that are not plain here, and those are small beside its matrix. Empty
+/// if there is no memory for them.
+std::optional<host::PlainCopies> with_plain_vectors(const Call& call) try {
+  return std::optional<host::PlainCopies>(std::in_place, call, 1);
+} catch (const std::bad_alloc&) {
+  return std::nullopt;
+}
+
 void route_call(Settings settings, const LibraryId& library, const Call& call, OwnCall own_call,
                 Outcome& outcome) {
   engine::Router* router = router_for(settings, library, call, outcome.bypass_flops);
-  if (router == nullptr) {
+  const std::optional<host::PlainCopies> vectors =
+      router == nullptr ? std::nullopt : with_plain_vectors(call);
+  if (!vectors) {
     own_call();
     return;
   }
-  const engine::Outcome result =
-      router->run(as_blas(call), {.mode = routers().mode(settings), .own_call = own_call});
+  const engine::Outcome result = router->run(
+      as_blas(vectors->call()), {.mode = routers().mode(settings), .own_call = own_call});
+  if (!result.ran_own_call) {
+    vectors->write_back(true);
+  }
   if (result.info == 0 && is_canonical(settings, call)) {
     host::make_canonical(call, routers().engine().threads);
   }
@@ -226,6 +241,23 @@ int reset_statistics(Problem& problem) {
   });
 }
 
+int begin_resident(const void* data, std::size_t bytes, Problem& problem) {
+  return answer(problem, [&] {
+    routers().engine().keeper.promise(system::Span::of(data, bytes));
+    return 0;
+  });
+}
+
+int end_resident(const void* data, Problem& problem) {
+  return answer(problem, [&]() -> int {
+    if (routers().engine().keeper.end_promise(data)) {
+      return 0;
+    }
+    deliver(formatted("no promise of this process begins at {}", data), problem);
+    return BREAKEVEN_ERROR_ARGUMENT;
+  });
+}
+
 constexpr Bridge bridge{
     .launch = launch,
     .claim_cards = claim_cards,
@@ -241,6 +273,8 @@ constexpr Bridge bridge{
     .totals = get_totals,
     .statistics_json = get_statistics_json,
     .reset_statistics = reset_statistics,
+    .begin_resident = begin_resident,
+    .end_resident = end_resident,
     .calibrate = calibrate_for_census,
     .fork_handlers = system::fork_handlers,
 };

@@ -138,4 +138,24 @@ int breakeven_reset_statistics() {
   });
 }
 
+int breakeven_begin_resident(const void* data, size_t bytes) {
+  // No address space is so large, but a negative number looks like this.
+  constexpr std::size_t most = std::size_t{1} << 57U;
+  if (data == nullptr) {
+    return dropin::refuse(__func__, "the address is null");
+  }
+  if (bytes > most) {
+    return dropin::refuse(__func__, "the size is " + std::to_string(bytes) + " bytes");
+  }
+  return dropin::with_core(__func__, [&](const Bridge& bridge, Problem& problem) {
+    return bridge.begin_resident(data, bytes, problem);
+  });
+}
+
+int breakeven_end_resident(const void* data) {
+  return dropin::with_core(__func__, [&](const Bridge& bridge, Problem& problem) {
+    return bridge.end_resident(data, problem);
+  });
+}
+
 const char* breakeven_last_error() { return dropin::last_error.data(); }

@@ -18,6 +18,21 @@ constexpr Choices triangles{"UL", 121};
 constexpr Choices diagonals{"NU", 131};
 constexpr Choices sides{"LR", cblas_left};
 
+/// Level 2 has no flag for the conjugate of a matrix, so the rest of the equation is conjugated.
+void transpose_level_2(Call& call) {
+  const bool has_flag = spec_of(call).arguments.contains(specs::trans(Slot::a));
+  if (call.trans_a == Transpose::adjoint || has(call, Trait::hermitian)) {
+    call.b.conjugated = call.c.conjugated = true;
+    call.alpha = std::conj(call.alpha);
+    call.beta = std::conj(call.beta);
+  }
+  call.trans_a =
+      has_flag && call.trans_a == Transpose::none ? Transpose::transpose : Transpose::none;
+  if (sizes_of(call).size() == 2) {
+    std::swap(call.m, call.n);
+  }
+}
+
 /// A row-major matrix is its own transpose in column-major order, so the equation is transposed.
 void transpose_equation(Call& call) {
   call.triangle = flipped(call.triangle);
@@ -30,6 +45,9 @@ void transpose_equation(Call& call) {
     case Pipeline::rank_update:
       call.trans_a = call.trans_a == Transpose::none ? mirror(call.routine) : Transpose::none;
       call.alpha = has(call, Trait::hermitian) ? std::conj(call.alpha) : call.alpha;
+      break;
+    case Pipeline::direct:
+      transpose_level_2(call);
       break;
     default:
       call.from = flipped(call.from);
@@ -55,11 +73,11 @@ class Decoder {
       return std::nullopt;
     }
     place_vectors();
-    if (has(call_, Trait::linpack)) {
-      imply_pitches();
-    }
     if (is_row_major) {
       transpose_equation(call_);
+    }
+    if (has(call_, Trait::linpack) || pipeline_of(call_) == Pipeline::direct) {
+      imply_pitches();
     }
     // BLAS forbids an overlap, but some libraries get some such calls right, and programs rely on
     // that.
@@ -161,7 +179,8 @@ class Decoder {
         call_[slot].ld = integer_from(address, 1);
         break;
       case Role::increment:
-        is_valid_ = is_valid_ && load_integer(address, arguments_.wide) == 1;
+        call_[slot].step = load_integer(address, arguments_.wide);
+        is_valid_ = is_valid_ && call_[slot].step != 0;
         break;
       case Role::pivots:
         call_.pivots = {address, arguments_.wide};
@@ -210,11 +229,16 @@ class Decoder {
     }
   }
 
-  /// A matrix that comes with no leading dimension has no padding.
+  /// A matrix that comes with no leading dimension has no padding, and a vector with a negative
+  /// increment begins at its far end.
   void imply_pitches() {
     const Accesses access = accesses(call_);
     for (const Slot slot : operands) {
-      call_[slot].ld = arguments_.has(specs::ld(slot)) ? call_[slot].ld : access[slot].rows;
+      Storage& storage = call_[slot];
+      storage.ld = arguments_.has(specs::ld(slot)) ? storage.ld : access[slot].rows;
+      if (storage.step < 0 && storage.data != nullptr && access[slot].rows > 0) {
+        storage = storage.at(1 - access[slot].rows, 0, call_.scalar);
+      }
     }
   }
 

@@ -4,6 +4,7 @@
 #include "dropin/core.hpp"
 #include "dropin/libraries.hpp"
 #include "dropin/narrowing.hpp"
+#include "routines/keeping.hpp"
 
 #include <limits>
 
@@ -38,7 +39,7 @@ inline bool is_bypassed(Library& library, Family family, double work) {
 }
 
 inline bool is_bypassed(Library& library, const Call& call) {
-  return is_bypassed(library, family_of(call), flops(call));
+  return is_bypassed(library, family_of(call), screened_flops(call));
 }
 
 /// LAPACK calls other routines, which must stay on the host if it does. They need not be told so if
@@ -148,7 +149,11 @@ class Entrance {
     (std::index_sequence_for<Values...>{});
     constexpr auto real_flops = &spec.flops;
     const double work = flops_in(S, real_flops(call));
-    return spec.is_lapack() ? is_tiny(library, {R, S}, work) : is_bypassed(library, {R, S}, work);
+    if constexpr (spec.is_lapack()) {
+      return is_tiny(library, {R, S}, work);
+    }
+    constexpr auto access = &spec.accesses;
+    return is_bypassed(library, {R, S}, screened_flops(work, access(call), S));
   }
 
   template <class... Values>

@@ -7,6 +7,7 @@
 #include "engine/sign_rule.hpp"
 #include "engine/starter.hpp"
 #include "fleet/fleet.hpp"
+#include "residency/keeper.hpp"
 #include "tracing/tally.hpp"
 #include "tracing/trace.hpp"
 
@@ -72,6 +73,7 @@ struct Engine {
   std::recursive_mutex calibrating;
   bool is_calibrating = false;
   FatalCalls fatal_calls;
+  residency::Keeper keeper{Seconds(options.idle_seconds)};
   Starter starter{*this};
 };
 

@@ -261,10 +261,8 @@ double Router::run_whole(Flight& flight, const Request& request, Outcome& outcom
   return seconds;
 }
 
-Outcome Router::route_and_run(const Call& call, const Request& request) {
-  std::optional<Residents> held;
-  Flight flight{call, request.mode.value_or(mode_),
-                Residents::applies_to(call) ? &held.emplace(call) : nullptr};
+Outcome Router::route_and_run(Flight& flight, const Request& request) {
+  const Call& call = flight.call;
   const std::optional<Plan> fixed = fixed_plan(flight);
   if (flight.mode != Mode::cpu && (!fixed || fixed->side == Side::gpu)) {
     const system::QuietFloatingPoint quiet;
@@ -301,7 +299,7 @@ Outcome Router::route_and_run(const Call& call, const Request& request) {
 Outcome Router::run(const Call& call, const Request& request) {
   const HostCopies* copies = request.copies;
   const double before = copies != nullptr && copies->before ? seconds_of(copies->before) : 0;
-  Outcome outcome = route_and_run(call, request);
+  Outcome outcome = run_with_copies(call, request);
   Decision& decision = outcome.decision;
   if (copies != nullptr) {
     const double after = copies->after && outcome.info == 0 ? seconds_of(copies->after) : 0;
@@ -319,7 +317,7 @@ Outcome Router::run(const Call& call, const Request& request) {
   }
   for (tracing::Trace* trace : {&engine_.trace, &engine_.summary}) {
     if (trace->is_on()) {
-      trace->record(call, decision, identity_.blas, host_.blas->threads());
+      trace->record(call, decision, outcome.repeats, identity_.blas, host_.blas->threads());
     }
   }
   return outcome;

@@ -41,6 +41,7 @@ struct Outcome {
   Index info = 0;
   bool ran_own_call = false;
   Method method = Method::any;  ///< The one that the device ran.
+  Index repeats = 1;            ///< The most of any large input: see Keeper::Use.
 };
 
 /// The profile as it bears on one router. Immutable.
@@ -91,6 +92,7 @@ class Router {
 
  private:
   using Residents = residency::ResidentCall;
+  using Keeper = residency::Keeper;
 
   /// A call on its way through the router.
   struct Flight {
@@ -100,6 +102,8 @@ class Router {
     Plan plan{};
     std::optional<fleet::Fleet::Booking> booking{};
     fleet::ExitWatch exit{};
+    /// To price the call as it would be if all of these were on the device already.
+    std::span<const Keeper::Use> as_if_kept{};
   };
 
   /// With the BLAS's thread count as it is now.
@@ -129,8 +133,15 @@ class Router {
   double try_device(std::size_t device, const Call& call, Residents* residents, Outcome& outcome,
                     bool has_company = false);
   double run_whole(Flight& flight, const Request& request, Outcome& outcome);
-  Outcome route_and_run(const Call& call, const Request& request);
+  /// Leaves in the flight the plan that it followed.
+  Outcome route_and_run(Flight& flight, const Request& request);
   void learn(const Flight& flight, double seconds, Method ran);
+
+  // Keeping operands, in router_keep.cpp.
+  Keeper::Terms keeping_terms(const Call& call, Mode mode);
+  /// Runs the call with whatever is kept or resident, and tells the Keeper what came of it.
+  Outcome run_with_copies(Call call, const Request& request);
+  double gain_by_keeping(Flight& flight, std::span<const Keeper::Use> uses, const Decision& ran);
 
   // Sharing a gemm, in router_split.cpp.
   std::optional<Split> plan_split(const Flight& flight, bool forced);

@@ -2,6 +2,7 @@
 #include "basics/hash.hpp"
 #include "calibration/entries.hpp"
 #include "engine/router.hpp"
+#include "routines/keeping.hpp"
 #include "system/guards.hpp"
 
 #include <limits>
@@ -141,9 +142,9 @@ std::optional<Plan> Router::fixed_plan(const Flight& flight) {
   const bool is_job_wide = engine_.job_routes.governs(family);
   const bool has_hosts_signs =
       flight.mode == Mode::automatic && engine_.sign_rule.keeps_on_host(call);
-  const bool is_fixed =
-      is_job_wide || is_trivial(call) || has_hosts_signs ||
-      (flight.mode != Mode::gpu && !is_stranded && flops(call) <= now.bypass_threshold(family));
+  const bool is_fixed = is_job_wide || is_trivial(call) || has_hosts_signs ||
+                        (flight.mode != Mode::gpu && !is_stranded &&
+                         screened_flops(call) <= now.bypass_threshold(family));
   const bool is_cramped =
       !is_fixed && !is_stranded && system::is_short_of_addresses(most_copies * operand_bytes(call));
   if (!is_fixed && !is_cramped) {
@@ -172,10 +173,12 @@ Plan Router::plan_for(const Flight& flight, bool may_wait) {
   const Model& model = now.model_of(device);
   State state = state_for(now, family, flight.mode, device);
   state.moves.has_stranded_input = residents != nullptr && residents->has_stranded_input();
-  const Call call =
-      residents == nullptr
-          ? flight.call
-          : residents->priced(fleet[device].started(), limits_on(device, family), state.moves);
+  Call call = residents == nullptr ? flight.call
+                                   : residents->priced(fleet[device].started(),
+                                                       limits_on(device, family), state.moves);
+  for (const Keeper::Use& use : flight.as_if_kept) {
+    call[use.slot].twin = call[use.slot].data;
+  }
   if (engine_.presumes && !model.knows_host(family)) {
     state.host_rate = host_gauge_.rate(call.scalar, model);
   }
@@ -222,7 +225,9 @@ double Router::bypass_flops(Family family, std::optional<Mode> requested) {
                                                                             : everything;
   }
   const Model& model = now.model_of(engine_.fleet.lead());
-  return engine_.presumes || (model.knows_host(family) && model.knows_device(family))
+  // Level 2 gains only on a matrix that can be kept, and such a call counts as a large one.
+  return describe(family.routine).pipeline != Pipeline::direct &&
+                 (engine_.presumes || (model.knows_host(family) && model.knows_device(family)))
              ? now.bypass_threshold(family)
              : large_flops;
 }

@@ -15,7 +15,8 @@ endif()
 breakeven_layer(host
   SOURCES batch.cpp blas.cpp conjugate_pairs.cpp decompose.cpp eigen_provider.cpp executor.cpp
           exponential.cpp fortran_call.cpp gram.cpp indefinite.cpp
-          instruction_sets_${BREAKEVEN_PROCESSOR}.cpp matrix.cpp plain_copies.cpp qr.cpp signs.cpp
+          instruction_sets_${BREAKEVEN_PROCESSOR}.cpp matrix.cpp norms.cpp plain_copies.cpp qr.cpp
+          signs.cpp
   USES breakeven_policy breakeven_system)
 
 # The BLAS is opened at run time, not linked: under the drop-in, a program that has its own must

@@ -7,6 +7,7 @@
 #include "host/gram.hpp"
 #include "host/indefinite.hpp"
 #include "host/matrix.hpp"
+#include "host/norms.hpp"
 #include "host/plain_copies.hpp"
 #include "host/qr.hpp"
 #include "routines/batch.hpp"
@@ -89,7 +90,7 @@ bool Executor::supports(const Call& call) const {
   if (is_composite(call)) {
     return supports(factor_stage(call)) && supports(solve_stage(call));
   }
-  return kernels_for(call) != nullptr;
+  return finds_norms(call) || kernels_for(call) != nullptr;
 }
 
 Index Executor::run(const Call& call) const {
@@ -116,6 +117,10 @@ Index Executor::run(const Call& call) const {
     const Kernels* kernels = kernels_[0] != nullptr ? kernels_[0]->serial() : nullptr;
     const Executor serial(kernels, nullptr, 1);
     return serial.supports(call) ? run_batch(serial, call, threads_) : run_batch(*this, call, 1);
+  }
+  if (finds_norms(call)) {
+    find_norms(call, threads_);
+    return 0;
   }
   if (is_weighted(call)) {
     gram(*this, call);

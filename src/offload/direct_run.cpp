@@ -31,13 +31,13 @@ class DirectRun final : public Run {
       attempt.runtime().settle(*upload);
       attempt.use(*upload);
     }
-    attempt.note_write_to(call_.c);
+    attempt.note_write_to(call_[output_]);
     attempt.launch(kernel);
-    survey(attempt, call_, {block(call_.c, kernel.c, access.c), {}});
+    survey(attempt, call_, {block(call_[output_], kernel[output_], access[output_]), {}});
     attempt.lane().stream->synchronize();
     require_finite_survey(attempt);
-    if (call_.c.twin == nullptr) {
-      deliver(attempt, kernel.c, access.c);
+    if (call_[output_].twin == nullptr) {
+      deliver(attempt, kernel[output_], access[output_]);
     }
   }
 
@@ -54,14 +54,16 @@ class DirectRun final : public Run {
     if (access.read) {
       scratch_ = host::Matrix(access.rows, access.cols, call_.scalar);
     }
-    const Storage landing = access.read ? scratch_.storage() : call_.c;
+    const Storage landing = access.read ? scratch_.storage() : call_[output_];
     attempt.runtime().wait(*attempt.download(block(landing, result, access)));
     if (access.read) {
-      host::copy(landing, call_.c, {access.rows, access.cols, call_.scalar, access.part}, threads_);
+      host::copy(landing, call_[output_], {access.rows, access.cols, call_.scalar, access.part},
+                 threads_);
     }
   }
 
   Call call_;
+  Slot output_ = accesses(call_).c.used() ? Slot::c : Slot::b;
   int threads_;
   host::Matrix scratch_;
 };

@@ -1,6 +1,7 @@
 #include "offload/flags.hpp"
 
 #include "routines/batch.hpp"
+#include "routines/stages.hpp"
 
 #include <cfenv>
 
@@ -39,10 +40,10 @@ void raise_underflow(const Call& call, const Survey& found, const host::Executor
     std::feraiseexcept(FE_UNDERFLOW);
     return;
   }
-  if (found.zero < 0 || pipeline_of(call) == Pipeline::panels) {
+  if (found.zero < 0 || pipeline_of(call) == Pipeline::panels || accesses(call).b.written) {
     return;
   }
-  Call whole = call;
+  Call whole = as_level_3(call);
   Region element = element_at(found.zero, result_height(call));
   if (is_batch(call.routine)) {
     whole = item_of(call, element.cols.begin);

@@ -29,7 +29,7 @@ class Run {
 /// Level-3 routines: a schedule of tiles whose uploads, kernels and downloads overlap.
 std::unique_ptr<Run> tiled_run(const Call& call);
 
-/// gemv, and products of matrices that have twins: one kernel on whole operands.
+/// Level 2, and products of matrices that have twins: one kernel on whole operands.
 std::unique_ptr<Run> direct_run(const Call& call, int threads);
 
 /// LAPACK routines: nothing is written until the whole result has passed its checks.

@@ -2,6 +2,7 @@
 
 #include "report/circumstances.hpp"
 #include "system/guards.hpp"
+#include "system/watch.hpp"
 
 namespace breakeven::report {
 namespace {
@@ -12,6 +13,16 @@ DeviceProfile unmeasured_entry(offload::ActiveDevice& device) {
           .driver = identity.driver,
           .memory_bytes = identity.memory_bytes,
           .simulated = identity.simulated};
+}
+
+std::string keeping_status(const Options& options) {
+  if (!options.keep || options.reproducible) {
+    return options.keep ? "off, since BREAKEVEN_REPRODUCIBLE is set"
+                        : "off, since BREAKEVEN_KEEP is 0";
+  }
+  const std::string problem = system::why_watching_fails();
+  return problem.empty() ? "on: the kernel can watch for changes"
+                         : "only where the program promises, since " + problem;
 }
 
 }  // namespace
@@ -39,6 +50,7 @@ Report report_on(engine::Router& router, std::optional<Mode> requested) {
     }
   }
   report.server = fleet.server_status();
+  report.keeping = keeping_status(engine.options);
   report.options.mode = requested.value_or(router.mode());
   if (report.options.mode == Mode::cpu) {
     report.unused = {{report.device ? report.device->name : "", "BREAKEVEN_MODE is cpu"}};

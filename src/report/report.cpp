@@ -4,6 +4,8 @@
 #include "calibration/profile_json.hpp"
 #include "engine/engine.hpp"
 #include "report/advice.hpp"
+#include "routines/keeping.hpp"
+#include "routines/turning.hpp"
 #include "system/guards.hpp"
 
 #include <breakeven/context.hpp>
@@ -50,8 +52,25 @@ Call call_of(const Query& query) {
     throw InvalidArgument(formatted("{}: m = {}, n = {}, k = {}: {}", query.routine, query.m,
                                     query.n, query.k, objection));
   }
+  if (query.uses < 1) {
+    throw InvalidArgument(formatted("{}: uses is {}, not 1 or more", query.routine, query.uses));
+  }
   call.a.pinned = call.b.pinned = call.c.pinned = query.pinned;
   return call;
+}
+
+/// Gives the largest input that can be kept a twin, and returns this call's share of its upload.
+double keep_largest_input(Call& call, Index uses) {
+  const Accesses access = accesses(call);
+  const Slot slot = access.b.read && !access.b.written && access.b.elements() > access.a.elements()
+                        ? Slot::b
+                        : Slot::a;
+  if (uses == 1 || !may_keep(call, slot)) {
+    return 0;
+  }
+  call[slot].twin = future_twins.data();
+  return static_cast<double>(access[slot].rows * access[slot].cols * element_bytes(call.scalar)) /
+         static_cast<double>(uses);
 }
 
 Json json_of(const std::optional<Seconds>& time) { return time ? Json(time->count()) : Json(); }
@@ -96,11 +115,13 @@ Explanation Report::explain(const Query& query) const {
   const system::QuietFloatingPoint quiet;
   Call call = call_of(query);
   const Model model = model_of(*this, {family_of(call)});
+  const double shared_bytes = keep_largest_input(call, options.keep ? query.uses : 1);
   const Plan plan =
       choose(model, call,
              {.mode = options.mode,
               .device = device ? DeviceState::ready : DeviceState::absent,
               .turned_off = !parse_family_set(options.routines)[family_of(call).index()],
+              .moves = {.for_gpu = {shared_bytes}},
               .forced_methods = parse_method_set(options.method)});
   Explanation explanation{query, decision_for(plan), flops(call)};
   call.method = plan.method;
@@ -109,9 +130,11 @@ Explanation Report::explain(const Query& query) const {
   }
   if (const Tiling tiling = model.tiling(call); tiling.fits) {
     const DeviceCost cost = model.device_cost(call, tiling);
-    explanation.upload_bytes = tiling.upload_bytes;
+    explanation.upload_bytes = tiling.upload_bytes + shared_bytes;
     explanation.download_bytes = tiling.download_bytes;
-    explanation.upload = Seconds(cost.upload_seconds);
+    explanation.upload = Seconds(
+        cost.upload_seconds +
+        (shared_bytes > 0 ? model.transfer_seconds(&LinkProfile::upload, shared_bytes, 0, {}) : 0));
     explanation.kernel = Seconds(cost.kernel_seconds);
     explanation.download = Seconds(cost.download_seconds);
     explanation.start_up = Seconds(device->start_up_seconds);
@@ -126,6 +149,7 @@ std::string Report::to_json() const {
             {"profile", profile_file.string()},
             {"profile_problem", profile_problem},
             {"server", server},
+            {"keeping", keeping},
             {"host", calibration::json_of(host)},
             {"devices", Json::array()},
             {"unused", Json::array()},
@@ -156,6 +180,7 @@ std::string Explanation::to_json() const {
                             {"m", query.m},
                             {"n", query.n},
                             {"k", query.k},
+                            {"uses", query.uses},
                             {"flops", flops},
                             {"side", to_string(decision.side)},
                             {"reason", to_string(decision.reason)},

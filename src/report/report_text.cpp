@@ -62,6 +62,9 @@ void print_machine(std::ostream& out, const Report& report) {
   if (!report.server.empty()) {
     line(out, "Server   " + report.server);
   }
+  if (!report.keeping.empty()) {
+    line(out, "Keeping  " + report.keeping);
+  }
   const std::string profile =
       report.profile_problem.empty() ? report.profile_file.string() : report.profile_problem;
   if (!profile.empty()) {
@@ -166,6 +169,7 @@ std::ostream& operator<<(std::ostream& out, const Explanation& explanation) {
   for (const char size : sizes_of(find_family(query.routine).call())) {
     title += formatted(", {} = {}", size, size == 'm' ? query.m : size == 'n' ? query.n : query.k);
   }
+  title += query.uses > 1 ? formatted(", one of {} uses", query.uses) : "";
   line(out, formatted("{}: {} GFLOP", title, rounded(explanation.flops / 1e9)));
   const auto part = [&](std::string_view label, const std::optional<Seconds>& time,
                         const std::string& note) {

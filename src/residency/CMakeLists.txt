@@ -1,1 +1,1 @@
-breakeven_layer(residency SOURCES residence.cpp resident_call.cpp USES breakeven_fleet)
+breakeven_layer(residency SOURCES keeper.cpp residence.cpp resident_call.cpp USES breakeven_fleet)

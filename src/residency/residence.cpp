@@ -6,6 +6,7 @@
 #include "system/machine.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace breakeven::detail {
 namespace {
@@ -18,8 +19,6 @@ struct Tenants {
 
 Tenants& tenants() { return system::process_wide<Tenants>(); }
 
-std::atomic<std::uint64_t> holds_so_far{0};
-
 }  // namespace
 
 Residence::Hold::Hold(Residence& residence, bool writes) : residence_(residence) {
@@ -28,7 +27,7 @@ Residence::Hold::Hold(Residence& residence, bool writes) : residence_(residence)
   locks.released.wait(lock, [&] { return writes ? locks.holders == 0 : locks.holders >= 0; });
   locks.holders += writes ? -1 : 1;
   residence.is_being_written_ = writes;
-  residence.last_held_ = ++holds_so_far;
+  residence.last_held_ = std::chrono::steady_clock::now();
 }
 
 Residence::Hold::~Hold() { residence_.release(); }
@@ -84,6 +83,17 @@ Residence::Residence(Storage twin, Index rows, Index cols, ScalarType scalar, De
       generation_(system::fork_generation()),
       on_device_(true) {}
 
+// The Keeper has weighed the upload already, so no one call is charged for it.
+Residence::Residence(system::Span memory, std::shared_ptr<system::Watch> watch)
+    : rows_(static_cast<Index>(memory.bytes()) / element_bytes(ScalarType::s)),
+      cols_(1),
+      scalar_(ScalarType::s),
+      is_kept_(true),
+      host_{memory.data(), rows_},
+      on_host_(true),
+      reuse_(INFINITY),
+      keepers_watch_(std::move(watch)) {}
+
 Residence::~Residence() { drop_twin_locked(); }
 
 double Residence::bytes() const {
@@ -94,6 +104,29 @@ Residence::Status Residence::status() const {
   const std::lock_guard lock(locks().state);
   const bool has_twin = on_device_ && generation_ == system::fork_generation();
   return {on_host_ || is_blank_, has_twin ? device_ : nullptr, reuse_};
+}
+
+system::Span Residence::host_span() const {
+  return system::Span::of(host_.data, transfer::bytes_of(host_.ld * (cols_ - 1) + rows_, scalar_));
+}
+
+void Residence::watch_host() try {
+  watch_ = nullptr;
+  if (!is_kept_ && owned_.storage().data == nullptr && bytes() > 0) {
+    const system::QuietFloatingPoint quiet;
+    watch_ = std::make_unique<system::Watch>(host_span(), Seconds(INFINITY));
+  }
+} catch (const system::CannotWatch&) {
+  // It is then up to the program to call invalidate().
+}
+
+void Residence::check_host() {
+  const std::lock_guard lock(locks().state);
+  if (watch_ && on_host_ && on_device_ && !watch_->is_unchanged(host_span())) {
+    watch_ = nullptr;
+    on_device_ = false;
+    reuse_.note_write();
+  }
 }
 
 void Residence::transfer(const transfer::Block& block, bool is_upload) const {
@@ -157,7 +190,11 @@ void Residence::fetch_locked() {
 
 void Residence::fetch() {
   const std::lock_guard lock(locks().state);
+  const bool was_stale = !on_host_;
   fetch_locked();
+  if (was_stale) {
+    watch_host();
+  }
 }
 
 void Residence::fetch_diagonal(Storage part, Index order) {
@@ -174,6 +211,7 @@ void Residence::drop_twin_locked() {
     lease_.abandon();
   }
   lease_ = {};
+  watch_ = nullptr;
   pool_ = nullptr;
   device_ = nullptr;
   on_device_ = false;
@@ -190,7 +228,7 @@ bool Residence::place(const DevicePtr& device, const Limits& limits, bool filled
     }
     drop_twin_locked();
     transfer::Pool& pool = device->runtime().pool(MemorySpace::device);
-    pool.set_reclaimer(reclaim);
+    pool.set_tenants(reclaim, sweep);
     lease_ = pool.take(static_cast<std::size_t>(bytes()), "resident matrix");
     device_ = device;
     twin_ = {lease_.data(), rows_};
@@ -210,6 +248,7 @@ bool Residence::place(const DevicePtr& device, const Limits& limits, bool filled
       device->runtime().drain();
     } else {
       fetch_locked();
+      watch_host();
       transfer(whole(), true);
     }
     on_device_ = true;
@@ -236,6 +275,7 @@ void Residence::host_wrote() {
   const std::lock_guard lock(locks().state);
   on_host_ = true;
   on_device_ = is_blank_ = is_host_raw_ = false;
+  watch_ = nullptr;
   reuse_.note_write();
   if (is_foreign_) {
     transfer_twice(true);
@@ -254,6 +294,7 @@ void Residence::device_wrote() {
   const std::lock_guard lock(locks().state);
   on_device_ = true;
   on_host_ = is_blank_ = false;
+  watch_ = nullptr;
   reuse_.note_write();
 }
 
@@ -301,25 +342,47 @@ void Residence::give_back() noexcept {
   drop_twin_locked();
 }
 
-bool Residence::reclaim(const transfer::Pool& pool) {
-  std::vector<std::pair<std::uint64_t, std::shared_ptr<Residence>>> by_age;
+bool Residence::try_to_evict() {
+  if (!try_to_hold()) {
+    return false;
+  }
+  const std::unique_ptr<Residence, decltype([](Residence* held) { held->release(); })> hold(this);
+  evict();
+  return true;
+}
+
+std::vector<std::shared_ptr<Residence>> Residence::tenants_of(const transfer::Pool& pool) {
+  std::vector<std::tuple<bool, std::chrono::steady_clock::time_point, std::shared_ptr<Residence>>>
+      ranked;
   std::unique_lock listing(tenants().mutex);
   for (const std::weak_ptr<Residence>& tenant : tenants().list) {
     if (std::shared_ptr<Residence> residence = tenant.lock()) {
-      by_age.emplace_back(residence->last_held_, std::move(residence));
+      ranked.emplace_back(!residence->is_kept_, residence->last_held_, std::move(residence));
     }
   }
   listing.unlock();
-  std::ranges::sort(by_age);
-  for (const auto& [age, residence] : by_age) {
-    if (residence->pool_ == &pool && residence->try_to_hold()) {
-      const std::unique_ptr<Residence, decltype([](Residence* held) { held->release(); })> hold(
-          residence.get());
-      residence->evict();
-      return true;
+  std::ranges::sort(ranked);
+  std::vector<std::shared_ptr<Residence>> found;
+  for (const auto& [is_resident, age, residence] : ranked) {
+    if (residence->pool_ == &pool) {
+      found.push_back(residence);
     }
   }
-  return false;
+  return found;
+}
+
+bool Residence::reclaim(const transfer::Pool& pool) {
+  return std::ranges::any_of(tenants_of(pool), &Residence::try_to_evict);
+}
+
+void Residence::sweep(const transfer::Pool& pool, Seconds unused_for) {
+  for (const std::shared_ptr<Residence>& tenant : tenants_of(pool)) {
+    const Seconds age = std::chrono::steady_clock::now() - tenant->last_held_.load();
+    if (tenant->is_kept_ &&
+        (age >= unused_for || (tenant->keepers_watch_ && tenant->keepers_watch_->has_ended()))) {
+      tenant->try_to_evict();
+    }
+  }
 }
 
 }  // namespace breakeven::detail

@@ -4,6 +4,7 @@
 #include "offload/active_device.hpp"
 #include "policy/reuse.hpp"
 #include "system/per_process.hpp"
+#include "system/watch.hpp"
 
 #include <condition_variable>
 #include <memory>
@@ -44,6 +45,10 @@ class Residence : public std::enable_shared_from_this<Residence> {
   Residence(Storage twin, Index rows, Index cols, ScalarType scalar, DevicePtr device,
             const Limits& limits);
 
+  /// A kept operand: memory that calls only read, taken as one column. `watch` is null if the
+  /// program has promised not to change it.
+  Residence(system::Span memory, std::shared_ptr<system::Watch> watch);
+
   Residence(const Residence&) = delete;
   Residence& operator=(const Residence&) = delete;
   ~Residence();
@@ -55,7 +60,11 @@ class Residence : public std::enable_shared_from_this<Residence> {
   [[nodiscard]] double bytes() const;
   [[nodiscard]] bool writes_through() const { return write_through_; }
   [[nodiscard]] bool is_foreign() const { return is_foreign_; }
+  [[nodiscard]] bool is_kept() const { return is_kept_; }
   [[nodiscard]] Status status() const;
+
+  /// Drops the twin's claim to be valid if the program has changed borrowed memory without a word.
+  void check_host();
 
   /// Makes the host's copy valid. Throws DeviceError if the only copy is lost.
   void fetch();
@@ -109,9 +118,16 @@ class Residence : public std::enable_shared_from_this<Residence> {
   std::unique_ptr<Locks> make_locks();
   [[nodiscard]] Locks& locks() const { return locks_.get(); }
 
-  /// Evicts the least recently used matrix in `pool` that nobody holds.
+  /// Those that have a twin from `pool`: kept operands first, and then the least recently used.
+  static std::vector<std::shared_ptr<Residence>> tenants_of(const transfer::Pool& pool);
+  /// Evicts the first of those that nobody holds.
   static bool reclaim(const transfer::Pool& pool);
+  /// Evicts the kept operands that have changed, been freed or gone unused.
+  static void sweep(const transfer::Pool& pool, Seconds unused_for);
 
+  bool try_to_evict();
+  [[nodiscard]] system::Span host_span() const;
+  void watch_host();
   bool try_to_hold();
   void release();
   /// An error need not be the last word, and nothing else can save the matrix.
@@ -127,13 +143,14 @@ class Residence : public std::enable_shared_from_this<Residence> {
   ScalarType scalar_;
   bool write_through_ = false;
   bool is_foreign_ = false;
+  bool is_kept_ = false;
   host::Matrix owned_;
   Storage host_;
 
   std::atomic<bool> is_being_written_{false};
   std::atomic<unsigned> failed_fetches_{0};
   std::atomic<const transfer::Pool*> pool_{nullptr};
-  std::atomic<std::uint64_t> last_held_{0};
+  std::atomic<std::chrono::steady_clock::time_point> last_held_{};
 
   DevicePtr device_;
   transfer::Pool::Lease lease_;
@@ -148,6 +165,9 @@ class Residence : public std::enable_shared_from_this<Residence> {
   bool on_device_ = false;
   std::string loss_;
   Reuse reuse_;
+  /// On borrowed memory, from the time that both copies were last made equal.
+  std::unique_ptr<system::Watch> watch_;
+  const std::shared_ptr<const system::Watch> keepers_watch_;
   mutable system::PerProcess<Locks> locks_{[this] { return make_locks(); }};
 };
 

@@ -1,5 +1,7 @@
 #include "residency/resident_call.hpp"
 
+#include "residency/keeper.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -21,6 +23,8 @@ ResidentCall::ResidentCall(const Call& call) : call_(call) {
       member.is_updated = member.is_updated || (access[slot].written && access[other].read &&
                                                 call[slot].data == call[other].data);
     }
+    member.may_upload = member.may_upload || !residence->is_kept() ||
+                        static_cast<double>(span_of(call, slot).bytes()) == residence->bytes();
     member.is_replaced =
         !member.read &&
         access[slot].elements() == Access{residence->rows(), residence->cols()}.elements();
@@ -29,6 +33,7 @@ ResidentCall::ResidentCall(const Call& call) : call_(call) {
   std::ranges::sort(members_, {}, &Member::residence);
   for (const Member& member : members_) {
     holds_.emplace_back(*member.residence, member.written);
+    member.residence->check_host();
   }
 }
 
@@ -65,7 +70,7 @@ bool ResidentCall::has_stranded_input() const {
 bool ResidentCall::may_have_twin(const Member& member, const detail::DevicePtr& device,
                                  const Limits& limits) {
   const detail::Residence& residence = *member.residence;
-  if (residence.is_foreign()) {
+  if (residence.is_foreign() || !member.may_upload) {
     return residence.status().device == device;
   }
   return !(member.written && residence.writes_through()) &&

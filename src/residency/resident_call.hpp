@@ -49,6 +49,8 @@ class ResidentCall {
     bool is_updated = false;
     /// Its old contents do not matter.
     bool is_replaced = false;
+    /// False for a part of a kept operand, since the program may have freed the rest.
+    bool may_upload = false;
     bool has_twin = false;
   };
 

@@ -25,7 +25,7 @@ enum class Role : std::uint8_t {
   real_coefficient,
   operand,
   ld,
-  increment,  ///< Of a vector, which is always contiguous.
+  increment,
   pivots,
   count,
   cutoff,
@@ -85,7 +85,6 @@ inline constexpr Argument jobvr{Role::eigen_job, second};
 inline constexpr Argument balanc{Role::balance};
 inline constexpr Argument sense{Role::sense};
 inline constexpr Argument range{Role::range};
-inline constexpr Argument increment{Role::increment};
 inline constexpr Argument pivots{Role::pivots};
 inline constexpr Argument count{Role::count};
 inline constexpr Argument rcond{Role::cutoff};
@@ -111,6 +110,7 @@ constexpr Argument real_coefficient(Slot slot) { return {Role::real_coefficient,
 constexpr Argument matrix(Slot slot) { return {Role::operand, slot}; }
 constexpr Argument vector(Slot slot) { return {Role::operand, slot}; }
 constexpr Argument ld(Slot slot) { return {Role::ld, slot}; }
+constexpr Argument increment(Slot slot) { return {Role::increment, slot}; }
 constexpr Argument value_bound(Slot slot) { return {Role::value_bound, slot}; }
 constexpr Argument index_bound(Slot slot) { return {Role::index_bound, slot}; }
 constexpr Argument work(Slot slot) { return {Role::work, slot}; }

@@ -86,7 +86,7 @@ const std::vector<Family>& all_families() {
     for (const RoutineSpec& spec : specs::table) {
       for (const bool values_only : {false, true}) {
         for (const ScalarType scalar : scalar_types) {
-          if ((is_complex(scalar) || !spec.has(Trait::hermitian)) &&
+          if (!spec.has(is_complex(scalar) ? Trait::real : Trait::hermitian) &&
               (scalar == ScalarType::d || !spec.has(Trait::linpack)) &&
               (!values_only || spec.has(Trait::spectral))) {
             list.push_back({spec.routine, scalar, values_only});

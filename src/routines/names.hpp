@@ -16,8 +16,8 @@ enum class Routine : std::uint8_t {
   her2k,
   trmm,
   trsm,
-  gram,  ///< One triangle of c = op(a) diag(b) op(a)ᴴ.
-  gemv,  ///< c = alpha op(a) b + beta c, where a is m x n, and b and c are contiguous vectors.
+  gram,         ///< One triangle of c = op(a) diag(b) op(a)ᴴ.
+  gemv,         ///< c = alpha op(a) b + beta c, where a is m x n, and b and c are vectors.
   gemm_batch,   ///< Many gemms of one shape: see batch.hpp.
   solve_batch,  ///< Many of solve_lu, likewise.
   gesv,
@@ -69,9 +69,14 @@ enum class Routine : std::uint8_t {
   pivoted_qr,  ///< As qr, for the columns of a in the order that `pivots` gets.
   qrdc2,
   qrls,
+  symv,
+  hemv,
+  trmv,  ///< b = op(a) b, for a vector b.
+  trsv,
+  norms,  ///< The vector c gets the Euclidean norm of each column of op(a), where a is m x n.
 };
 
-inline constexpr std::size_t routine_count = static_cast<std::size_t>(Routine::qrls) + 1;
+inline constexpr std::size_t routine_count = static_cast<std::size_t>(Routine::norms) + 1;
 
 /// A way to run a routine on a device. Each has a MethodSpec, at the same place in methods.hpp's
 /// table.

@@ -49,6 +49,10 @@ inline bool has_overlapping_output(const Call& call) {
     access.c.cols = std::min<Index>(access.c.cols, 1);
   }
   const auto runs = [&](Slot slot) {
+    if (const Index step = call[slot].step; step != 1 && access[slot].cols == 1) {
+      const Storage lowest = call[slot].at(step < 0 ? access[slot].rows - 1 : 0, 0, call.scalar);
+      return Runs(lowest.data, 1, access[slot].rows, std::abs(step), call.scalar);
+    }
     return Runs(call[slot].data, access[slot].rows, access[slot].cols, call[slot].ld, call.scalar);
   };
   const auto clash = [&](Slot earlier, Slot later) {

@@ -12,6 +12,7 @@
 #include "routines/specs/qr_forms.hpp"
 #include "routines/specs/rank_updates.hpp"
 #include "routines/specs/svd.hpp"
+#include "routines/specs/vector_products.hpp"
 
 // The one description of each operation. Validation, the host's Fortran call, the drop-in's
 // symbols, cost, staging, recovery, calibration and traces are all driven from this table.
@@ -29,6 +30,7 @@ inline constexpr std::array<RoutineSpec, routine_count> table{
     syevx, sygv, sygvx, sygst,
     sytrf, sytrs, sysv, sytri, hetrf, hetrs, hesv, hetri, solve_symmetric, solve_hermitian,
     geev, geevx, geqrt, geqp3, pivoted_qr, qrdc2, qrls,
+    symv, hemv, trmv, trsv, norms,
 };
 // clang-format on
 
@@ -79,6 +81,8 @@ constexpr bool is_trivial(const Call& call) {
 
 /// Whether b is a column of weights for the terms.
 constexpr bool is_weighted(const Call& call) { return call.routine == Routine::gram; }
+
+constexpr bool finds_norms(const Call& call) { return call.routine == Routine::norms; }
 
 constexpr bool is_triangular_solve(const Call& call) { return call.routine == Routine::trsm; }
 

@@ -45,6 +45,7 @@ enum class Pipeline : std::uint8_t {
 enum class Trait : std::uint8_t {
   sided,          ///< Its square matrix may stand on the left or on the right.
   hermitian,      ///< Its triangle mirrors by the adjoint. It has only complex types.
+  real,           ///< It has only real types.
   factors_items,  ///< A batch that is not of products. It leaves its inputs unchanged.
 
   lu,

@@ -27,6 +27,40 @@ constexpr Call solve_stage(Call call) {
   return call;
 }
 
+/// A level-2 call as the level-3 one with a single column. Any other is returned as it is.
+constexpr Call as_level_3(Call call) {
+  if (pipeline_of(call) != Pipeline::direct) {
+    return call;
+  }
+  const Accesses access = accesses(call);
+  call.routine = call.routine == Routine::gemv   ? Routine::gemm
+                 : call.routine == Routine::symv ? Routine::symm
+                 : call.routine == Routine::hemv ? Routine::hemm
+                 : call.routine == Routine::trmv ? Routine::trmm
+                                                 : Routine::trsm;
+  call.m = std::max(access.c.rows, access.b.written ? access.b.rows : 0);
+  call.n = 1;
+  call.k = access.b.rows;
+  call.b.ld = std::max<Index>(call.k, 1);
+  call.c.ld = std::max<Index>(call.m, 1);
+  return call;
+}
+
+/// A symm, hemm, trmm or trsm from the left, with one column, as the level-2 call if there is one.
+constexpr Call as_level_2(Call call) {
+  const bool is_in_place = accesses(call).b.written;
+  if (call.n != 1 || call.from != From::left || (is_in_place && call.alpha != 1.0) ||
+      (call.routine == Routine::symm && is_complex(call.scalar))) {
+    return call;
+  }
+  call.routine = call.routine == Routine::symm   ? Routine::symv
+                 : call.routine == Routine::hemm ? Routine::hemv
+                 : call.routine == Routine::trmm ? Routine::trmv
+                                                 : Routine::trsv;
+  call.n = call.m;
+  return call;
+}
+
 /// The order of a call's square matrix, or for getrf its number of pivots. Not for gemm.
 constexpr Index square_order(const Call& call) {
   if (call.routine == Routine::getrf) {

@@ -25,7 +25,8 @@ struct Storage {
   bool turned = false;
   /// Likewise for its conjugate.
   bool conjugated = false;
-  /// From one element of a stored column to the next. More than 1 only in host memory with no twin.
+  /// From one element of a stored column to the next. It is 1 wherever there is a twin, and is
+  /// negative only in a BLAS caller's vector, which is copied before it is routed.
   Index step = 1;
 
   [[nodiscard]] constexpr bool is_plain() const { return !turned && !conjugated && step == 1; }

@@ -129,7 +129,7 @@ struct Variable {
 using Text = std::string_view;
 
 // clang-format off
-constexpr std::array<Variable, 19> variables{{
+constexpr std::array<Variable, 20> variables{{
   {"BREAKEVEN_MODE", [](Options& o, Text v) {
      o.mode = one_of<Mode>(v, {{"auto", Mode::automatic},
                                {"cpu", Mode::cpu}, {"gpu", Mode::gpu}}, "auto, cpu or gpu");
@@ -162,6 +162,7 @@ constexpr std::array<Variable, 19> variables{{
    }},
   {"BREAKEVEN_EMULATION", [](Options& o, Text v) { o.emulation = on_or_off(v); }},
   {"BREAKEVEN_SERVER", [](Options& o, Text v) { o.server = on_or_off(v); }},
+  {"BREAKEVEN_KEEP", [](Options& o, Text v) { o.keep = on_or_off(v); }},
 }};
 // clang-format on
 

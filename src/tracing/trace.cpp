@@ -143,7 +143,16 @@ void Trace::note_server(const std::string& status) {
   }
 }
 
-void Trace::record(const Call& call, const Decision& decision, const std::string& blas,
+void Trace::note_unwatched(const std::string& cause, double gain_seconds) {
+  if (is_on()) {
+    const std::lock_guard lock(mutex_);
+    append(formatted(R"({{"unwatched":{},"seconds":{:.6g}}})"
+                     "\n",
+                     calibration::dump(cause, -1), gain_seconds));
+  }
+}
+
+void Trace::record(const Call& call, const Decision& decision, Index uses, const std::string& blas,
                    int threads) {
   if (!is_on()) {
     return;
@@ -179,6 +188,12 @@ void Trace::record(const Call& call, const Decision& decision, const std::string
                     to_string(decision.reason), decision.redone());
   if (!decision.method.empty() && (decision.side != Side::cpu || decision.redone())) {
     line += formatted(R"(,"method":"{}")", decision.method);
+  }
+  if (uses > 1) {
+    line += formatted(R"(,"uses":{})", uses);
+  }
+  if (decision.kept) {
+    line += R"(,"kept":true)";
   }
   if (decision.redone()) {
     line += formatted(R"(,"redo":"{}","message":{})", to_string(decision.redo),

@@ -37,13 +37,18 @@ class Trace {
   [[nodiscard]] bool is_on() const { return is_on_; }
 
   /// `blas` is the library that the call was meant for, and `threads` its thread count.
-  void record(const Call& call, const Decision& decision, const std::string& blas, int threads);
+  /// `uses` is the number of calls in a row that seem to have read one of its large inputs.
+  void record(const Call& call, const Decision& decision, Index uses, const std::string& blas,
+              int threads);
 
   /// For time that the program spent waiting outside any call's own.
   void note_cost(const char* kind, double seconds);
 
   /// For Fleet::server_status(). It writes a line only if that has changed.
   void note_server(const std::string& status);
+
+  /// For a call that keeping an operand would have shortened, had it been possible to watch that.
+  void note_unwatched(const std::string& cause, double gain_seconds);
 
   /// Writes the sums that are held back.
   void flush();

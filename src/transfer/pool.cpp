@@ -34,7 +34,9 @@ void wait_for(std::vector<EventPtr>& fences) {
 Pool::Pool(device::Device& device, MemorySpace space, std::size_t budget_bytes)
     : device_(device), space_(space), statistics_{.budget_bytes = budget_bytes} {}
 
-Pool::~Pool() { trim(); }
+Pool::~Pool() {
+  evict_if([](const Allocation&) { return true; });
+}
 
 void Pool::GiveBack::operator()(Allocation* allocation) const noexcept {
   const std::unique_ptr<Allocation> owner(allocation);
@@ -140,6 +142,9 @@ Pool::Lease Pool::take_at_once(std::size_t bytes, std::string_view tag) {
 }
 
 void Pool::trim(std::chrono::duration<double> unused_for) {
+  if (const Sweeper sweep = sweeper_) {
+    sweep(*this, unused_for);
+  }
   const std::lock_guard lock(mutex_);
   const auto now = std::chrono::steady_clock::now();
   evict_if([&](const Allocation& block) { return now - block.returned >= unused_for; });

@@ -60,8 +60,14 @@ class Pool {
   /// Gives back a lease that can be spared, if there is one, and says whether it did.
   using Reclaimer = bool (*)(const Pool& pool);
 
-  /// take() asks it for room before giving up.
-  void set_reclaimer(Reclaimer reclaimer) { reclaimer_ = reclaimer; }
+  /// Gives back the leases that are only a cache, and have gone unused for this long.
+  using Sweeper = void (*)(const Pool& pool, std::chrono::duration<double> unused_for);
+
+  /// take() asks the first for room before giving up, and trim() begins with the second.
+  void set_tenants(Reclaimer reclaimer, Sweeper sweeper) {
+    reclaimer_ = reclaimer;
+    sweeper_ = sweeper;
+  }
 
   /// Frees what has been in the cache for this long.
   void trim(std::chrono::duration<double> unused_for = {});
@@ -78,6 +84,7 @@ class Pool {
   device::Device& device_;
   MemorySpace space_;
   std::atomic<Reclaimer> reclaimer_{nullptr};
+  std::atomic<Sweeper> sweeper_{nullptr};
   mutable std::mutex mutex_;
   std::vector<Allocation> cache_;  ///< The least recently used first.
   PoolStatistics statistics_;

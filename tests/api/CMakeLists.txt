@@ -1,6 +1,6 @@
 breakeven_test(context GPU
   SOURCES async_test.cpp devices_test.cpp first_run_test.cpp reusable_test.cpp
-          threads_test.cpp transfer_api_test.cpp
+          threads_test.cpp transfer_api_test.cpp vectors_test.cpp
   USES breakeven_checks)
 breakeven_test(api
   SOURCES bad_input_test.cpp cuda_borrowed_test.cpp cuda_counts_test.cpp cuda_faults_test.cpp
@@ -15,7 +15,7 @@ breakeven_test(process SOURCES process_test.cpp USES breakeven_checks)
 if(BREAKEVEN_SANITIZE)
   target_compile_definitions(test_process PRIVATE BREAKEVEN_SANITIZED)
 endif()
-breakeven_test(eigen_api SOURCES eigen_decompositions_test.cpp eigen_test.cpp
+breakeven_test(eigen_api SOURCES eigen_decompositions_test.cpp eigen_mixed_test.cpp eigen_test.cpp
   USES breakeven Eigen3::Eigen ${CMAKE_DL_LIBS})
 breakeven_test(bypass SOURCES bypass_test.cpp USES breakeven_api)
 if(BREAKEVEN_HAS_CUDA)

@@ -25,6 +25,13 @@ class Explain(CommandCase):
         self.assertGreater(min(explanation["predicted_cpu"], explanation["predicted_gpu"]), 0)
         self.assertIn("dtrsm", json.loads(self.cached_profile.read_text())["hosts"][0]["blas"])
 
+    def test_uses_of_one_matrix_share_its_upload(self):
+        product = ("explain", "gemv", 12000, 12000, "--profile", "h200")
+        once, often = (self.json(*product, "--uses", uses, settings=NO_GPU) for uses in (1, 500))
+        self.assertEqual((once["side"], often["side"], often["uses"]), ("cpu", "gpu", 500))
+        self.assertLess(often["upload_bytes"], once["upload_bytes"] / 400)
+        self.assertLess(often["predicted_gpu"], often["predicted_cpu"] / 5)
+
     def test_another_machines_profile_needs_no_gpu_and_no_calibration(self):
         large = self.elsewhere("gemm", 400, 300, 200)
         self.assertEqual((large["version"], large["side"], large["reason"]), (1, "gpu", "faster"))

@@ -33,6 +33,11 @@ def products(letter):
     return [letter + name for name in PRODUCTS + (HERMITIAN_PRODUCTS if letter in "cz" else ())]
 
 
+def vector_products(letter):
+    """The level-2 routines of one scalar type."""
+    return in_type(letter, ("gemv", "symv", "trmv", "trsv"))
+
+
 def in_type(letter, names):
     """LAPACK routines of one scalar type, given their names for a real one."""
     prefixes = {"or": "un", "sy": "he"} if letter in "cz" else {}

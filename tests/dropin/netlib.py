@@ -71,17 +71,21 @@ def eigenvalue_testers(letter, arguments):
 def testers(arguments):
     suites, full = arguments.suites, arguments.full
     for letter in arguments.types:
-        products = harness.products(letter)
         solvers = harness.linear_solvers(letter)
         # LAPACK's testers make millions of level-3 calls to check their own results.
         if "lapack" in suites:
             yield Tester(f"xlintst{letter}", netlib_inputs.lapack(letter, full), solvers, "lapack")
         if "eigenvalues" in suites:
             yield from eigenvalue_testers(letter, arguments)
-        if "cblas" in suites:
-            yield Tester(f"x{letter}cblat3", netlib_inputs.cblas(letter, full), products, "")
-        if "blas" in suites:
-            yield Tester(f"xblat3{letter}", netlib_inputs.blas(letter, full), products, "")
+        # Level 2 has no method but its own.
+        for level in (3,) if arguments.method else (3, 2):
+            products = netlib_inputs.routed(letter, level)
+            if "cblas" in suites:
+                text = netlib_inputs.cblas(letter, full, level)
+                yield Tester(f"x{letter}cblat{level}", text, products, "")
+            if "blas" in suites:
+                text = netlib_inputs.blas(letter, full, level)
+                yield Tester(f"xblat{level}{letter}", text, products, "")
 
 
 def run_tester(tester, arguments, settings):

@@ -21,30 +21,36 @@ def text(lines):
     return "".join(f"{line}\n" for line in lines)
 
 
-def level3_cases(letter, full):
+def blas_cases(letter, full, level):
     """The threshold, orders, alphas and betas. The testers take no order past 65."""
     orders = (0, 1, 2, 7, 24, 25, 65) if full else (0, 1, 7, 65)
     if letter in "cz":
         alphas, betas = ("(0,0)", "(1,0)", "(0.7,-0.9)"), ("(0,0)", "(1,0)", "(1.3,-1.1)")
     else:
         alphas, betas = (0, 1, 0.7), (0, 1, 1.3)
-    return [16.0, *counted(orders), *counted(alphas), *counted(betas)]
+    bands_and_increments = [*counted((0,)), *counted((1, 2, -1, -2) if full else (1, -2))]
+    vectors = bands_and_increments if level == 2 else []
+    return [16.0, *counted(orders), *vectors, *counted(alphas), *counted(betas)]
 
 
 # No snapshot file, no stopping at the first failure, and error exits on.
-LEVEL3_SWITCHES = ["'snapshot'", -1, "F", "F", "T"]
+SWITCHES = ["'snapshot'", -1, "F", "F", "T"]
 
 
-def blas(letter, full):
-    routines = [f"{name.upper():<6} T" for name in harness.products(letter)]
+def routed(letter, level):
+    return harness.products(letter) if level == 3 else harness.vector_products(letter)
+
+
+def blas(letter, full, level):
+    routines = [f"{name.upper():<6} T" for name in routed(letter, level)]
     summary = [f"'{SUMMARY_FILE}'", 6]
-    return text(summary + LEVEL3_SWITCHES + level3_cases(letter, full) + routines)
+    return text(summary + SWITCHES + blas_cases(letter, full, level) + routines)
 
 
-def cblas(letter, full):
-    routines = [f"cblas_{name:<6} T" for name in harness.products(letter)]
+def cblas(letter, full, level):
+    routines = [f"cblas_{name:<6} T" for name in routed(letter, level)]
     both_layouts = [2]
-    return text(LEVEL3_SWITCHES + both_layouts + level3_cases(letter, full) + routines)
+    return text(SWITCHES + both_layouts + blas_cases(letter, full, level) + routines)
 
 
 def lapack(letter, full):

@@ -99,6 +99,13 @@ class Scipy(Suite):
         self.check(["scipy.linalg"] if IS_WHOLE else part, routines, excused)
 
 
+class Iterative(Suite):
+    def test_scipys_solvers(self):
+        names = ("iterative", "gcrotmk", "lgmres", "lsmr", "lsqr", "minres")
+        chosen = names if IS_WHOLE else ("lsmr", "lsqr", "minres")
+        self.check([f"scipy.sparse.linalg._isolve.tests.test_{name}" for name in chosen], ["dgemv"])
+
+
 class Sklearn(Suite):
     def test_models(self):
         parts = ("linear_model", "gaussian_process", "decomposition")

@@ -11,6 +11,10 @@ using Check = Decision (*)(Context& ctx, const Case& given);
 
 Decision check_gemm(Context& ctx, const Case& given);
 Decision check_gemv(Context& ctx, const Case& given);
+Decision check_symv(Context& ctx, const Case& given);
+Decision check_hemv(Context& ctx, const Case& given);
+Decision check_trmv(Context& ctx, const Case& given);
+Decision check_trsv(Context& ctx, const Case& given);
 Decision check_gemm_batched(Context& ctx, const Case& given);
 Decision check_solve_batched(Context& ctx, const Case& given);
 Decision check_invert_batched(Context& ctx, const Case& given);

@@ -50,6 +50,42 @@ Decision check_symmetric(Context& ctx, const Case& given, bool hermitian) {
   });
 }
 
+Decision check_mirrored_vector(Context& ctx, const Case& given, bool hermitian) {
+  return with_type(given.type, [&]<class T>(T /*type*/) {
+    const T alpha = narrow<T>(given.alpha);
+    const T beta = narrow<T>(given.beta);
+    const Dense a0 = random_matrix<T>(given.m, given.m, 1);
+    const Dense x0 = random_matrix<T>(given.m, 1, 2);
+    const Dense y0 = random_matrix<T>(given.m, 1, 3);
+    const auto a = operand<T>(a0, alpha, given.a, given.triangle);
+    const auto x = operand<T>(x0, alpha, given.b);
+    auto y = operand<T>(y0, beta, given.c);
+    Decision decision = (hermitian ? hemv<T> : symv<T>)(ctx, alpha, a.view(), x.view(), beta,
+                                                        y.view(), {given.triangle, given.mode});
+    EXPECT_TRUE(y.holds(alpha * (filled(a0, given.triangle, hermitian) * x0) + beta * y0,
+                        norm(a0) * norm(x0) + norm(y0)));
+    EXPECT_TRUE(a.unchanged() && x.unchanged());
+    return decision;
+  });
+}
+
+Decision check_triangular_vector(Context& ctx, const Case& given, bool inverts) {
+  return with_type(given.type, [&]<class T>(T /*type*/) {
+    const Dense a0 = triangular_matrix<T>(given.m, given.triangle, 1);
+    const Dense before = random_matrix<T>(given.m, 1, 2);
+    const TestMatrix<T> a(a0, given.a, given.triangle);
+    TestMatrix<T> x(before, given.b);
+    Decision decision = (inverts ? trsv<T> : trmv<T>)(ctx, a.view(), x.view(),
+                                                      {given.triangle, given.diagonal, given.mode});
+    const Dense square = triangular(a0, given.triangle, given.diagonal);
+    const Dense after = x.values();
+    const Dense& factor = inverts ? after : before;
+    EXPECT_TRUE(is_close<T>(square * factor, inverts ? before : after, norm(square) * norm(factor)));
+    EXPECT_TRUE(x.canaries_intact() && a.unchanged());
+    return decision;
+  });
+}
+
 Decision check_rank_k(Context& ctx, const Case& given, bool hermitian) {
   return with_type(given.type, [&]<class T>(T /*type*/) {
     const T alpha = narrow<T>(hermitian ? given.alpha.real() : given.alpha);
@@ -170,6 +206,22 @@ Decision check_gemv(Context& ctx, const Case& given) {
     EXPECT_TRUE(a.unchanged() && x.unchanged());
     return decision;
   });
+}
+
+Decision check_symv(Context& ctx, const Case& given) {
+  return check_mirrored_vector(ctx, given, false);
+}
+
+Decision check_hemv(Context& ctx, const Case& given) {
+  return check_mirrored_vector(ctx, given, true);
+}
+
+Decision check_trmv(Context& ctx, const Case& given) {
+  return check_triangular_vector(ctx, given, false);
+}
+
+Decision check_trsv(Context& ctx, const Case& given) {
+  return check_triangular_vector(ctx, given, true);
 }
 
 Decision check_symm(Context& ctx, const Case& given) { return check_symmetric(ctx, given, false); }

@@ -77,6 +77,7 @@ constexpr std::array pipelines{
     Pipeline{"SolveInPlaceByLu", check_solve_in_place, small()},
     Pipeline{"SolveInPlaceByCholesky", check_solve_in_place, cholesky(lower)},
     Pipeline{"Gemv", check_gemv, small(), false},
+    Pipeline{"Trsv", check_trsv, small(), false},
     Pipeline{"GemmBatched", check_gemm_batched, {.m = 2, .n = 2, .k = 1, .padded = false}},
     Pipeline{"SolveBatched", check_solve_batched, {.n = 2, .k = 1}, false},
     Pipeline{"Qr", check_qr, small(), false},

@@ -11,7 +11,7 @@ constexpr std::array every_check{
     check_syr2k, check_her2k,          check_trmm,  check_trsm,  check_gram,  check_gram_triangle,
     check_solve, check_solve_in_place, check_gesv,  check_getrf, check_getrs, check_getri,
     check_posv,  check_potrf,          check_potrs, check_potri, check_trtrs, check_trtri,
-    check_qr,    check_least_squares,  check_eigh,  check_svd};
+    check_qr,    check_least_squares,  check_eigh,  check_svd, check_symv, check_hemv, check_trmv, check_trsv};
 
 using ResidentOperands = RouteTest;
 INSTANTIATE_TEST_SUITE_P(, ResidentOperands, ::testing::ValuesIn(routes),
@@ -43,6 +43,17 @@ TEST_P(ResidentOperands, GemvTakesEveryView) {
                each_type().each_view(&Case::a).each_order(&Case::b).each_order(&Case::c));
   expect_right(check_gemv, each_type({.beta = 0}));
   expect_trivial(check_gemv, each_type({.n = 0}));
+}
+
+TEST_P(ResidentOperands, SoDoTheOtherProductsWithAVector) {
+  const Cases views = each_type().each_view(&Case::a).each_order(&Case::b).each_triangle();
+  expect_right(check_symv, views);
+  expect_right(check_hemv, views);
+  expect_right(check_hemv, each_type({.beta = 0, .c = by_rows}));
+  expect_right(check_trmv, views.each_diagonal());
+  expect_right(check_trsv, views.each_diagonal());
+  expect_trivial(check_symv, each_type({.alpha = 0}));
+  expect_trivial(check_trsv, each_type({.m = 0}));
 }
 
 class Residents : public DeviceTest {

@@ -29,45 +29,49 @@ inline Index value_count(Index order, const HermitianOptions& options) {
 
 // These write to outputs that must already have their sizes, and are never resized.
 
-template <detail::EigenMatrix A, detail::EigenMatrix Q, detail::EigenMatrix R>
-Decision qr(Context& ctx, const A& a, Q&& q, R&& r, const DecompositionOptions& options = {}) {
-  return qr(ctx, detail::Borrowed(a).view(), view(q), view(r), options);
+template <detail::Matrix A, detail::Matrix Q, detail::Matrix R>
+requires detail::HasEigen<A, Q, R> Decision qr(Context& ctx, const A& a, Q&& q, R&& r,
+                                               const DecompositionOptions& options = {}) {
+  return qr(ctx, detail::input(a).view(), detail::output(q), detail::output(r), options);
 }
 
-template <detail::EigenMatrix A, detail::EigenMatrix R>
-Decision qr(Context& ctx, const A& a, R&& r, const DecompositionOptions& options = {}) {
-  return qr(ctx, detail::Borrowed(a).view(), view(r), options);
+template <detail::Matrix A, detail::Matrix R>
+requires detail::HasEigen<A, R> Decision qr(Context& ctx, const A& a, R&& r,
+                                            const DecompositionOptions& options = {}) {
+  return qr(ctx, detail::input(a).view(), detail::output(r), options);
 }
 
-template <detail::EigenMatrix A, detail::EigenMatrix B, detail::EigenMatrix X>
-Fit least_squares(Context& ctx, const A& a, const B& b, X&& x,
-                  const LeastSquaresOptions& options = {}) {
-  return least_squares(ctx, detail::Borrowed(a).view(), detail::Borrowed(b).view(), view(x),
+template <detail::Matrix A, detail::Matrix B, detail::Matrix X>
+requires detail::HasEigen<A, B, X> Fit least_squares(Context& ctx, const A& a, const B& b, X&& x,
+                                                     const LeastSquaresOptions& options = {}) {
+  return least_squares(ctx, detail::input(a).view(), detail::input(b).view(), detail::output(x),
                        options);
 }
 
-template <detail::EigenMatrix A, detail::EigenMatrix V>
+template <detail::Matrix A, detail::Matrix V>
 Decision eigh(Context& ctx, const A& a, Eigen::Ref<detail::RealVectorFor<A>> values, V&& vectors,
               const HermitianOptions& options = {}) {
-  return eigh(ctx, detail::Borrowed(a).view(), detail::span_of(values), view(vectors), options);
+  return eigh(ctx, detail::input(a).view(), detail::span_of(values), detail::output(vectors),
+              options);
 }
 
-template <detail::EigenMatrix A>
+template <detail::Matrix A>
 Decision eigenvalues(Context& ctx, const A& a, Eigen::Ref<detail::RealVectorFor<A>> values,
                      const HermitianOptions& options = {}) {
-  return eigenvalues(ctx, detail::Borrowed(a).view(), detail::span_of(values), options);
+  return eigenvalues(ctx, detail::input(a).view(), detail::span_of(values), options);
 }
 
-template <detail::EigenMatrix A, detail::EigenMatrix U, detail::EigenMatrix V>
+template <detail::Matrix A, detail::Matrix U, detail::Matrix V>
 Decision svd(Context& ctx, const A& a, U&& u, Eigen::Ref<detail::RealVectorFor<A>> values, V&& vh,
              const DecompositionOptions& options = {}) {
-  return svd(ctx, detail::Borrowed(a).view(), view(u), detail::span_of(values), view(vh), options);
+  return svd(ctx, detail::input(a).view(), detail::output(u), detail::span_of(values),
+             detail::output(vh), options);
 }
 
-template <detail::EigenMatrix A>
+template <detail::Matrix A>
 Decision singular_values(Context& ctx, const A& a, Eigen::Ref<detail::RealVectorFor<A>> values,
                          const DecompositionOptions& options = {}) {
-  return singular_values(ctx, detail::Borrowed(a).view(), detail::span_of(values), options);
+  return singular_values(ctx, detail::input(a).view(), detail::span_of(values), options);
 }
 
 /// The options of the forms of qr, pivoted_qr and svd that return their factors.
@@ -107,7 +111,7 @@ struct SvdFactors {
 };
 
 /// Returns the thin QR factors of a, or with `options.full` the full ones.
-template <detail::EigenMatrix A>
+template <detail::Matrix A>
 [[nodiscard]] QrFactors<detail::ScalarOf<A>> qr(Context& ctx, const A& a,
                                                 const FactorOptions& options = {}) {
   const Index inner = options.full ? a.rows() : std::min(a.rows(), a.cols());
@@ -120,7 +124,7 @@ template <detail::EigenMatrix A>
 
 /// Returns the least-squares solution of a x = b, and the rank of a. x is a vector if b is one at
 /// compile time.
-template <detail::EigenMatrix A, detail::EigenMatrix B>
+template <detail::Matrix A, detail::Matrix B>
 [[nodiscard]] LeastSquaresSolution<detail::ResultFor<B>> least_squares(
     Context& ctx, const A& a, const B& b, const LeastSquaresOptions& options = {}) {
   LeastSquaresSolution<detail::ResultFor<B>> result;
@@ -130,7 +134,7 @@ template <detail::EigenMatrix A, detail::EigenMatrix B>
 }
 
 /// Returns the eigenvalues and eigenvectors of a symmetric or Hermitian a, or a subset of them.
-template <detail::EigenMatrix A>
+template <detail::Matrix A>
 [[nodiscard]] Eigenpairs<detail::ScalarOf<A>> eigh(Context& ctx, const A& a,
                                                    const HermitianOptions& options = {}) {
   Eigenpairs<detail::ScalarOf<A>> result;
@@ -141,7 +145,7 @@ template <detail::EigenMatrix A>
 }
 
 /// Returns the eigenvalues of a symmetric or Hermitian a, or a subset of them, in ascending order.
-template <detail::EigenMatrix A>
+template <detail::Matrix A>
 [[nodiscard]] detail::RealVectorFor<A> eigenvalues(Context& ctx, const A& a,
                                                    const HermitianOptions& options = {}) {
   detail::RealVectorFor<A> values(detail::value_count(a.rows(), options));
@@ -164,7 +168,7 @@ template <class A, unsigned Part>
 }
 
 /// Returns the thin singular value decomposition of a, or with `options.full` the full one.
-template <detail::EigenMatrix A>
+template <detail::Matrix A>
 [[nodiscard]] SvdFactors<detail::ScalarOf<A>> svd(Context& ctx, const A& a,
                                                   const FactorOptions& options = {}) {
   const Index count = std::min(a.rows(), a.cols());
@@ -177,7 +181,7 @@ template <detail::EigenMatrix A>
 }
 
 /// Returns the min(m, n) singular values of a, in descending order.
-template <detail::EigenMatrix A>
+template <detail::Matrix A>
 [[nodiscard]] detail::RealVectorFor<A> singular_values(Context& ctx, const A& a,
                                                        const DecompositionOptions& options = {}) {
   detail::RealVectorFor<A> values(std::min(a.rows(), a.cols()));
@@ -187,22 +191,22 @@ template <detail::EigenMatrix A>
 
 // The remaining overloads return the same results, computed on default_context().
 
-template <detail::EigenMatrix A>
+template <detail::Matrix A>
 [[nodiscard]] auto qr(const A& a, const FactorOptions& options = {}) {
   return qr(default_context(), a, options);
 }
 
-template <detail::EigenMatrix A, detail::EigenMatrix B>
+template <detail::Matrix A, detail::Matrix B>
 [[nodiscard]] auto least_squares(const A& a, const B& b, const LeastSquaresOptions& options = {}) {
   return least_squares(default_context(), a, b, options);
 }
 
-template <detail::EigenMatrix A>
+template <detail::Matrix A>
 [[nodiscard]] auto eigh(const A& a, const HermitianOptions& options = {}) {
   return eigh(default_context(), a, options);
 }
 
-template <detail::EigenMatrix A>
+template <detail::Matrix A>
 [[nodiscard]] auto eigenvalues(const A& a, const HermitianOptions& options = {}) {
   return eigenvalues(default_context(), a, options);
 }
@@ -219,12 +223,12 @@ template <class A, unsigned Part>
   return eigenvalues(default_context(), a, options);
 }
 
-template <detail::EigenMatrix A>
+template <detail::Matrix A>
 [[nodiscard]] auto svd(const A& a, const FactorOptions& options = {}) {
   return svd(default_context(), a, options);
 }
 
-template <detail::EigenMatrix A>
+template <detail::Matrix A>
 [[nodiscard]] auto singular_values(const A& a, const DecompositionOptions& options = {}) {
   return singular_values(default_context(), a, options);
 }

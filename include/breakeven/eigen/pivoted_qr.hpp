@@ -9,16 +9,19 @@ namespace breakeven {
 
 /// These two write to outputs that must already have their sizes. `order` has an element for each
 /// column of a.
-template <detail::EigenMatrix A, detail::EigenMatrix Q, detail::EigenMatrix R>
-Decision pivoted_qr(Context& ctx, const A& a, Q&& q, R&& r, std::span<Index> order,
-                    const DecompositionOptions& options = {}) {
-  return pivoted_qr(ctx, detail::Borrowed(a).view(), view(q), view(r), order, options);
+template <detail::Matrix A, detail::Matrix Q, detail::Matrix R>
+requires detail::HasEigen<A, Q, R> Decision pivoted_qr(Context& ctx, const A& a, Q&& q, R&& r,
+                                                       std::span<Index> order,
+                                                       const DecompositionOptions& options = {}) {
+  return pivoted_qr(ctx, detail::input(a).view(), detail::output(q), detail::output(r), order,
+                    options);
 }
 
-template <detail::EigenMatrix A, detail::EigenMatrix R>
-Decision pivoted_qr(Context& ctx, const A& a, R&& r, std::span<Index> order,
-                    const DecompositionOptions& options = {}) {
-  return pivoted_qr(ctx, detail::Borrowed(a).view(), view(r), order, options);
+template <detail::Matrix A, detail::Matrix R>
+requires detail::HasEigen<A, R> Decision pivoted_qr(Context& ctx, const A& a, R&& r,
+                                                    std::span<Index> order,
+                                                    const DecompositionOptions& options = {}) {
+  return pivoted_qr(ctx, detail::input(a).view(), detail::output(r), order, options);
 }
 
 /// The result of pivoted_qr: column j of q r is column order[j] of a, counted from zero.
@@ -30,7 +33,7 @@ struct PivotedQrFactors {
 };
 
 /// Returns the order of the columns with the thin factors, or with `options.full` the full ones.
-template <detail::EigenMatrix A>
+template <detail::Matrix A>
 [[nodiscard]] PivotedQrFactors<detail::ScalarOf<A>> pivoted_qr(Context& ctx, const A& a,
                                                                const FactorOptions& options = {}) {
   const Index inner = options.full ? a.rows() : std::min(a.rows(), a.cols());
@@ -43,7 +46,7 @@ template <detail::EigenMatrix A>
 }
 
 /// Returns the same result, computed on default_context().
-template <detail::EigenMatrix A>
+template <detail::Matrix A>
 [[nodiscard]] auto pivoted_qr(const A& a, const FactorOptions& options = {}) {
   return pivoted_qr(default_context(), a, options);
 }

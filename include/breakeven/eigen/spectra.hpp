@@ -14,31 +14,32 @@ using ComplexVectorFor = Eigen::VectorX<ComplexOf<ScalarOf<E>>>;
 
 // These write to outputs that must already have their sizes, and are never resized.
 
-template <detail::EigenMatrix A, detail::EigenMatrix B, detail::EigenMatrix V>
+template <detail::Matrix A, detail::Matrix B, detail::Matrix V>
 Decision eigh(Context& ctx, const A& a, const B& b, Eigen::Ref<detail::RealVectorFor<A>> values,
               V&& vectors, const HermitianOptions& options = {}) {
-  return eigh(ctx, detail::Borrowed(a).view(), detail::Borrowed(b).view(), detail::span_of(values),
-              view(vectors), options);
+  return eigh(ctx, detail::input(a).view(), detail::input(b).view(), detail::span_of(values),
+              detail::output(vectors), options);
 }
 
-template <detail::EigenMatrix A, detail::EigenMatrix B>
+template <detail::Matrix A, detail::Matrix B>
 Decision eigenvalues(Context& ctx, const A& a, const B& b,
                      Eigen::Ref<detail::RealVectorFor<A>> values,
                      const HermitianOptions& options = {}) {
-  return eigenvalues(ctx, detail::Borrowed(a).view(), detail::Borrowed(b).view(),
-                     detail::span_of(values), options);
+  return eigenvalues(ctx, detail::input(a).view(), detail::input(b).view(), detail::span_of(values),
+                     options);
 }
 
-template <detail::EigenMatrix A, detail::EigenMatrix V>
+template <detail::Matrix A, detail::Matrix V>
 Decision eig(Context& ctx, const A& a, Eigen::Ref<detail::ComplexVectorFor<A>> values, V&& vectors,
              const DecompositionOptions& options = {}) {
-  return eig(ctx, detail::Borrowed(a).view(), detail::span_of(values), view(vectors), options);
+  return eig(ctx, detail::input(a).view(), detail::span_of(values), detail::output(vectors),
+             options);
 }
 
-template <detail::EigenMatrix A>
+template <detail::Matrix A>
 Decision eig(Context& ctx, const A& a, Eigen::Ref<detail::ComplexVectorFor<A>> values,
              const DecompositionOptions& options = {}) {
-  return eig(ctx, detail::Borrowed(a).view(), detail::span_of(values), options);
+  return eig(ctx, detail::input(a).view(), detail::span_of(values), options);
 }
 
 /// The eigenvalues of a general matrix, and in column j of `vectors` the right eigenvector of value
@@ -51,7 +52,7 @@ struct ComplexEigenpairs {
 
 /// Returns the eigenvalues and eigenvectors of a v = value b v, or a subset of them. Throws
 /// NotPositiveDefinite if b is not positive definite.
-template <detail::EigenMatrix A, detail::EigenMatrix B>
+template <detail::Matrix A, detail::Matrix B>
 [[nodiscard]] Eigenpairs<detail::ScalarOf<A>> eigh(Context& ctx, const A& a, const B& b,
                                                    const HermitianOptions& options = {}) {
   Eigenpairs<detail::ScalarOf<A>> result;
@@ -63,7 +64,7 @@ template <detail::EigenMatrix A, detail::EigenMatrix B>
 
 /// Returns the eigenvalues and right eigenvectors of a square matrix. Throws DefectiveMatrix if the
 /// vectors are linearly dependent; to get them even so, use the form that takes outputs.
-template <detail::EigenMatrix A>
+template <detail::Matrix A>
 [[nodiscard]] ComplexEigenpairs<detail::ScalarOf<A>> eig(Context& ctx, const A& a,
                                                          const DecompositionOptions& options = {}) {
   ComplexEigenpairs<detail::ScalarOf<A>> result;
@@ -75,12 +76,12 @@ template <detail::EigenMatrix A>
 
 // The remaining overloads return the same results, computed on default_context().
 
-template <detail::EigenMatrix A, detail::EigenMatrix B>
+template <detail::Matrix A, detail::Matrix B>
 [[nodiscard]] auto eigh(const A& a, const B& b, const HermitianOptions& options = {}) {
   return eigh(default_context(), a, b, options);
 }
 
-template <detail::EigenMatrix A>
+template <detail::Matrix A>
 [[nodiscard]] auto eig(const A& a, const DecompositionOptions& options = {}) {
   return eig(default_context(), a, options);
 }

@@ -1,7 +1,8 @@
 #pragma once
 
+#include <breakeven/detail/adapter.hpp>
 #include <breakeven/flags.hpp>
-#include <breakeven/view.hpp>
+#include <breakeven/resident.hpp>
 
 #include <Eigen/Core>
 
@@ -19,13 +20,16 @@ concept EigenMatrix =
                              std::remove_cvref_t<E>>;
 };
 
-template <class E>
-using ScalarOf = typename std::remove_cvref_t<E>::Scalar;
+template <class B>
+inline constexpr bool is_vector = false;
+
+template <EigenMatrix B>
+inline constexpr bool is_vector<B> = B::ColsAtCompileTime == 1;
 
 /// A vector if the right-hand operand is one.
 template <class B>
 using ResultFor =
-    Eigen::Matrix<ScalarOf<B>, Eigen::Dynamic, B::ColsAtCompileTime == 1 ? 1 : int{Eigen::Dynamic}>;
+    Eigen::Matrix<ScalarOf<B>, Eigen::Dynamic, is_vector<B> ? 1 : int{Eigen::Dynamic}>;
 
 template <unsigned Part>
 inline constexpr Triangle triangle_of = (Part & Eigen::Upper) != 0 ? Triangle::upper
@@ -71,7 +75,8 @@ class Borrowed {
  private:
   template <class E>
   MatrixView<const T> borrow(const E& e) {
-    static_assert(std::is_same_v<ScalarOf<E>, T>, "all operands must have the same scalar type");
+    static_assert(std::is_same_v<typename E::Scalar, T>,
+                  "all operands must have the same scalar type");
     if constexpr (has_storage<E>) {
       if (const auto view = stored_view(e)) {
         return *view;
@@ -96,8 +101,10 @@ class Borrowed {
   MatrixView<const T> view_;
 };
 
-template <class E>
-Borrowed(const E&) -> Borrowed<ScalarOf<E>>;
+template <class T>
+struct EigenMatrixOf {
+  using Type = Eigen::MatrixX<T>;
+};
 
 }  // namespace detail
 
@@ -115,6 +122,47 @@ requires detail::has_storage<E>
                           ", but its rows or its columns must follow one another");
   }
   return *found;
+}
+
+namespace detail {
+
+template <EigenMatrix E>
+struct AdapterFor<E> {
+  using Value = typename E::Scalar;
+
+  static Borrowed<Value> input(const E& e) { return Borrowed<Value>(e); }
+
+  template <class Same>
+  static auto output(Same& e) {
+    return view(e);
+  }
+
+  static auto result_like(const E& e) {
+    ResultFor<E> result;
+    result.resize(e.rows(), e.cols());
+    return result;
+  }
+};
+
+/// What holds an input for the length of a call.
+template <Matrix A>
+auto input(const A& a) {
+  return Adapter<A>::input(a);
+}
+
+template <Matrix A>
+auto output(A& a) {
+  return Adapter<A>::output(a);
+}
+
+}  // namespace detail
+
+/// Returns a copy of a view or a resident matrix, which it downloads if need be.
+template <class T>
+[[nodiscard]] Eigen::MatrixX<std::remove_const_t<T>> to_eigen(MatrixView<T> source) {
+  Eigen::MatrixX<std::remove_const_t<T>> result(source.rows(), source.cols());
+  detail::copy(nullptr, source, view(result));
+  return result;
 }
 
 }  // namespace breakeven

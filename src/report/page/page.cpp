@@ -51,6 +51,9 @@ Markup machine_section(const Report& report) {
   if (!report.server.empty()) {
     entry("Server", report.server);
   }
+  if (!report.keeping.empty()) {
+    entry("Keeping operands", report.keeping);
+  }
   entry("Mode", std::string(to_string(report.options.mode)));
   if (!report.profile_problem.empty() || !report.profile_file.empty()) {
     entry("Profile",

@@ -38,31 +38,6 @@ inline constexpr RoutineSpec gemm{
     .methods = {Method::tiled, Method::emulated},
 };
 
-constexpr double gemv_flops(const Call& call) { return 2 * Sizes(call).m * Sizes(call).n; }
-
-constexpr Accesses gemv_accesses(const Call& call) {
-  const Access shape = input(call.m, call.n, call.trans_a);
-  return {input(call.m, call.n), input(shape.cols, 1), accumulator(input(shape.rows, 1), call)};
-}
-
-inline constexpr RoutineSpec gemv{
-    .routine = Routine::gemv,
-    .names = {"gemv"},
-    .arguments = {trans(a), size(m), size(n), coefficient(alpha), matrix(a), ld(a), vector(b),
-                  increment, coefficient(beta), vector(c), increment},
-    .exports = Exports::none,
-    .sizes = std::string_view("mn"),
-    .pipeline = Pipeline::direct,
-    .traits = Traits::none(),
-    .objection = no_objection,
-    .flops = gemv_flops,
-    .cost = Cost{.host_share = 1, .host_passes = 0, .device_share = 1, .column_seconds = 0},
-    .accesses = gemv_accesses,
-    .work_space = no_work_space,
-    .trials = by_proportions({"m", "n"}, Fill::random),
-    .methods = {Method::direct},
-};
-
 constexpr Accesses gemm_batch_accesses(const Call& call) {
   const auto items = [&](Index elements, const Storage& storage) {
     return input(elements, storage.ld == 0 ? 1 : call.batch);

@@ -5,6 +5,7 @@ program c_api
   implicit none
   integer, parameter :: n = 48
   real(c_double) :: a(n, n) = 1, b(n, n) = 2, c(n, n)
+  real(c_double), target :: fixed(n)
   type(breakeven_statistics) :: totals
   character(len=20000, kind=c_char) :: text
   character(kind=c_char), pointer :: message(:)
@@ -34,4 +35,10 @@ program c_api
   if (breakeven_set_mode(5) /= breakeven_error_argument) error stop 13
   call c_f_pointer(breakeven_last_error(), message, [18])
   if (transfer(message, text(:18)) /= 'breakeven_set_mode') error stop 14
+
+  if (breakeven_begin_resident(c_loc(fixed), c_sizeof(fixed)) /= 0) error stop 15
+  if (breakeven_end_resident(c_loc(fixed)) /= 0) error stop 16
+  if (breakeven_end_resident(c_loc(fixed)) /= breakeven_error_argument) error stop 17
+  if (breakeven_begin_resident(c_null_ptr, 8_c_size_t) /= breakeven_error_argument) error stop 18
+  if (breakeven_begin_resident(c_loc(fixed), -8_c_size_t) /= breakeven_error_argument) error stop 19
 end program c_api

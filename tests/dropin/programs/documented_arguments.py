@@ -18,6 +18,9 @@ PRODUCTS = {
     "syr2k": "uplo trans n n alpha a ld b ld beta c ld",
     "her2k": "uplo trans n n alpha a ld b ld *beta c ld",
     "trmm trsm": "side uplo trans diag n n alpha a ld b ld",
+    "gemv": "trans n n alpha a ld x incx beta y one",
+    "symv hemv": "uplo n alpha a ld x incx beta y one",
+    "trmv trsv": "uplo trans diag n a ld b one",
 }
 OTHERS = {
     "copy": "n x incx y one",

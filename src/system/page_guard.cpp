@@ -1,0 +1,105 @@
+#include "system/page_guard.hpp"
+
+#include "system/files.hpp"
+
+#include <fcntl.h>
+#include <linux/userfaultfd.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace breakeven::system {
+namespace {
+
+// Linux 6.7's interface, which the headers of older systems lack.
+constexpr int user_mode_only = 1;
+constexpr std::uint64_t protects_unpopulated = 1U << 13U;
+constexpr std::uint64_t protects_asynchronously = 1U << 15U;
+
+constexpr std::uint64_t page_is_registered = 1U << 0U;
+constexpr std::uint64_t page_is_written = 1U << 1U;
+constexpr std::uint64_t page_is_present = 1U << 3U;
+constexpr std::uint64_t page_is_swapped = 1U << 4U;
+
+struct FoundPages {
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+  std::uint64_t categories = 0;
+};
+
+struct Scan {
+  std::uint64_t size = sizeof(Scan);
+  std::uint64_t flags = 0;
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+  std::uint64_t walked_to = 0;
+  FoundPages* found = nullptr;
+  std::uint64_t room = 1;
+  std::uint64_t most_pages = 0;
+  std::uint64_t inverted = 0;
+  std::uint64_t all_of = 0;
+  std::uint64_t any_of = 0;
+  std::uint64_t returned = 0;
+};
+
+constexpr unsigned long scan_pages = _IOWR('f', 16, Scan);
+
+bool set_protection(const Descriptor& faults, Span pages, std::uint64_t mode) {
+  uffdio_writeprotect request{{pages.begin, pages.bytes()}, mode};
+  return ioctl(faults.get(), UFFDIO_WRITEPROTECT, &request) == 0;
+}
+
+}  // namespace
+
+PageGuard::PageGuard()
+    : faults_(static_cast<int>(syscall(SYS_userfaultfd, O_CLOEXEC | user_mode_only))) {
+  if (!faults_) {
+    throw CannotWatch("userfaultfd is refused (" + last_error() + ")");
+  }
+  uffdio_api api{UFFD_API, protects_unpopulated | protects_asynchronously, 0};
+  if (ioctl(faults_.get(), UFFDIO_API, &api) != 0) {
+    throw CannotWatch("the kernel lacks the write tracking of Linux 6.7");
+  }
+  page_map_ = Descriptor(open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC));
+  if (!page_map_) {
+    throw CannotWatch("/proc/self/pagemap cannot be opened (" + last_error() + ")");
+  }
+}
+
+// Registering a part of a mapping would split it, and the program's own mremap() would then fail.
+void PageGuard::protect(Span pages, const std::vector<Mapping>& mappings) const {
+  Span covering{pages.begin, pages.begin};
+  for (const Mapping& mapping : mappings) {
+    if (mapping.span.overlaps(pages) && mapping.span.begin <= covering.end &&
+        mapping.is_private_memory) {
+      covering = {std::min(covering.begin, mapping.span.begin), mapping.span.end};
+    }
+  }
+  if (!covering.contains(pages)) {
+    throw CannotWatch("the matrix is in shared memory, in a mapped file or on the stack");
+  }
+  uffdio_register request{{covering.begin, covering.bytes()}, UFFDIO_REGISTER_MODE_WP, 0};
+  if (ioctl(faults_.get(), UFFDIO_REGISTER, &request) != 0 ||
+      !set_protection(faults_, pages, UFFDIO_WRITEPROTECT_MODE_WP) || !is_unwritten(pages)) {
+    release(pages);
+    throw CannotWatch("the kernel would not protect the matrix's pages");
+  }
+}
+
+void PageGuard::release(Span pages) const { set_protection(faults_, pages, 0); }
+
+// The kernel skips unmapped gaps, and may not call a dropped page written. So this asks for the
+// pages that are good, and they must be one unbroken run.
+bool PageGuard::is_unwritten(Span pages) const {
+  FoundPages found;
+  Scan scan{.begin = pages.begin,
+            .end = pages.end,
+            .found = &found,
+            .inverted = page_is_written,
+            .all_of = page_is_registered | page_is_written,
+            .any_of = page_is_present | page_is_swapped,
+            .returned = page_is_registered};
+  return ioctl(page_map_.get(), scan_pages, &scan) == 1 && Span{found.begin, found.end} == pages;
+}
+
+}  // namespace breakeven::system

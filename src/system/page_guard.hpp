@@ -1,0 +1,39 @@
+#pragma once
+
+#include "system/descriptor.hpp"
+#include "system/mappings.hpp"
+
+#include <stdexcept>
+
+namespace breakeven::system {
+
+/// Says why memory cannot be watched.
+class CannotWatch : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Linux's asynchronous write protection. A write to a protected page goes ahead at once, and only
+/// leaves a mark in the page table. Destroying this leaves every mapping as it was found.
+///
+/// Every Span here is of whole pages.
+class PageGuard {
+ public:
+  /// Throws CannotWatch.
+  PageGuard();
+
+  /// Throws CannotWatch. This clears the marks of earlier writes.
+  void protect(Span pages, const std::vector<Mapping>& mappings) const;
+
+  /// Spares later writes their faults.
+  void release(Span pages) const;
+
+  /// Whether the kernel vouches for each page: that it is there, protected and unwritten.
+  [[nodiscard]] bool is_unwritten(Span pages) const;
+
+ private:
+  Descriptor faults_;
+  Descriptor page_map_;
+};
+
+}  // namespace breakeven::system

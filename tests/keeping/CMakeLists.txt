@@ -1,0 +1,6 @@
+breakeven_test(keeping GPU SOURCES kept_test.cpp property_test.cpp watch_test.cpp
+  USES breakeven breakeven_system ${CMAKE_DL_LIBS})
+if(BREAKEVEN_HAS_CUDA)
+  breakeven_test(kept_pins GPU SOURCES ../api/cuda_pins_test.cpp USES breakeven CUDA::cudart)
+  set_tests_properties(kept_pins PROPERTIES DISABLED ON)  # It has no simulated form.
+endif()
