@@ -97,8 +97,10 @@ class Summary(CommandCase):
         self.assertIn("NVIDIA H200", outcome.err)
 
     def test_it_leaves_no_file_behind(self):
-        self.summary(CALLER, 50, "dgemm", settings={"TMPDIR": self.folder})
-        self.assertEqual(list(self.folder.iterdir()), [])
+        (temporary := self.folder / "temporary").mkdir()
+        self.summary(CALLER, 50, "dgemm", settings={"TMPDIR": temporary})
+        self.assertEqual(list(temporary.iterdir()), [])
+        self.assertEqual({file.name for file in self.folder.iterdir()}, {"temporary", "breakeven"})
 
     def test_another_machines_profile_estimates_what_its_gpu_would_save(self):
         self.write("other.json", profile_of_another_machine())

@@ -24,7 +24,8 @@ class Linpack(case.Case):
         self.assertEqual({call.get("redo") for call in calls[first:-1]}, {None, "negligible_pivot"})
         self.assertEqual(calls[-1]["redo"], "near_threshold")
 
-        for device_call in range(140, 200, 19):
+        # The start takes nearly 200 calls.
+        for device_call in range(240, 300, 19):
             lost = {**settings, "BREAKEVEN_SIMULATED_LOSE_AT": device_call}
             outcome = self.execute([*self.models, "routed.rds", "plain.rds"], lost)
             self.assertIn("device_failure", {call.get("redo") for call in outcome.trace})
