@@ -80,8 +80,7 @@ void PageGuard::protect(Span pages, const std::vector<Mapping>& mappings) const 
   }
   uffdio_register request{{covering.begin, covering.bytes()}, UFFDIO_REGISTER_MODE_WP, 0};
   if (ioctl(faults_.get(), UFFDIO_REGISTER, &request) != 0 ||
-      !set_protection(faults_, pages, UFFDIO_WRITEPROTECT_MODE_WP) || !is_unwritten(pages)) {
-    release(pages);
+      !set_protection(faults_, pages, UFFDIO_WRITEPROTECT_MODE_WP)) {
     throw CannotWatch("the kernel would not protect the matrix's pages");
   }
 }

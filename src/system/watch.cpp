@@ -1,6 +1,8 @@
 #include "system/watch.hpp"
 
 #include "system/guards.hpp"
+#include "system/machine.hpp"
+#include "system/parallel.hpp"
 #include "system/per_process.hpp"
 #include "system/pins.hpp"
 #include "system/rest_at_fork.hpp"
@@ -9,8 +11,8 @@
 
 #include <condition_variable>
 #include <cstring>
+#include <memory>
 #include <mutex>
-#include <optional>
 
 namespace breakeven::system {
 namespace {
@@ -23,6 +25,24 @@ Span pages_to_protect(Span memory) {
   return pages.bytes() < least_bytes ? Span{memory.end, memory.end} : pages;
 }
 
+/// One thread takes nearly a millisecond for a gibibyte of small pages, which is three times as
+/// long as a device takes to multiply by it.
+bool scan_in_parts(const PageGuard& guard, Span pages, Seconds time_alone) {
+  constexpr Seconds least_part(100e-6);
+  const auto parts = static_cast<Index>(std::clamp(time_alone / least_part, 1.0, 16.0));
+  const auto edge = [&](Index part) {
+    return pages.begin + pages.bytes() / page_bytes() * part / parts * page_bytes();
+  };
+  std::atomic<bool> is_good = true;
+  const auto scan = [&](Index part) {
+    if (const Span own{edge(part), edge(part + 1)}; !own.empty() && !guard.is_unwritten(own)) {
+      is_good = false;
+    }
+  };
+  parallel_for(parts, made_once([] { return std::min(usable_cores(), 4); }), std::cref(scan));
+  return is_good;
+}
+
 }  // namespace
 
 /// The one owner of the process's protected pages.
@@ -32,11 +52,13 @@ class Watches {
     const std::lock_guard lock(mutex_);
     // Protecting hides earlier writes, and registering makes whatever has moved into a mapping look
     // as if it had been there all along.
-    end_if([&](Watch& other) {
-      return other.pages_.overlaps(watch.pages_) || !check(other, other.pages_);
-    });
+    end_if([&](Watch& other) { return other.pages_.overlaps(watch.pages_) || !check(other); });
     try {
-      (guard_ ? *guard_ : guard_.emplace()).protect(watch.pages_, all);
+      guard_ = guard_ ? guard_ : std::make_shared<const PageGuard>();
+      guard_->protect(watch.pages_, all);
+      if (!check(watch)) {
+        throw CannotWatch("the kernel would not vouch for the matrix's pages");
+      }
       watches_.push_back(&watch);
       patrol_from_now();
     } catch (...) {
@@ -45,10 +67,20 @@ class Watches {
     }
   }
 
+  /// A watch that ends meanwhile may have been protected again, so that is asked last.
   bool is_unwritten(Watch& watch, Span pages) {
-    const std::lock_guard lock(mutex_);
-    if (!watch.has_ended_ && !check(watch, pages)) {
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<const PageGuard> guard = watch.has_ended_ ? nullptr : guard_;
+    lock.unlock();
+    const double share =
+        static_cast<double>(pages.bytes()) / static_cast<double>(watch.pages_.bytes());
+    const bool is_good = guard && scan_in_parts(*guard, pages, share * watch.check_time_.load());
+    lock.lock();
+    if (!is_good && !watch.has_ended_) {
       end_locked(watch);
+    }
+    if (pages == watch.pages_) {
+      watch.checked_ = Clock::now();
     }
     if (wakes_at_ > due_time(watch)) {
       changed_.notify_all();
@@ -69,16 +101,12 @@ class Watches {
  private:
   using Clock = Watch::Clock;
 
-  bool check(Watch& watch, Span pages) {
+  bool check(Watch& watch) {
     const Clock::time_point start = Clock::now();
-    const bool is_good = pages.empty() || guard_->is_unwritten(pages);
-    if (pages == watch.pages_) {
-      watch.checked_ = Clock::now();
-      // One that was held up must not put off the next.
-      const Seconds time = watch.checked_.load() - start;
-      const Seconds before = watch.check_time_;
-      watch.check_time_ = before == Seconds() ? time : std::min(before, time);
-    }
+    const bool is_good = guard_->is_unwritten(watch.pages_);
+    watch.checked_ = Clock::now();
+    // One that was held up must not put off the next.
+    watch.check_time_ = std::min<Seconds>(watch.check_time_, watch.checked_.load() - start);
     return is_good;
   }
 
@@ -119,7 +147,7 @@ class Watches {
       const Clock::time_point now = Clock::now();
       end_if([&](Watch& watch) {
         return due_time(watch) <= now &&
-               (now - watch.asked_.load() > watch.patience_ || !check(watch, watch.pages_));
+               (now - watch.asked_.load() > watch.patience_ || !check(watch));
       });
       if (!watches_.empty()) {
         wakes_at_ = due_time(**std::ranges::min_element(
@@ -161,7 +189,7 @@ class Watches {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::optional<PageGuard> guard_;
+  std::shared_ptr<const PageGuard> guard_;
   std::vector<Watch*> watches_;
   std::thread thread_;
   bool is_patrolling_ = false;

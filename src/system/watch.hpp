@@ -49,7 +49,7 @@ class Watch {
   std::atomic<bool> has_ended_{false};
   std::atomic<Clock::time_point> asked_;
   std::atomic<Clock::time_point> checked_;
-  std::atomic<Seconds> check_time_{};
+  std::atomic<Seconds> check_time_{Seconds::max()};
 };
 
 /// Why this process cannot watch its memory, or nothing if it can.

@@ -34,7 +34,7 @@ using RowMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::R
 /// Whether an input is read, with the right values, from memory that starts at `first`.
 template <class Expression>
 bool is_read_in_place(const Expression& e, const void* first) {
-  const detail::Borrowed borrowed(e);
+  const auto borrowed = detail::input(e);
   EXPECT_TRUE(equals(e, Dense::of(borrowed.view())));
   return borrowed.view().data() == first;
 }

@@ -21,6 +21,7 @@ extern Eigen::VectorXd rhs, y;
 
 namespace page_residency {
 extern be::MatrixView<double> a, b, c, x, rhs;
+extern Eigen::MatrixXd A, B;
 extern double* device_pointer;
 extern struct CUstream_st* stream;  // A cudaStream_t.
 }  // namespace page_residency

@@ -5,8 +5,6 @@
 namespace breakeven::testing {
 namespace {
 
-constexpr Index n = LargeMatrix::order;
-
 class Kept : public DeviceTest {
  protected:
   void SetUp() override {
@@ -95,7 +93,8 @@ TEST_F(Kept, ACopyGoesWhenItsMemoryIsFreedOrItIsIdle) {
     keep(ctx, passing.view());
   }
   EXPECT_TRUE(comes_true([&] {
-    check_product(ctx, a.view().block(0, 0, n, n - 1), a.view().block(0, 0, n, n - 1), 1, Mode::cpu);
+    check_product(ctx, a.view().block(0, 0, n, n - 1), a.view().block(0, 0, n, n - 1), 1,
+                  Mode::cpu);
     return bytes_in_use(ctx) < LargeMatrix::bytes;
   }));
 }

@@ -32,6 +32,8 @@ class LargeMatrix {
   Mapped memory_{bytes + page};
 };
 
+inline constexpr Index n = LargeMatrix::order;
+
 /// Multiplies `a` by some columns with no zero in them, and compares with the host's own sums.
 /// `contents` is what `a` holds.
 inline Decision check_product(Context& ctx, MatrixView<const double> a,

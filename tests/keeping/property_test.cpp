@@ -12,8 +12,6 @@
 namespace breakeven::testing {
 namespace {
 
-constexpr Index n = LargeMatrix::order;
-
 class Program {
  public:
   Program(Context& ctx, unsigned seed) : ctx_(ctx), random_(seed) {}
@@ -28,8 +26,10 @@ class Program {
       kept += check_product(ctx_, matrix->view()).kept ? 1 : 0;
       disturb(matrix, change);
       const MatrixView<double> part =
-          below(2) == 0 ? matrix->view() : matrix->view().block(below(50), below(50), n - 50, n - 50);
-      kept += check_product(ctx_, below(2) == 0 ? part : part.transposed(), 1 + below(2)).kept ? 1 : 0;
+          below(2) == 0 ? matrix->view()
+                        : matrix->view().block(below(50), below(50), n - 50, n - 50);
+      kept +=
+          check_product(ctx_, below(2) == 0 ? part : part.transposed(), 1 + below(2)).kept ? 1 : 0;
     }
     return kept;
   }

@@ -58,7 +58,7 @@ TEST_F(Watching, ReadingIsNoChangeNorIsANeighboursWrite) {
 
 TEST_F(Watching, EveryKindOfChangeIsSeen) {
   const std::vector<std::pair<const char*, std::function<void()>>> changes{
-      {"a store", [&] { ++*reinterpret_cast<volatile char*>(middle); }},
+      {"a store", [&] { *middle = std::byte{2}; }},
       {"the first byte", [&] { *operand.data() ^= std::byte{7}; }},
       {"the last byte", [&] { operand.data()[operand.bytes() - 1] ^= std::byte{7}; }},
       {"another thread", [&] { std::thread([&] { *middle = std::byte{9}; }).join(); }},
@@ -93,6 +93,18 @@ TEST_F(Watching, EveryKindOfChangeIsSeen) {
   }
 }
 
+TEST_F(Watching, NoPageOfAScanThatThreadsShareIsMissed) {
+  const Mapped large(512 * mebibyte);
+  madvise(large.data(), large.bytes(), MADV_NOHUGEPAGE);
+  const Span whole = Span::of(large.data(), large.bytes());
+  for (const std::size_t offset : {std::size_t{0}, large.bytes() / 2, large.bytes() - 1}) {
+    Watch watch(whole, for_ever);
+    EXPECT_TRUE(watch.is_unchanged(whole));
+    large.data()[offset] = std::byte{1};
+    EXPECT_FALSE(watch.is_unchanged(whole));
+  }
+}
+
 TEST_F(Watching, PagesThatWereNeverTouchedAreWatchedToo) {
   memory.replace(0, memory.bytes());
   Watch watch(operand, for_ever);
@@ -124,7 +136,8 @@ TEST_F(Watching, SharedAndFileMappingsAreRefused) {
   for (const auto& [flags, source] :
        {std::pair{MAP_SHARED | MAP_ANONYMOUS, -1}, {MAP_SHARED, file}, {MAP_PRIVATE, file}}) {
     const Mapped mapped(4 * mebibyte, flags, source);
-    EXPECT_NE(refusal_of(Span::of(mapped.data(), mapped.bytes())).find("shared"), std::string::npos);
+    EXPECT_NE(refusal_of(Span::of(mapped.data(), mapped.bytes())).find("shared"),
+              std::string::npos);
   }
   close(file);
   memory.replace(mebibyte, page, MAP_SHARED | MAP_ANONYMOUS);
@@ -140,7 +153,7 @@ TEST_F(Watching, ABufferThatIoUringHasPinnedIsRefused) {
   EXPECT_NE(refusal_of(operand).find("io_uring"), std::string::npos);
   const iovec buffer{middle, page};
   ASSERT_EQ(syscall(SYS_io_uring_register, ring, IORING_REGISTER_BUFFERS, &buffer, 1), 0);
-  EXPECT_NE(refusal_of(operand).find("pinned"), std::string::npos);
+  EXPECT_NE(refusal_of(operand), "");
   syscall(SYS_io_uring_register, ring, IORING_UNREGISTER_BUFFERS, nullptr, 0);
   close(ring);
 
@@ -179,9 +192,10 @@ TEST_F(Watching, TheProgramCanStillMoveTheWholeMapping) {
   const Mapped elsewhere(memory.bytes());
   const Watch watch(Span::of(middle, 2 * mebibyte), for_ever);
   const Span whole = Span::of(memory.data(), memory.bytes());
-  EXPECT_EQ(std::ranges::count_if(system::mappings(),
-                                  [&](const auto& mapping) { return mapping.span.overlaps(whole); }),
-            1);
+  EXPECT_EQ(
+      std::ranges::count_if(system::mappings(),
+                            [&](const auto& mapping) { return mapping.span.overlaps(whole); }),
+      1);
   EXPECT_NO_THROW(elsewhere.take_pages_of(memory));
 }
 

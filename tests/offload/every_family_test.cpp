@@ -57,10 +57,11 @@ class EveryFamily : public SimulatorTest, public ::testing::WithParamInterface<s
       }
       const Problem problem(shape, 1);
       fail_after(skipped, for_good);
-      const auto [decision, info, ran_own_call, method] = run_on(Mode::gpu, *ctx, problem);
+      const engine::Outcome outcome = run_on(Mode::gpu, *ctx, problem);
+      const Decision& decision = outcome.decision;
       left = dials().fail_at.exchange(-1) - dials().calls;
       redone += decision.redone() ? 1 : 0;
-      EXPECT_TRUE(info == 0 &&
+      EXPECT_TRUE(outcome.info == 0 &&
                   has_outputs_of(problem, decision.side == Side::gpu ? from_device : from_host))
           << "device call " << skipped << " fails: " << decision;
     }

@@ -38,12 +38,12 @@ template <class A>
 using Adapter = AdapterFor<std::remove_cvref_t<A>>;
 
 template <class A>
-using ScalarOf = typename Adapter<A>::Value;
+concept Matrix = requires {
+  typename Adapter<A>::Value;
+};
 
 template <class A>
-concept Matrix = requires {
-  typename ScalarOf<A>;
-};
+using ScalarOf = typename Adapter<A>::Value;
 
 /// Whether any of these is Eigen's. A call on views alone belongs to the overload for views.
 template <class... All>

@@ -26,10 +26,20 @@ inline constexpr bool is_vector = false;
 template <EigenMatrix B>
 inline constexpr bool is_vector<B> = B::ColsAtCompileTime == 1;
 
+template <class B>
+struct ElementsOf {
+  using Type = ScalarOf<B>;
+};
+
+template <class B, unsigned Part>
+struct ElementsOf<Eigen::SelfAdjointView<B, Part>> {
+  using Type = typename B::Scalar;
+};
+
 /// A vector if the right-hand operand is one.
 template <class B>
-using ResultFor =
-    Eigen::Matrix<ScalarOf<B>, Eigen::Dynamic, is_vector<B> ? 1 : int{Eigen::Dynamic}>;
+using ResultFor = Eigen::Matrix<typename ElementsOf<B>::Type, Eigen::Dynamic,
+                                is_vector<B> ? 1 : int{Eigen::Dynamic}>;
 
 template <unsigned Part>
 inline constexpr Triangle triangle_of = (Part & Eigen::Upper) != 0 ? Triangle::upper
