@@ -22,7 +22,7 @@ residency::Keeper::Terms Router::keeping_terms(const Call& call, Mode mode) {
           .counts_repeats = engine_.trace.is_on() || engine_.summary.is_on(),
           .upload_bytes_per_second =
               sample_bytes / model.transfer_seconds(&LinkProfile::upload, sample_bytes, 0, gauge),
-          .most_bytes = budget > 0 ? most_share * static_cast<double>(budget) : INFINITY};
+          .most_bytes = most_share * static_cast<double>(budget)};
 }
 
 double Router::gain_by_keeping(Flight& flight, std::span<const Keeper::Use> uses,

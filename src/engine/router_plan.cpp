@@ -9,6 +9,9 @@
 
 namespace breakeven::engine {
 
+/// A presumed time needs a budget before anything is known of the card.
+constexpr std::size_t presumed_memory_bytes = std::size_t{16} << 30;
+
 Snapshot::Snapshot(Engine& engine, const HostIdentity& identity, bool has_eigen)
     : version(engine.measurements.version()),
       started_devices(engine.fleet.started_count()),
@@ -28,8 +31,6 @@ Snapshot::Snapshot(Engine& engine, const HostIdentity& identity, bool has_eigen)
       }
       device.reset();
     }
-    // A presumed time needs a budget before anything is known of the card.
-    constexpr std::size_t presumed_memory_bytes = std::size_t{16} << 30;
     Limits limits = engine.limits(device    ? device->memory_bytes
                                   : started ? started->device().identity().memory_bytes
                                             : presumed_memory_bytes);
@@ -108,7 +109,7 @@ Limits Router::limits_on(std::size_t device, Family family) {
   const auto& measured = snapshot().model_of(device).device();
   const std::size_t memory_bytes = started    ? started->device().identity().memory_bytes
                                    : measured ? measured->memory_bytes
-                                              : 0;
+                                              : presumed_memory_bytes;
   const Limits limits = engine_.limits(memory_bytes, family);
   return measured ? tuned(limits, measured->link) : limits;
 }

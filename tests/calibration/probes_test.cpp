@@ -37,8 +37,9 @@ TEST(Probes, AcceptEigenForEveryFamilyThatItHas) {
       EXPECT_TRUE(curve.empty());
     }
   }
-  // gemm, both factorizations and their solves, and the eight routines that are made of those.
-  EXPECT_EQ(measured, 4 * (5 + 8));
+  // gemm, both factorizations and their solves, the eight routines that are made of those, and the
+  // norms, which need no library.
+  EXPECT_EQ(measured, 4 * (5 + 8 + 1));
 }
 
 TEST(Probes, CanKeepAMatrixFarFromSingular) {

@@ -23,6 +23,11 @@ OPEN_MPI = {
 }
 
 
+def products_of(outcome):
+    """Without the matrix-vector ones, by which the program checks its result."""
+    return [call for call in outcome.trace if call["op"] == "dgemm"]
+
+
 class TwoRanks(case.Case):
     def mpirun(self, *command, settings=None):
         launcher = [os.environ["BREAKEVEN_MPIRUN"], "--oversubscribe", "--bind-to", "none"]
@@ -51,7 +56,7 @@ class Hpl(TwoRanks):
         self.assertRegex(results, r"\|\|Ax-b\|\|_oo.* PASSED")
         self.assertIn("Success=1", results)
         self.assertNotIn("FAILED", results)
-        self.assert_device_did_the_work(outcome, ["dgemm", "dtrsm"])
+        self.assert_device_did_the_work(outcome, ["dgemm", "dtrsm", "dgemv", "dtrsv"])
 
 
 class Scalapack(TwoRanks):
@@ -64,23 +69,25 @@ class Scalapack(TwoRanks):
 
     def test_pdgemm_runs_on_the_device_in_panels_of_the_programs_width(self):
         outcome = self.scalapack("gemm", 301, 16, 100)
-        self.assert_device_did_the_work(outcome, ["dgemm"])
-        self.assertEqual(max(call["k"] for call in outcome.trace), 100)
-        flops = sum(call["m"] * call["n"] * call["k"] for call in outcome.trace)
+        self.assert_device_did_the_work(outcome, ["dgemm", "dgemv"])
+        self.assertEqual(max(call["k"] for call in products_of(outcome)), 100)
+        flops = sum(call["m"] * call["n"] * call["k"] for call in products_of(outcome))
         self.assertEqual(flops, 301**3)
 
     def test_the_panel_option_widens_the_local_products(self):
         for options, width in (((), 32), (("--panel", 100), 100)):
             outcome = self.scalapack("gemm", 301, 16, 0, options=options)
-            self.assertEqual(max(call["k"] for call in outcome.trace), width)
+            self.assertEqual(max(call["k"] for call in products_of(outcome)), width)
         outcome = self.scalapack("gesv", 301, 48, 0, options=("--panel", 100))
-        self.assertEqual(max(call["k"] for call in outcome.trace if call["op"] == "dgemm"), 48)
+        self.assertEqual(max(call["k"] for call in products_of(outcome)), 48)
 
     def test_pdgesv_runs_on_the_device(self):
-        self.assert_device_did_the_work(self.scalapack("gesv", 301, 48, 32), ["dgemm", "dtrsm"])
+        outcome = self.scalapack("gesv", 301, 48, 32)
+        self.assert_device_did_the_work(outcome, ["dgemm", "dtrsm", "dgemv"])
 
     def test_the_summary_merges_a_trace_from_each_rank(self):
-        self.scalapack("gemm", 64, 32, 32, settings={"BREAKEVEN_TRACE": "trace.%r"})
+        settings = {"BREAKEVEN_TRACE": "trace.%r", "BREAKEVEN_ROUTINES": "gemm"}
+        self.scalapack("gemm", 64, 32, 32, settings=settings)
         summary = self.execute([BUILD.command, "summary", "--json", "trace.0", "trace.1"])
         ranks = json.loads(summary.out)["ranks"]
         self.assertEqual([(row["rank"], row["gpu_calls"]) for row in ranks], [(0, 2), (1, 2)])

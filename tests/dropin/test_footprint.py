@@ -19,7 +19,8 @@ def intended_symbols():
     entry_points = (BUILD.folder / "generated/entry_points.hpp").read_text()
     names |= set(re.findall(r"breakeven_takeover_\w+", entry_points))
     for letter in "sdcz":
-        products, solvers = harness.products(letter), harness.solvers(letter)
+        products = [*harness.products(letter), *harness.vector_products(letter)]
+        solvers = harness.solvers(letter)
         bare = [f"{name}_" for name in [*products, *solvers, f"{letter}copy"]]
         bare += [f"cblas_{name}" for name in products]
         names |= {p + name + s for name in bare for p in ("", "scipy_") for s in ("", "64_")}

@@ -5,6 +5,9 @@ import math
 import case
 from case import FORCED, PROGRAMS
 
+# The program uses trsv as a routine of the host's.
+FORCED_BUT_VECTORS = {**FORCED, "BREAKEVEN_ROUTINES": "-trsv"}
+
 
 def parse(line):
     info, *values = line.split()
@@ -19,12 +22,12 @@ class Numbers(case.Case):
     def run_group(self, group):
         """Returns the group's trace, and its lines with and without the drop-in."""
         plain = self.execute([PROGRAMS / "numbers", group]).out.splitlines()
-        routed = self.execute([PROGRAMS / "numbers", group], FORCED)
+        routed = self.execute([PROGRAMS / "numbers", group], FORCED_BUT_VECTORS)
         lines = routed.out.splitlines()
         self.assertEqual(len(lines), len(plain))
         self.assert_close(lines.pop(), plain.pop())
         self.assertEqual(routed.trace.pop()["side"], "gpu", "the device must stay in use")
-        return routed.trace, lines, plain
+        return [call for call in routed.trace if call["op"] != "dtrsv"], lines, plain
 
     def assert_close(self, line, expected_line):
         (info, values), (expected_info, expected) = parse(line), parse(expected_line)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 
 import breakeven
 import numpy as np
@@ -111,7 +112,8 @@ def test_the_summary_says_what_a_promise_would_have_saved(python):
 
 def test_another_machines_profile_allows_for_reuse(python):
     def saves(text):
-        outcome = python(*ROUTED, "--profile", "h200", script(python, text, 4000))
+        command = ("-c", "from breakeven._command import main; main()", "run", "--profile", "h200")
+        outcome = python(*command, sys.executable, script(python, text, 4000))
         return re.search(r"(?m)^dgemv .*  (\S.*)$", outcome.stderr)[1] != "-"
 
     assert saves("multiply(40)")
