@@ -16,7 +16,7 @@ int main(int argc, char** argv) try {
       {"split", be::bench::compare_split},       {"batch", be::bench::compare_batch},
       {"link", be::bench::compare_link},         {"busy", be::bench::follow_busy_device},
       {"probe", be::bench::compare_probe},       {"layouts", be::bench::compare_layouts},
-      {"served", be::bench::compare_served}, {"kept", be::bench::compare_kept}};
+      {"served", be::bench::compare_served},     {"kept", be::bench::compare_kept}};
   std::string subject;
   CLI::App app("Times breakeven beside its peers, on pageable FP64 operands.");
   app.add_option("SUBJECT", subject)->required()->check(CLI::IsMember(subjects));

@@ -6,8 +6,8 @@
 
 namespace breakeven::bench {
 
-/// The drop-in's dgemv_, dgesv_ and dposv_, forced to the device, in a program whose own calls still reach
-/// its BLAS. It changes the environment, so make it after any Context, and only once.
+/// The drop-in's dgemv_, dgesv_ and dposv_, forced to the device, in a program whose own calls
+/// still reach its BLAS. It changes the environment, so make it after any Context, and only once.
 class DropIn {
  public:
   DropIn();

@@ -29,9 +29,9 @@ double kernel_seconds(Index n, int rounds) {
   const double zero = 0;
   double* x = memory.get() + n * n;
   return warm_seconds(rounds, [&] {
-    cuda::check(cublasDgemv_64(blas.get(), CUBLAS_OP_N, n, n, &one, memory.get(), n, x, 1, &zero,
-                               x + n, 1),
-                "gemv");
+    cuda::check(
+        cublasDgemv_64(blas.get(), CUBLAS_OP_N, n, n, &one, memory.get(), n, x, 1, &zero, x + n, 1),
+        "gemv");
     cuda::check(cudaDeviceSynchronize(), "gemv");
   });
 }

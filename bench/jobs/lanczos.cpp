@@ -1,5 +1,5 @@
-// A program in Fortran's manner, which knows only the BLAS: Lanczos's steps on a 0.8 GB Hamiltonian,
-// for the moments of its density of states.
+// A program in Fortran's manner, which knows only the BLAS: Lanczos's steps on a 0.8 GB
+// Hamiltonian, for the moments of its density of states.
 #include "stopwatch.hpp"
 
 #include <cmath>

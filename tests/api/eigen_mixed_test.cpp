@@ -74,8 +74,8 @@ TEST(MixedOperands, SoDoesCholesky) {
     const Cholesky cholesky(tiny_context(), a, {triangle});
     expect_solves_and_inverts(cholesky, a);
     const Dense factor = dense(to_eigen(cholesky.factor()));
-    EXPECT_TRUE(
-        equals(a, triangle == Triangle::lower ? factor * adjoint(factor) : adjoint(factor) * factor));
+    EXPECT_TRUE(equals(
+        a, triangle == Triangle::lower ? factor * adjoint(factor) : adjoint(factor) * factor));
   }
 }
 

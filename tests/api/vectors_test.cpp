@@ -79,7 +79,8 @@ TEST_P(Vectors, NormsAreRightForEveryTypeAndShape) {
 }
 
 TEST_P(Vectors, NoSquareOverflowsOrUnderflows) {
-  const std::array a{3e300, 4e300, 3e-300, 4e-300, 1e300, 1.0, 0.0, 0.0, HUGE_VAL, 1.0, HUGE_VAL, std::nan("")};
+  const std::array a{3e300, 4e300, 3e-300,   4e-300, 1e300,    1.0,
+                     0.0,   0.0,   HUGE_VAL, 1.0,    HUGE_VAL, std::nan("")};
   std::array<double, 6> norms{};
   EXPECT_TRUE(ran_on(mode(), column_norms(context(), col_major(a.data(), 2, 6), norms, {mode()})));
   EXPECT_DOUBLE_EQ(norms[0], 5e300);

@@ -80,7 +80,8 @@ Decision check_triangular_vector(Context& ctx, const Case& given, bool inverts) 
     const Dense square = triangular(a0, given.triangle, given.diagonal);
     const Dense after = x.values();
     const Dense& factor = inverts ? after : before;
-    EXPECT_TRUE(is_close<T>(square * factor, inverts ? before : after, norm(square) * norm(factor)));
+    EXPECT_TRUE(
+        is_close<T>(square * factor, inverts ? before : after, norm(square) * norm(factor)));
     EXPECT_TRUE(x.canaries_intact() && a.unchanged());
     return decision;
   });

@@ -7,11 +7,13 @@ namespace breakeven::testing {
 namespace {
 
 constexpr std::array every_check{
-    check_gemm,  check_gemv,           check_symm,  check_hemm,  check_syrk,  check_herk,
-    check_syr2k, check_her2k,          check_trmm,  check_trsm,  check_gram,  check_gram_triangle,
-    check_solve, check_solve_in_place, check_gesv,  check_getrf, check_getrs, check_getri,
-    check_posv,  check_potrf,          check_potrs, check_potri, check_trtrs, check_trtri,
-    check_qr,    check_least_squares,  check_eigh,  check_svd, check_symv, check_hemv, check_trmv, check_trsv};
+    check_gemm,          check_gemv,          check_symm,  check_hemm,           check_syrk,
+    check_herk,          check_syr2k,         check_her2k, check_trmm,           check_trsm,
+    check_gram,          check_gram_triangle, check_solve, check_solve_in_place, check_gesv,
+    check_getrf,         check_getrs,         check_getri, check_posv,           check_potrf,
+    check_potrs,         check_potri,         check_trtrs, check_trtri,          check_qr,
+    check_least_squares, check_eigh,          check_svd,   check_symv,           check_hemv,
+    check_trmv,          check_trsv};
 
 using ResidentOperands = RouteTest;
 INSTANTIATE_TEST_SUITE_P(, ResidentOperands, ::testing::ValuesIn(routes),
