@@ -13,7 +13,7 @@ def job() -> list[float]:
     y = x[:, ::50].sum(axis=1) + 20 * rng.standard_normal(len(x)) > 0
     model = LogisticRegression(C=0.01, tol=1e-9, max_iter=2000).fit(x, y)
     # Where an optimizer stops depends on rounding, so only the leading digits are compared.
-    return [round(np.linalg.norm(model.coef_), 2)]
+    return [round(float(np.linalg.norm(model.coef_)), 2)]
 
 
 timed(job)
