@@ -4,6 +4,7 @@
 
 #include <breakeven/options.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 
@@ -86,6 +87,13 @@ struct Plan {
   std::size_t device = 0;
   /// The group of calls that it learns with. It is empty if timing must not change the choice.
   std::optional<std::uint64_t> key{};
+
+  /// A side that was slow because it was busy is worth another look, if it would be near at this.
+  [[nodiscard]] double seconds_at_best(Side of) const {
+    const Price& price = of == Side::cpu ? cpu : gpu;
+    return *(of == Side::cpu ? cpu_seconds : gpu_seconds) -
+           std::max(price.seconds - price.modelled_seconds, 0.0);
+  }
 
   /// What the device would save if the host took this long, or 0 if that is within the spread.
   [[nodiscard]] double gain_over(double host_seconds) const {

@@ -41,6 +41,14 @@ class Keeping {
     begin_version();
   }
 
+  /// For a new operand that seems to take this one's place. A success vouches for only one.
+  [[nodiscard]] Keeping hand_on() {
+    Keeping next = *this;
+    next.begin_version();
+    has_repaid_ = false;
+    return next;
+  }
+
  private:
   double passed_up_ = 0;
   double last_gain_ = 0;

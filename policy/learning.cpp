@@ -57,8 +57,7 @@ Plan Experience::with_retry(Plan plan) const {
   const double winner = on_cpu ? *plan.cpu_seconds : *plan.gpu_seconds;
   const double loser = on_cpu ? *plan.gpu_seconds : *plan.cpu_seconds;
   const Price& price = on_cpu ? plan.gpu : plan.cpu;
-  // A side that lost because it was busy is near again once it is as fast as the model says.
-  const double loser_at_best = loser - std::max(price.seconds - price.modelled_seconds, 0.0);
+  const double loser_at_best = plan.seconds_at_best(on_cpu ? Side::gpu : Side::cpu);
   const double credit =
       credit_seconds_ + (!price.is_timed && calls_ >= opening_calls ? opening_credit_seconds : 0);
   // Even a tie is charged something, or every other call would be a retry.

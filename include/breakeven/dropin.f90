@@ -57,9 +57,10 @@ module breakeven_dropin
       integer(c_size_t), value :: bytes
     end function
 
-    integer(c_int) function breakeven_end_resident(data) bind(c)
+    integer(c_int) function breakeven_end_resident(data, bytes) bind(c)
       import
       type(c_ptr), value :: data
+      integer(c_size_t), value :: bytes
     end function
 
     type(c_ptr) function breakeven_last_error() bind(c)

@@ -85,14 +85,14 @@ BREAKEVEN_C_API int breakeven_get_statistics_json(char* buffer, size_t size);
 BREAKEVEN_C_API int breakeven_reset_statistics(void);
 
 /* Promises that the `bytes` bytes at `data` will be neither changed nor freed until
- * breakeven_end_resident(data). A large matrix within them may then stay on the GPU between calls,
- * even where the kernel cannot watch it. A broken promise gives wrong results. Promises nest, and
+ * breakeven_end_resident(). A large matrix within them may then stay on the GPU between calls, even
+ * where the kernel cannot watch it. A broken promise gives wrong results. Promises may overlap, and
  * the child of a fork has none. Returns 0, or a negative error. */
 BREAKEVEN_C_API int breakeven_begin_resident(const void* data, size_t bytes);
 
-/* Ends the latest promise that begins at `data`, and frees the copies that relied on it. Returns 0,
- * or a negative error if there is no such promise. */
-BREAKEVEN_C_API int breakeven_end_resident(const void* data);
+/* Ends a promise that was made with the same arguments, and frees the copies that relied on it.
+ * Returns 0, or a negative error if there is no such promise. */
+BREAKEVEN_C_API int breakeven_end_resident(const void* data, size_t bytes);
 
 /* Returns the message of this thread's last failure, or an empty string if there was none. The
  * library owns the text, which is good until the thread fails again or ends. */

@@ -44,14 +44,14 @@ def _read_only(array: Any) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _promised(array: Any) -> Iterator[None]:
-    address = ctypes.c_void_p(array.ctypes.data)
+    memory = ctypes.c_void_p(array.ctypes.data), ctypes.c_size_t(array.nbytes)
     process = os.getpid()
-    call_dropin("breakeven_begin_resident", address, ctypes.c_size_t(array.nbytes))
+    call_dropin("breakeven_begin_resident", *memory)
     try:
         yield
     finally:
         if os.getpid() == process:
-            call_dropin("breakeven_end_resident", address)
+            call_dropin("breakeven_end_resident", *memory)
 
 
 @contextlib.contextmanager

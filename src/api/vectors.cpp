@@ -49,7 +49,7 @@ Operand column_of(Operand x, Index col) {
 /// Calls `step` on pairs of columns, as few as cover both operands.
 template <class Step>
 Decision by_columns(Operand x, Operand y, const Step& step) {
-  if (y.order == Order::row_major) {
+  if (y.rows == 1 || (y.cols != 1 && y.order == Order::row_major)) {
     x = transposed(x);
     y = transposed(y);
   }

@@ -248,12 +248,12 @@ int begin_resident(const void* data, std::size_t bytes, Problem& problem) {
   });
 }
 
-int end_resident(const void* data, Problem& problem) {
+int end_resident(const void* data, std::size_t bytes, Problem& problem) {
   return answer(problem, [&]() -> int {
-    if (routers().engine().keeper.end_promise(data)) {
+    if (routers().engine().keeper.end_promise(system::Span::of(data, bytes))) {
       return 0;
     }
-    deliver(formatted("no promise of this process begins at {}", data), problem);
+    deliver(formatted("this process has no promise of {} bytes at {}", bytes, data), problem);
     return BREAKEVEN_ERROR_ARGUMENT;
   });
 }

@@ -108,7 +108,7 @@ struct Bridge {
   int (*statistics_json)(Settings settings, std::span<char> buffer, Problem& problem);
   int (*reset_statistics)(Problem& problem);
   int (*begin_resident)(const void* data, std::size_t bytes, Problem& problem);
-  int (*end_resident)(const void* data, Problem& problem);
+  int (*end_resident)(const void* data, std::size_t bytes, Problem& problem);
 
   /// Measures libraries for `breakeven calibrate -- PROGRAM`, and tells the command how each went.
   void (*calibrate)(std::span<const LibraryId> libraries);

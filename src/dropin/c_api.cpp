@@ -152,9 +152,9 @@ int breakeven_begin_resident(const void* data, size_t bytes) {
   });
 }
 
-int breakeven_end_resident(const void* data) {
+int breakeven_end_resident(const void* data, size_t bytes) {
   return dropin::with_core(__func__, [&](const Bridge& bridge, Problem& problem) {
-    return bridge.end_resident(data, problem);
+    return bridge.end_resident(data, bytes, problem);
   });
 }
 

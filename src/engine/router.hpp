@@ -139,8 +139,11 @@ class Router {
 
   // Keeping operands, in router_keep.cpp.
   Keeper::Terms keeping_terms(const Call& call, Mode mode);
-  /// Runs the call with whatever is kept or resident, and tells the Keeper what came of it.
-  Outcome run_with_copies(Call call, const Request& request);
+  /// Runs the call with whatever is kept or resident.
+  Outcome run_with_copies(const Call& given, const Request& request);
+  /// Tells the Keeper what came of a call.
+  void account_for(Flight& flight, std::span<const Keeper::Use> uses, const Keeper::Terms& terms,
+                   Outcome& outcome);
   double gain_by_keeping(Flight& flight, std::span<const Keeper::Use> uses, const Decision& ran);
 
   // Sharing a gemm, in router_split.cpp.

@@ -4,6 +4,20 @@
 #include "system/guards.hpp"
 
 namespace breakeven::engine {
+namespace {
+
+/// A device that was found slow is only tried again on a matrix that is watched, so this goes by
+/// its best.
+double hoped_gain(const Plan& plan, double host_seconds) {
+  if (!plan.gpu_ceiling_seconds) {
+    return 0;
+  }
+  const double best = plan.seconds_at_best(Side::gpu);
+  return host_seconds > best * *plan.gpu_ceiling_seconds / *plan.gpu_seconds ? host_seconds - best
+                                                                             : 0;
+}
+
+}  // namespace
 
 residency::Keeper::Terms Router::keeping_terms(const Call& call, Mode mode) {
   // The rest of the budget is for the calls that use the copy.
@@ -35,46 +49,70 @@ double Router::gain_by_keeping(Flight& flight, std::span<const Keeper::Use> uses
   // On the device, only the difference of two predictions is free of the model's own error.
   return ran.side != Side::cpu && flight.plan.gpu_seconds
              ? std::max(*flight.plan.gpu_seconds - *ideal.gpu_seconds, 0.0)
-             : ideal.gain_over(ran.measured.count());
+             : hoped_gain(ideal, ran.measured.count());
 }
 
-Outcome Router::run_with_copies(Call call, const Request& request) {
-  const Mode mode = request.mode.value_or(mode_);
-  Keeper::Terms terms;
-  std::vector<Keeper::Use> uses;
-  if (!request.split && !is_trivial(call) && (may_keep(call, Slot::a) || may_keep(call, Slot::b))) {
-    const system::QuietFloatingPoint quiet;
-    terms = keeping_terms(call, mode);
-    uses = engine_.keeper.attach(call, terms);
-  }
-  std::optional<Residents> held;
-  Flight flight{call, mode, Residents::applies_to(call) ? &held.emplace(call) : nullptr};
-  Outcome outcome = route_and_run(flight, request);
-  if (uses.empty()) {
-    return outcome;
-  }
+void Router::account_for(Flight& flight, std::span<const Keeper::Use> uses,
+                         const Keeper::Terms& terms, Outcome& outcome) try {
   const system::QuietFloatingPoint quiet;
   Decision& decision = outcome.decision;
   const bool on_device = decision.side == Side::gpu;
+  const bool is_awaited =
+      decision.reason == Reason::start_up ||
+      (flight.plan.side == Side::cpu && hoped_gain(flight.plan, decision.measured.count()) > 0);
   double bytes = 0;
   for (const Keeper::Use& use : uses) {
     outcome.repeats = std::max(outcome.repeats, use.repeats);
     bytes += use.copy ? 0 : use.bytes;
     if (use.copy) {
       decision.kept = decision.kept || (on_device && use.copy->status().device);
-      engine_.keeper.settle(use, terms, on_device, decision.reason == Reason::start_up);
+      engine_.keeper.settle(use, terms, on_device, is_awaited);
     }
   }
-  std::erase_if(uses, [](const Keeper::Use& use) { return use.copy != nullptr; });
-  const double gain = terms.may_keep && !uses.empty() && !decision.redone()
-                          ? gain_by_keeping(flight, uses, decision)
+  std::vector<Keeper::Use> unkept;
+  std::ranges::copy_if(uses, std::back_inserter(unkept), [](const auto& use) { return !use.copy; });
+  const double gain = terms.may_keep && !unkept.empty() && !decision.redone()
+                          ? gain_by_keeping(flight, unkept, decision)
                           : 0;
-  for (const Keeper::Use& use : uses) {
+  for (const Keeper::Use& use : unkept) {
     const double share = gain * use.bytes / bytes;
     engine_.keeper.pass_up(use, share);
     if (!use.refusal.empty() && use.repeats > 1 && share > 0) {
       engine_.summary.note_unwatched(use.refusal, share);
     }
+  }
+} catch (const std::bad_alloc&) {
+  // The call has its result.
+}
+
+Outcome Router::run_with_copies(const Call& given, const Request& request) {
+  const Mode mode = request.mode.value_or(mode_);
+  Keeper::Terms terms;
+  std::vector<Keeper::Use> uses;
+  std::optional<Call> attached;
+  std::optional<Residents> held;
+  if (!request.split && !is_trivial(given) &&
+      (may_keep(given, Slot::a) || may_keep(given, Slot::b))) {
+    const system::QuietFloatingPoint quiet;
+    try {
+      terms = keeping_terms(given, mode);
+      uses = engine_.keeper.attach(attached.emplace(given), terms);
+      if (Residents::applies_to(*attached)) {
+        held.emplace(*attached);
+      }
+    } catch (const std::bad_alloc&) {
+      attached.reset();
+      uses.clear();
+    }
+  }
+  const Call& call = attached ? *attached : given;
+  if (!held && Residents::applies_to(call)) {
+    held.emplace(call);
+  }
+  Flight flight{call, mode, held ? &*held : nullptr};
+  Outcome outcome = route_and_run(flight, request);
+  if (!uses.empty()) {
+    account_for(flight, uses, terms, outcome);
   }
   return outcome;
 }

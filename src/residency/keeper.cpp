@@ -61,8 +61,7 @@ std::shared_ptr<Keeper::Entry> Keeper::entry_for(system::Span memory, const Term
     return entry->memory.bytes() == memory.bytes() && !entry->has_version();
   });
   if (like != entries_.end()) {
-    fresh->policy = (*like)->policy;
-    fresh->policy.begin_version();
+    fresh->policy = (*like)->policy.hand_on();
   }
   const auto unused = std::find_if(entries_.rbegin(), entries_.rend(),
                                    [](const auto& entry) { return !entry->has_version(); });
@@ -172,14 +171,13 @@ void Keeper::promise(system::Span memory) {
   promises_.push_back(memory);
 }
 
-bool Keeper::end_promise(const void* data) {
+bool Keeper::end_promise(system::Span memory) {
   const std::lock_guard lock(mutex_);
-  const auto found = std::find_if(promises_.rbegin(), promises_.rend(),
-                                  [&](system::Span memory) { return memory.data() == data; });
-  if (found == promises_.rend()) {
+  const auto found = std::ranges::find(promises_, memory);
+  if (found == promises_.end()) {
     return false;
   }
-  promises_.erase(std::prev(found.base()));
+  promises_.erase(found);
   for (const std::shared_ptr<Entry>& entry : entries_) {
     if (entry->is_promised && std::ranges::none_of(promises_, [&](system::Span promised) {
           return promised.contains(entry->memory);

@@ -48,6 +48,7 @@ class Keeper {
   explicit Keeper(Seconds idle) : idle_(idle) {}
 
   /// Finds the inputs of a valid call that may be kept, and makes those that are into residents.
+  /// Throws std::bad_alloc.
   std::vector<Use> attach(Call& call, const Terms& terms);
 
   /// For a use with no copy, which would have saved this much.
@@ -61,7 +62,7 @@ class Keeper {
   void promise(system::Span memory);
 
   /// False if there is no such promise.
-  bool end_promise(const void* data);
+  bool end_promise(system::Span memory);
 
  private:
   struct Entry {

@@ -112,11 +112,13 @@ system::Span Residence::host_span() const {
 
 void Residence::watch_host() try {
   watch_ = nullptr;
-  if (!is_kept_ && owned_.storage().data == nullptr && bytes() > 0) {
+  // The program is free to write between a block's columns, and that would look like a change.
+  if (!is_kept_ && owned_.storage().data == nullptr && bytes() > 0 &&
+      (host_.ld == rows_ || cols_ == 1)) {
     const system::QuietFloatingPoint quiet;
     watch_ = std::make_unique<system::Watch>(host_span(), Seconds(INFINITY));
   }
-} catch (const system::CannotWatch&) {
+} catch (const std::exception&) {
   // It is then up to the program to call invalidate().
 }
 

@@ -44,9 +44,9 @@ struct Scan {
 
 constexpr unsigned long scan_pages = _IOWR('f', 16, Scan);
 
-bool set_protection(const Descriptor& faults, Span pages, std::uint64_t mode) {
+void set_protection(const Descriptor& faults, Span pages, std::uint64_t mode) {
   uffdio_writeprotect request{{pages.begin, pages.bytes()}, mode};
-  return ioctl(faults.get(), UFFDIO_WRITEPROTECT, &request) == 0;
+  ioctl(faults.get(), UFFDIO_WRITEPROTECT, &request);
 }
 
 }  // namespace
@@ -67,7 +67,7 @@ PageGuard::PageGuard()
 }
 
 // Registering a part of a mapping would split it, and the program's own mremap() would then fail.
-void PageGuard::protect(Span pages, const std::vector<Mapping>& mappings) const {
+void PageGuard::admit(Span pages, const std::vector<Mapping>& mappings) const {
   Span covering{pages.begin, pages.begin};
   for (const Mapping& mapping : mappings) {
     if (mapping.span.overlaps(pages) && mapping.span.begin <= covering.end &&
@@ -79,10 +79,13 @@ void PageGuard::protect(Span pages, const std::vector<Mapping>& mappings) const 
     throw CannotWatch("the matrix is in shared memory, in a mapped file or on the stack");
   }
   uffdio_register request{{covering.begin, covering.bytes()}, UFFDIO_REGISTER_MODE_WP, 0};
-  if (ioctl(faults_.get(), UFFDIO_REGISTER, &request) != 0 ||
-      !set_protection(faults_, pages, UFFDIO_WRITEPROTECT_MODE_WP)) {
-    throw CannotWatch("the kernel would not protect the matrix's pages");
+  if (ioctl(faults_.get(), UFFDIO_REGISTER, &request) != 0) {
+    throw CannotWatch("the matrix's memory cannot be registered (" + last_error() + ")");
   }
+}
+
+void PageGuard::protect(Span pages) const {
+  set_protection(faults_, pages, UFFDIO_WRITEPROTECT_MODE_WP);
 }
 
 void PageGuard::release(Span pages) const { set_protection(faults_, pages, 0); }

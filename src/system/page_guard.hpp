@@ -22,8 +22,11 @@ class PageGuard {
   /// Throws CannotWatch.
   PageGuard();
 
-  /// Throws CannotWatch. This clears the marks of earlier writes.
-  void protect(Span pages, const std::vector<Mapping>& mappings) const;
+  /// Registers the mappings that hold these pages. Throws CannotWatch.
+  void admit(Span pages, const std::vector<Mapping>& mappings) const;
+
+  /// This clears the marks of earlier writes. If it fails, is_unwritten() is false.
+  void protect(Span pages) const;
 
   /// Spares later writes their faults.
   void release(Span pages) const;

@@ -49,27 +49,40 @@ bool may_pin(const fs::path& descriptor, const std::string& target) {
                                                      target.find("vfio") != std::string::npos);
 }
 
-/// Asks the driver that the program has loaded, if any. It does not count its pins in VmPin.
-bool cuda_may_pin(Span pages) {
-  using Attributes = int (*)(unsigned count, const int* names, void** values, std::uintptr_t at);
+bool has_mapped(const std::vector<Mapping>& mappings, std::string_view name) {
+  return std::ranges::any_of(mappings, [&](const Mapping& mapping) {
+    return mapping.name.find(name) != std::string::npos;
+  });
+}
+
+/// Asks the driver that is loaded, which does not count its pins in VmPin.
+std::string cudas_objection(Span pages, bool is_ours) {
+  using OfDevice = int (*)(int* value, int name, int device);
+  using OfAddress = int (*)(unsigned count, const int* names, void** values, std::uintptr_t at);
+  constexpr int reads_pageable_memory = 88;
   constexpr int memory_type = 2;
   constexpr int not_initialized = 3;
   const std::unique_ptr<void, int (*)(void*)> driver(
       open_library("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD), dlclose);
-  const auto attributes = reinterpret_cast<Attributes>(
-      driver ? dlsym(driver.get(), "cuPointerGetAttributes") : nullptr);
+  const auto find = [&](const char* name) { return driver ? dlsym(driver.get(), name) : nullptr; };
+  const auto of_device = reinterpret_cast<OfDevice>(find("cuDeviceGetAttribute"));
+  const auto of_address = reinterpret_cast<OfAddress>(find("cuPointerGetAttributes"));
   dlerror();
-  if (attributes == nullptr) {
-    return driver != nullptr;
+  if (of_device == nullptr || of_address == nullptr) {
+    return "the CUDA driver cannot be asked what it has pinned";
+  }
+  // It refuses a kernel access to a mapping that is registered with a userfaultfd.
+  if (int reads = 0; !is_ours && of_device(&reads, reads_pageable_memory, 0) == 0 && reads != 0) {
+    return "the program's own CUDA kernels may read its ordinary memory";
   }
   for (std::uintptr_t page = pages.begin; page < pages.end; page += page_bytes()) {
     unsigned int type = 0;
     void* value = &type;
-    if (const int error = attributes(1, &memory_type, &value, page); error != 0 || type != 0) {
-      return error != not_initialized;
+    if (const int error = of_address(1, &memory_type, &value, page); error != 0 || type != 0) {
+      return error == not_initialized ? "" : "the program has pinned the matrix through CUDA";
     }
   }
-  return false;
+  return "";
 }
 
 }  // namespace
@@ -84,11 +97,9 @@ std::string why_pages_may_be_pinned(Span pages, const std::vector<Mapping>& mapp
   // Rings outlive their descriptors. NVIDIA's other drivers share CUDA's device files.
   constexpr std::array signs{"[aio]", "[io_uring]", "libnvidia-opencl", "libnvidia-glcore",
                              "libnvidia-eglcore"};
-  for (const Mapping& mapping : mappings) {
-    for (const char* sign : signs) {
-      if (mapping.name.find(sign) != std::string::npos) {
-        return through(sign);
-      }
+  for (const char* sign : signs) {
+    if (has_mapped(mappings, sign)) {
+      return through(sign);
     }
   }
   std::error_code error;
@@ -103,7 +114,9 @@ std::string why_pages_may_be_pinned(Span pages, const std::vector<Mapping>& mapp
   if (error) {
     return "the program's descriptors cannot be listed: " + error.message();
   }
-  return cuda_may_pin(pages) ? "the program has pinned the matrix through CUDA" : "";
+  return has_mapped(mappings, "/libcuda.so")
+             ? cudas_objection(pages, has_mapped(mappings, "/breakeven/cuda.so"))
+             : "";
 }
 
 }  // namespace breakeven::system

@@ -50,12 +50,13 @@ class Watches {
  public:
   void begin(Watch& watch, const std::vector<Mapping>& all) {
     const std::lock_guard lock(mutex_);
-    // Protecting hides earlier writes, and registering makes whatever has moved into a mapping look
-    // as if it had been there all along.
-    end_if([&](Watch& other) { return other.pages_.overlaps(watch.pages_) || !check(other); });
+    // Registering makes whatever has moved into a mapping look as if it had been there all along.
+    end_if([&](Watch& other) { return !check(other); });
     try {
       guard_ = guard_ ? guard_ : std::make_shared<const PageGuard>();
-      guard_->protect(watch.pages_, all);
+      guard_->admit(watch.pages_, all);
+      // Protecting a page again would hide a write from the watch that has it already.
+      for_unwatched(watch.pages_, [&](Span pages) { guard_->protect(pages); });
       if (!check(watch)) {
         throw CannotWatch("the kernel would not vouch for the matrix's pages");
       }
@@ -110,11 +111,24 @@ class Watches {
     return is_good;
   }
 
+  /// Visits the parts of `pages` that no watch covers.
+  template <class Visit>
+  void for_unwatched(Span pages, const Visit& visit) const {
+    const auto other = std::ranges::find_if(
+        watches_, [&](const Watch* watch) { return watch->pages_.overlaps(pages); });
+    if (other != watches_.end()) {
+      for_unwatched({pages.begin, (*other)->pages_.begin}, visit);
+      for_unwatched({(*other)->pages_.end, pages.end}, visit);
+    } else if (!pages.empty()) {
+      visit(pages);
+    }
+  }
+
   void end_locked(Watch& watch) {
     watch.has_ended_ = true;
     std::erase(watches_, &watch);
     if (guard_) {
-      guard_->release(watch.pages_);
+      for_unwatched(watch.pages_, [&](Span pages) { guard_->release(pages); });
     }
     if (watches_.empty()) {
       guard_.reset();

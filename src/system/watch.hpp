@@ -11,7 +11,7 @@ namespace breakeven::system {
 
 /// Proves that a range of memory holds what it did when the watch began. Thread-safe.
 ///
-/// A watch ends for good at the first doubt: a write, a fork, or a newer watch on any of its pages.
+/// A watch ends for good at the first doubt: a write, a change of mapping, or a fork.
 /// Writing to watched pages is four times as slow, so a thread looks at them every few
 /// milliseconds, and ends a watch as soon as a rewrite has begun.
 class Watch {

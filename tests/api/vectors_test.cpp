@@ -33,6 +33,19 @@ TEST_P(Vectors, ScalingSumsAndDotProductsTakeEveryLayout) {
   }
 }
 
+TEST_P(Vectors, ARowOfAMatrixTakesOneCall) {
+  std::array<double, 6> a{1, 2, 3, 4, 5, 6};
+  const auto top = col_major(a.data(), 1, 3, 2);
+  const auto bottom = col_major(a.data() + 1, 1, 3, 2);
+  const Statistics before = context().statistics();
+  EXPECT_EQ(dot(context(), top, bottom, {mode()}), 44);
+  axpy(context(), 2, top.transposed(), bottom.transposed(), {mode()});
+  scale(context(), -1, top, {mode()});
+  EXPECT_EQ(a, (std::array<double, 6>{-1, 4, -3, 10, -5, 16}));
+  const Statistics after = context().statistics();
+  EXPECT_EQ(after.cpu_calls + after.gpu_calls - before.cpu_calls - before.gpu_calls, 3);
+}
+
 TEST_P(Vectors, ALoopOnResidentsMovesOnlyScalars) {
   std::vector<float> ones(900, 1);
   const auto x = Resident<float>::copy_of(col_major(ones.data(), 30, 30));

@@ -145,6 +145,16 @@ TEST_F(Kept, ABorrowedResidentThatIsChangedWithoutAWordIsUploadedAgain) {
   }
 }
 
+TEST_F(Kept, BorrowedBlocksOfOneMatrixDoNotDisturbEachOther) {
+  const auto upper = a.view().block(0, 0, n / 2, n);
+  const auto borrowed = Resident<double>::borrowing(upper);
+  check_product(ctx, borrowed, upper);
+  const std::int64_t before = ctx.statistics().uploaded_bytes;
+  a.view()(n - 1, n / 2) += 1;
+  check_product(ctx, borrowed, upper);
+  EXPECT_LT(ctx.statistics().uploaded_bytes - before, n * n);
+}
+
 TEST_F(Kept, LosingTheDeviceAtAnyStepLosesNoAnswer) {
   if (tests_cuda()) {
     GTEST_SKIP() << "only the simulated device can be made to fail";

@@ -188,6 +188,20 @@ TEST_F(Watching, ANewWatchCannotHideAWriteFromAnOldOne) {
   EXPECT_TRUE(newer.is_unchanged(part));
 }
 
+TEST_F(Watching, WatchesThatOverlapLiveSideBySide) {
+  const Span early = Span::of(memory.data(), 5 * mebibyte);
+  const Span late = Span::of(middle, 5 * mebibyte);
+  Watch first(early, for_ever);
+  Watch second(late, for_ever);
+  EXPECT_TRUE(Watch(operand, for_ever).is_unchanged(operand));
+  EXPECT_TRUE(first.is_unchanged(early) && second.is_unchanged(late));
+  *early.data() = std::byte{2};
+  EXPECT_FALSE(first.is_unchanged(early));
+  EXPECT_TRUE(second.is_unchanged(late));
+  *middle = std::byte{2};
+  EXPECT_FALSE(second.is_unchanged(late));
+}
+
 TEST_F(Watching, TheProgramCanStillMoveTheWholeMapping) {
   const Mapped elsewhere(memory.bytes());
   const Watch watch(Span::of(middle, 2 * mebibyte), for_ever);

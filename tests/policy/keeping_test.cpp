@@ -61,6 +61,16 @@ TEST(Keeping, AnOperandThatGainsNothingIsNeverWatched) {
   EXPECT_FALSE(policy.is_worth_watching(least_kept_bytes));
 }
 
+TEST(Keeping, ASuccessVouchesForOneSuccessor) {
+  Keeping first;
+  first.pass_up(1);
+  first.begin_version();
+  first.note_served();
+  first.end_version(bytes, upload_seconds);
+  EXPECT_TRUE(first.hand_on().is_worth_watching(bytes));
+  EXPECT_FALSE(first.hand_on().is_worth_watching(bytes));
+}
+
 TEST(Keeping, OnlyLargeInputsOfProductsAndSubstitutionsQualify) {
   for (const Routine routine : {Routine::gemv, Routine::symv, Routine::trsv, Routine::gemm,
                                 Routine::trsm, Routine::getrs, Routine::potrs}) {

@@ -35,6 +35,10 @@ def script(python, text, order=1500):
     return python.script(LOOP.replace("ORDER", str(order)) + "\n".join(lines))
 
 
+def first_run(python):
+    return {"BREAKEVEN_MODE": "auto", "XDG_CACHE_HOME": str(python.folder)}
+
+
 def kept(python):
     """A letter for each product: K if it used a copy, G for the rest on the GPU, or C."""
     calls = map(json.loads, python.trace.read_text().splitlines())
@@ -67,7 +71,7 @@ def test_by_default_a_loop_earns_a_copy_and_a_rewritten_matrix_does_not(python, 
             a += 1
             multiply(1)
     """
-    python(*ROUTED, script(python, text, 4000), BREAKEVEN_MODE="auto")
+    python(*ROUTED, script(python, text, 4000), **first_run(python))
     assert "K" in kept(python)[:60]
     assert kept(python)[60:].count("K") <= 2
 
@@ -103,9 +107,24 @@ def test_without_watching_only_a_promise_keeps_it(python):
     assert "only where the program promises, since userfaultfd is refused" in outcome.stdout
 
 
+def test_promises_may_end_in_any_order(python):
+    text = """
+        top = a[:10]
+        whole = breakeven.resident(a)
+        whole.__enter__()
+        with breakeven.resident(top):
+            multiply(2)
+            whole.__exit__(None, None, None)
+            a[100:] = 2
+            multiply(1)
+    """
+    python(*ROUTED, script(python, text))
+    assert kept(python).startswith("KK")
+
+
 def test_the_summary_says_what_a_promise_would_have_saved(python):
     program = script(python, "refuse_userfaultfd(); multiply(20)", 4000)
-    outcome = python(*ROUTED, "--summary", program, BREAKEVEN_MODE="auto")
+    outcome = python(*ROUTED, "--summary", program, **first_run(python))
     assert re.search(r"would have saved about [\d.]+ m?s, but userfaultfd is refused", outcome.stderr)
     assert "with breakeven.resident(x)" in outcome.stderr
 

@@ -37,8 +37,8 @@ program c_api
   if (transfer(message, text(:18)) /= 'breakeven_set_mode') error stop 14
 
   if (breakeven_begin_resident(c_loc(fixed), c_sizeof(fixed)) /= 0) error stop 15
-  if (breakeven_end_resident(c_loc(fixed)) /= 0) error stop 16
-  if (breakeven_end_resident(c_loc(fixed)) /= breakeven_error_argument) error stop 17
+  if (breakeven_end_resident(c_loc(fixed), c_sizeof(fixed)) /= 0) error stop 16
+  if (breakeven_end_resident(c_loc(fixed), c_sizeof(fixed)) /= breakeven_error_argument) error stop 17
   if (breakeven_begin_resident(c_null_ptr, 8_c_size_t) /= breakeven_error_argument) error stop 18
   if (breakeven_begin_resident(c_loc(fixed), -8_c_size_t) /= breakeven_error_argument) error stop 19
 end program c_api

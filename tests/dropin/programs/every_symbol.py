@@ -71,7 +71,7 @@ def check_the_rest():
         "breakeven_get_statistics_json": place,
         "breakeven_reset_statistics": [],
         "breakeven_begin_resident": place,
-        "breakeven_end_resident": place[:1],
+        "breakeven_end_resident": place,
         "breakeven_get_mode": [],
         "breakeven_set_mode": [1],
         "breakeven_last_error": [],
