@@ -40,6 +40,11 @@ system::Span span_of(const Call& call, Slot slot) {
 
 std::shared_ptr<Keeper::Entry> Keeper::entry_for(system::Span memory, const Terms& terms) {
   constexpr std::size_t most_entries = 64;
+  for (const std::shared_ptr<Entry>& entry : entries_) {
+    if (entry->watch && entry->watch->has_ended()) {
+      end_version(*entry, terms.upload_bytes_per_second);
+    }
+  }
   auto found = std::ranges::find_if(entries_, [&](const std::shared_ptr<Entry>& entry) {
     return entry->was_uploaded && entry->memory.contains(memory);
   });
@@ -49,11 +54,6 @@ std::shared_ptr<Keeper::Entry> Keeper::entry_for(system::Span memory, const Term
   if (found != entries_.end()) {
     entries_.splice(entries_.begin(), entries_, found);
     return *found;
-  }
-  for (const std::shared_ptr<Entry>& entry : entries_) {
-    if (entry->watch && entry->watch->has_ended()) {
-      end_version(*entry, terms.upload_bytes_per_second);
-    }
   }
   auto fresh = std::make_shared<Entry>(Entry{memory});
   // A loop may make each step's matrix at a new address, and what the last one taught holds for it.
