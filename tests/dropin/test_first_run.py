@@ -33,7 +33,9 @@ class OnAnyDevice(Runs):
 
     def test_a_program_that_finds_a_server_running_uses_it_from_its_first_call(self):
         self.program(GAINFUL)
-        self.assertEqual(self.program("600x1").trace[0]["side"], "gpu")
+        # It gains clearly more than a connection costs, even on a busy machine.
+        first = self.program("1000x1").trace[0]
+        self.assertEqual(first["side"], "gpu", first)
 
     def test_small_calls_never_start_a_server_and_leave_nothing(self):
         for _ in range(2):
