@@ -1,8 +1,7 @@
 #include "system/pins.hpp"
 
-#include "system/module.hpp"
+#include "system/own_cuda.hpp"
 
-#include <dlfcn.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
@@ -10,7 +9,6 @@
 #include <array>
 #include <filesystem>
 #include <fstream>
-#include <memory>
 
 namespace breakeven::system {
 namespace {
@@ -55,39 +53,9 @@ bool has_mapped(const std::vector<Mapping>& mappings, std::string_view name) {
   });
 }
 
-/// Asks the driver that is loaded, which does not count its pins in VmPin.
-std::string cudas_objection(Span pages, bool is_ours) {
-  using OfDevice = int (*)(int* value, int name, int device);
-  using OfAddress = int (*)(unsigned count, const int* names, void** values, std::uintptr_t at);
-  constexpr int reads_pageable_memory = 88;
-  constexpr int memory_type = 2;
-  constexpr int not_initialized = 3;
-  const std::unique_ptr<void, int (*)(void*)> driver(
-      open_library("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD), dlclose);
-  const auto find = [&](const char* name) { return driver ? dlsym(driver.get(), name) : nullptr; };
-  const auto of_device = reinterpret_cast<OfDevice>(find("cuDeviceGetAttribute"));
-  const auto of_address = reinterpret_cast<OfAddress>(find("cuPointerGetAttributes"));
-  dlerror();
-  if (of_device == nullptr || of_address == nullptr) {
-    return "the CUDA driver cannot be asked what it has pinned";
-  }
-  // It refuses a kernel access to a mapping that is registered with a userfaultfd.
-  if (int reads = 0; !is_ours && of_device(&reads, reads_pageable_memory, 0) == 0 && reads != 0) {
-    return "the program's own CUDA kernels may read its ordinary memory";
-  }
-  for (std::uintptr_t page = pages.begin; page < pages.end; page += page_bytes()) {
-    unsigned int type = 0;
-    void* value = &type;
-    if (const int error = of_address(1, &memory_type, &value, page); error != 0 || type != 0) {
-      return error == not_initialized ? "" : "the program has pinned the matrix through CUDA";
-    }
-  }
-  return "";
-}
-
 }  // namespace
 
-std::string why_pages_may_be_pinned(Span pages, const std::vector<Mapping>& mappings) {
+std::string why_pages_may_be_pinned(const std::vector<Mapping>& mappings) {
   if (has_accounted_pins()) {
     return "the program has pinned memory, which hardware can change unseen";
   }
@@ -102,21 +70,22 @@ std::string why_pages_may_be_pinned(Span pages, const std::vector<Mapping>& mapp
       return through(sign);
     }
   }
+  // The driver does not count its pins in VmPin. It is open for our sake only if we drive the card.
+  const bool drives_card = has_mapped(mappings, "/breakeven/cuda.so");
   std::error_code error;
   for (fs::directory_iterator entry("/proc/self/fd", error);
        !error && entry != fs::directory_iterator(); entry.increment(error)) {
     std::error_code closed;
     const std::string target = fs::read_symlink(entry->path(), closed);
-    if (!target.starts_with("/dev/nvidia") && may_pin(entry->path(), target)) {
+    if (!(drives_card && target.starts_with("/dev/nvidia")) && may_pin(entry->path(), target)) {
       return through(target);
     }
   }
   if (error) {
     return "the program's descriptors cannot be listed: " + error.message();
   }
-  return has_mapped(mappings, "/libcuda.so")
-             ? cudas_objection(pages, has_mapped(mappings, "/breakeven/cuda.so"))
-             : "";
+  const std::string user = drives_card ? user_of_cuda() : "";
+  return user.empty() ? "" : through("CUDA in " + user);
 }
 
 }  // namespace breakeven::system

@@ -4,8 +4,8 @@
 
 namespace breakeven::system {
 
-/// Why hardware might write to these pages without the page tables showing it, or nothing if it
+/// Why hardware might write to ordinary memory without the page tables showing it, or nothing if it
 /// cannot. Only a pin that exists already matters, since making one counts as a write.
-std::string why_pages_may_be_pinned(Span pages, const std::vector<Mapping>& mappings);
+std::string why_pages_may_be_pinned(const std::vector<Mapping>& mappings);
 
 }  // namespace breakeven::system

@@ -229,7 +229,7 @@ Watch::Watch(Span memory, Seconds patience)
   watches.begin(*this, all);
   // In this order, no pin can come between the two.
   try {
-    if (const std::string why = why_pages_may_be_pinned(pages_, all); !why.empty()) {
+    if (const std::string why = why_pages_may_be_pinned(all); !why.empty()) {
       throw CannotWatch(why);
     }
   } catch (...) {
@@ -263,7 +263,7 @@ bool Watch::is_unchanged(Span part) {
 
 std::string why_watching_fails() try {
   const PageGuard guard;
-  return why_pages_may_be_pinned({}, mappings());
+  return why_pages_may_be_pinned(mappings());
 } catch (const CannotWatch& refusal) {
   return refusal.what();
 }

@@ -22,8 +22,7 @@ TEST_F(KeptPins, ADownloadIntoMemoryThatTheProgramPinnedIsNeverMissed) {
         if (call == (pins_first ? 0 : 2)) {
           ASSERT_EQ(cudaHostRegister(part, bytes, cudaHostRegisterDefault), cudaSuccess);
         }
-        EXPECT_EQ(check_product(ctx, a.view()).kept,
-                  !pins_first && call == 1 && kernel_can_watch());
+        EXPECT_FALSE(check_product(ctx, a.view()).kept);
       }
       ASSERT_EQ(cudaMemcpy(part, on_device, sizeof value, cudaMemcpyDeviceToHost), cudaSuccess);
       check_product(ctx, a.view());

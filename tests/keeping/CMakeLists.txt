@@ -1,5 +1,10 @@
 breakeven_test(keeping GPU SOURCES kept_test.cpp property_test.cpp watch_test.cpp
   USES breakeven breakeven_system ${CMAKE_DL_LIBS})
+add_library(pinning_library MODULE pinning_library.cpp)
+breakeven_warnings(pinning_library)
+target_compile_definitions(test_keeping PRIVATE
+  BREAKEVEN_PINNING_LIBRARY="$<TARGET_FILE:pinning_library>")
+add_dependencies(test_keeping pinning_library)
 if(BREAKEVEN_HAS_CUDA)
   breakeven_test(kept_pins GPU SOURCES ../api/cuda_pins_test.cpp USES breakeven CUDA::cudart)
   set_tests_properties(kept_pins PROPERTIES DISABLED ON)  # It has no simulated form.

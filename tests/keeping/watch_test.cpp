@@ -1,8 +1,10 @@
 #include "system/watch.hpp"
 
 #include "system/mappings.hpp"
+#include "system/own_cuda.hpp"
 #include "tests/keeping/memory.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/aio_abi.h>
 #include <linux/io_uring.h>
@@ -142,6 +144,15 @@ TEST_F(Watching, SharedAndFileMappingsAreRefused) {
   close(file);
   memory.replace(mebibyte, page, MAP_SHARED | MAP_ANONYMOUS);
   EXPECT_NE(refusal_of(operand), "");
+}
+
+TEST(OwnCuda, IsFoundInALibraryForAsLongAsThatIsLoaded) {
+  EXPECT_EQ(system::user_of_cuda(), "");
+  void* library = dlopen(BREAKEVEN_PINNING_LIBRARY, RTLD_LAZY);
+  ASSERT_NE(library, nullptr);
+  EXPECT_EQ(system::user_of_cuda(), BREAKEVEN_PINNING_LIBRARY);
+  dlclose(library);
+  EXPECT_EQ(system::user_of_cuda(), "");
 }
 
 TEST_F(Watching, ABufferThatIoUringHasPinnedIsRefused) {

@@ -65,6 +65,7 @@ def test_a_matrix_is_kept_until_it_changes(python, watching):
 
 def test_by_default_a_loop_earns_a_copy_and_a_rewritten_matrix_does_not(python, watching):
     text = """
+        breakeven.report()  # It starts the GPU.
         multiply(60)
         a = a.copy()
         for _ in range(30):

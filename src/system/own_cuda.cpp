@@ -1,0 +1,76 @@
+#include "system/own_cuda.hpp"
+
+#include <link.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <span>
+#include <string_view>
+
+namespace breakeven::system {
+namespace {
+
+/// The two parts are kept apart, or this code would find itself.
+bool has_word(std::string_view bytes, char initial, std::string_view rest) {
+  for (std::size_t from = 1; from < bytes.size();) {
+    const auto* found = static_cast<const char*>(
+        memmem(bytes.data() + from, bytes.size() - from, rest.data(), rest.size()));
+    if (found == nullptr || found[-1] == initial) {
+      return found != nullptr;
+    }
+    from = found + 1 - bytes.data();
+  }
+  return false;
+}
+
+// The names are among an object's imports, or among its constants if it has the runtime built in.
+bool uses_cuda(const dl_phdr_info& object) {
+  const std::string_view path = object.dlpi_name;
+  const std::string_view file = path.substr(path.rfind('/') + 1);
+  if (file.starts_with("libcu") || file.starts_with("libnv") || file == "cuda.so") {
+    return false;
+  }
+  const std::span segments(object.dlpi_phdr, object.dlpi_phnum);
+  const auto loaded_as = [](ElfW(Word) flags) {
+    return [=](const ElfW(Phdr) & segment) {
+      return segment.p_type == PT_LOAD && segment.p_flags == flags;
+    };
+  };
+  // Some linkers put the constants with the code.
+  const auto has_constants =
+      loaded_as(std::ranges::any_of(segments, loaded_as(PF_R)) ? PF_R : PF_R | PF_X);
+  return std::ranges::any_of(segments, [&](const ElfW(Phdr) & segment) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const std::string_view bytes(reinterpret_cast<const char*>(object.dlpi_addr + segment.p_vaddr),
+                                 segment.p_filesz);
+    return has_constants(segment) &&
+           (has_word(bytes, 'H', "ostRegister") || has_word(bytes, 'L', "aunchKernel"));
+  });
+}
+
+}  // namespace
+
+std::string user_of_cuda() {
+  // The loader's count of what it has added, when nothing was last found.
+  static constinit std::atomic<unsigned long long> cleared_at{0};
+  struct Search {
+    unsigned long long additions = 0;
+    const char* user = nullptr;
+  } search;
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t /*size*/, void* state) {
+        auto& [additions, user] = *static_cast<Search*>(state);
+        additions = object->dlpi_adds;
+        user = additions != cleared_at && uses_cuda(*object) ? object->dlpi_name : nullptr;
+        return user != nullptr ? 1 : 0;
+      },
+      &search);
+  if (search.user == nullptr) {
+    cleared_at = search.additions;
+    return "";
+  }
+  return *search.user == '\0' ? "its own code" : search.user;
+}
+
+}  // namespace breakeven::system
