@@ -29,8 +29,12 @@ void Bell::sleep(std::uint32_t seen, Seconds limit) {
   --sleepers_;
 }
 
+bool has_few_cores() {
+  return made_once([] { return system::allowed_cpus(getpid()).size() < 4; });
+}
+
 void spin_once() {
-  if (made_once([] { return system::allowed_cpus(getpid()).size() < 4; })) {
+  if (has_few_cores()) {
     std::this_thread::yield();
   } else {
     transfer::relax_core();

@@ -24,8 +24,12 @@ class Bell {
   std::atomic<std::uint32_t> sleepers_{0};
 };
 
-/// One turn of a busy wait for another process. It yields only where cores are so few that the
-/// other probably needs this one: a BLAS's idle threads would not give it back for milliseconds.
+/// Whether the process that is waited for probably needs this core. A wait for a Bell then sleeps
+/// at once: a thread that is woken gets a core sooner than one that has yielded it.
+bool has_few_cores();
+
+/// One turn of a busy wait for another process. It yields only where cores are few: a BLAS's idle
+/// threads would not give this one back for milliseconds.
 void spin_once();
 
 }  // namespace breakeven::remote

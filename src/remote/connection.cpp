@@ -101,8 +101,9 @@ bool Connection::await(const Ready& is_ready, Seconds patience, Seconds limit) {
     if (waited >= limit) {
       return false;
     }
-    waited < patience ? spin_once()
-                      : progress.sleep(seen, std::min<Seconds>(watch_period, limit - waited));
+    waited < patience && !has_few_cores()
+        ? spin_once()
+        : progress.sleep(seen, std::min<Seconds>(watch_period, limit - waited));
   }
 }
 

@@ -163,7 +163,8 @@ void Session::serve() {
       last_move = round.has_moved || has_rung ? now : last_move;
       const int own_cpu = sched_getcpu();
       const int clients_cpu = board_.clients_cpu.load(std::memory_order_relaxed);
-      const bool is_tired = now - last_move > (round.is_waiting ? patience : linger);
+      const bool is_tired = now - last_move > (round.is_waiting ? patience : linger) ||
+                            (remote::has_few_cores() && !round.has_moved && !round.is_waiting);
       if (own_cpu == clients_cpu || is_tired) {
         keep_off(clients_cpu);
       }

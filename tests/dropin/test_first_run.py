@@ -74,7 +74,7 @@ class OnTheSimulatedDevice(Runs):
         device = {"BREAKEVEN_SIMULATED_START_MS": "1000", "BREAKEVEN_SIMULATED_MFLOPS": "2000"}
         (call,) = self.program("eigh800", settings={**host, **device}).trace
         # It was compared with a device that had started, and not at the time of its flops.
-        self.assertEqual((call["side"], call["reason"]), ("cpu", "estimated"))
+        self.assertEqual((call["side"], call["reason"]), ("cpu", "estimated"), call)
         self.assertTrue(0.6 < call["predicted_cpu"] < call["seconds"], call)
 
     def reasons_after_waits(self, *steps, settings):
