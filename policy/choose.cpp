@@ -178,7 +178,8 @@ Plan choose(const Model& model, const Call& call, const State& state) {
 }
 
 std::optional<Index> crossover(const Model& model, Family family) {
-  constexpr Index largest = 32768;
+  // Larger items than these are not batched.
+  const Index largest = describe(family.routine).pipeline == Pipeline::batch ? 128 : 32768;
   std::optional<Index> from;
   for (Index n = largest; n > 0; n -= 1 + n / 64) {
     const Plan plan = choose(model, square_call(family, n));

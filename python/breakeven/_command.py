@@ -8,11 +8,12 @@ import sys
 WORKERS_VARIABLE = "BREAKEVEN_INTERNAL_PYTHON"
 
 _USAGE = """\
-usage: python -m breakeven [--summary] SCRIPT [ARGUMENT ...]
-       python -m breakeven [--summary] -m MODULE [ARGUMENT ...]
+usage: python -m breakeven [--summary] [--profile FILE] SCRIPT [ARGUMENT ...]
+       python -m breakeven [--summary] [--profile FILE] -m MODULE [ARGUMENT ...]
 
 Runs a Python program with its linear algebra on the faster side.
---summary prints where each routine ran, and the time saved."""
+--summary prints where each routine ran, and the time saved.
+--profile h200 says whether that GPU, or the one in a profile's file, would help."""
 
 
 def _become_command(arguments: list[str]) -> None:
@@ -65,8 +66,11 @@ def main() -> None:
 def run_program() -> None:
     """The program gets an interpreter of its own, so that it sees no trace of this one."""
     words = sys.argv[1:]
-    options = words[:1] if words[:1] == ["--summary"] else []
-    program = words[len(options) :]
+    options: list[str] = []
+    program = words
+    while program and (program[0] == "--summary" or program[0].partition("=")[0] == "--profile"):
+        count = 2 if program[0] == "--profile" else 1
+        options, program = options + program[:count], program[count:]
     if program[:1] in (["-h"], ["--help"]):
         print(_USAGE)
         sys.exit(0)

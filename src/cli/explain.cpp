@@ -11,13 +11,23 @@
 namespace breakeven::cli {
 namespace {
 
-/// The C++ API's functions, and the routines that serve them.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 5> aliases{{
+/// The functions of the C++ API, NumPy and SciPy, and the routines that serve them.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 15> aliases{{
     {"least_squares", "gels"},
     {"eigh", "syevd"},
     {"eigenvalues", "syevd_values"},
     {"svd", "gesdd"},
     {"singular_values", "gesdd_values"},
+    {"matmul", "gemm"},
+    {"lu", "getrf"},
+    {"cholesky", "potrf"},
+    {"inv", "solve_lu"},
+    {"lstsq", "gelsd"},
+    {"eigvalsh", "syevd_values"},
+    {"eig", "geev"},
+    {"eigvals", "geev_values"},
+    {"svdvals", "gesdd_values"},
+    {"cdist", "distances"},
 }};
 
 /// The names that a family answers to, without the letter of its type.
@@ -45,7 +55,8 @@ Family family_named(const ExplainArguments& arguments) {
     names.append(", ").append(alias.first);
   }
   for (const Family family : all_families()) {
-    if (family.scalar == ScalarType::z) {
+    if (family.scalar ==
+        (describe(family.routine).has(Trait::real) ? ScalarType::d : ScalarType::z)) {
       names.append(", ").append(family.untyped_name());
     }
   }
@@ -58,9 +69,18 @@ Query query_of(const ExplainArguments& arguments) {
   const RoutineSpec& routine = describe(family.routine);
   const std::string_view names = sizes_of(family.call());
   std::vector<Index> sizes = arguments.sizes;
-  if ((routine.has(Trait::solves) || usually_has_one_column(routine)) && names.ends_with('k') &&
-      sizes.size() + 1 == names.size()) {
+  const bool has_one_column = (routine.has(Trait::solves) || usually_has_one_column(routine)) &&
+                              names.ends_with('k') &&
+                              !lower_case(arguments.routine).ends_with("inv");
+  if (sizes.size() == 1) {
+    sizes.resize(names.size() - (has_one_column ? 1 : 0), sizes[0]);
+  }
+  if (has_one_column && sizes.size() + 1 == names.size()) {
     sizes.push_back(1);
+  }
+  // Its k terms are the rows of a data matrix.
+  if (is_weighted(family.call())) {
+    std::ranges::reverse(sizes);
   }
   if (sizes.size() != names.size()) {
     throw InvalidArgument(formatted("{} takes {} sizes ({}), but {} were given", arguments.routine,

@@ -3,6 +3,7 @@
 #include "basics/variables.hpp"
 #include "cli/witness.hpp"
 #include "system/files.hpp"
+#include "system/guards.hpp"
 #include "system/module.hpp"
 
 #include <breakeven/context.hpp>
@@ -15,6 +16,7 @@
 #include <cerrno>
 #include <csignal>
 #include <filesystem>
+#include <fstream>
 #include <iostream>
 
 namespace breakeven::cli {
@@ -162,6 +164,14 @@ TemporaryFile::TemporaryFile()
     throw Error("cannot create " + path_ + ": " + last_error());
   }
   close(descriptor);
+}
+
+std::string TemporaryFile::why_full() const {
+  constexpr std::size_t page_bytes = 4096;
+  const system::QuietWrites quiet;
+  std::ofstream file(path_, std::ios::app);
+  file << std::string(page_bytes, '\n') << std::flush;
+  return file ? "" : "cannot write " + path_ + ": " + last_error();
 }
 
 TemporaryFile::~TemporaryFile() { unlink(path_.c_str()); }

@@ -36,6 +36,9 @@ class TemporaryFile {
 
   [[nodiscard]] const std::string& path() const { return path_; }
 
+  /// Why it cannot grow, as in a full folder; empty if it can. This adds blank lines to it.
+  [[nodiscard]] std::string why_full() const;
+
  private:
   std::string path_;
 };

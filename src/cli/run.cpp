@@ -60,7 +60,7 @@ int run(const RunArguments& arguments) {
     const double wall_seconds = clock.seconds();
     std::ifstream lines(calls.path());
     if (!could_not_run(status) || lines.peek() != std::ifstream::traits_type::eof()) {
-      print_summary(std::cerr, lines, elsewhere, wall_seconds);
+      print_summary(std::cerr, lines, elsewhere, wall_seconds, calls.why_full());
     }
   }
   return end_like(status);

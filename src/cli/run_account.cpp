@@ -122,6 +122,23 @@ void RunAccount::print_remarks(std::ostream& out) const {
   }
 }
 
+void RunAccount::print_verdict(std::ostream& out, const DeviceProfile& device, double calls_here,
+                               double on_its_cpu, double with_its_gpu) const {
+  constexpr double least_gain = 1.1;
+  // The rest of the program is taken to need as long there as here, and the GPU starts behind it.
+  const double rest = std::max(wall_seconds_ - calls_here, 0.0);
+  const double without = rest + on_its_cpu;
+  const double with = std::max(rest, device.start_up_seconds) + with_its_gpu;
+  out << (without < least_gain * with
+              ? formatted(
+                    "\nNo, {} would not help: it would save {} of {}, and takes {} to start.\n",
+                    device.name, format_seconds(on_its_cpu - with_its_gpu), format_seconds(without),
+                    format_seconds(device.start_up_seconds))
+              : formatted("\nYes, {} would help: about {:.1f} times as fast, {} in place of {}.\n",
+                          device.name, without / with, format_seconds(with),
+                          format_seconds(without)));
+}
+
 void RunAccount::print_advice(std::ostream& out) const {
   const auto* const mark =
       std::ranges::find_if(library_marks, [&](const char* name) { return loaded_.contains(name); });

@@ -2,6 +2,8 @@
 
 #include "tracing/call_totals.hpp"
 
+#include <breakeven/profile.hpp>
+
 #include <nlohmann/json_fwd.hpp>
 
 #include <iosfwd>
@@ -36,6 +38,11 @@ class RunAccount {
 
   /// Each once, however many workers made it.
   void print_remarks(std::ostream& out) const;
+
+  /// Whether a machine's GPU would help this program. `calls_here` is the time of the routed calls
+  /// in this run, and the other two are what they would take there, without its GPU and with it.
+  void print_verdict(std::ostream& out, const DeviceProfile& device, double calls_here,
+                     double on_its_cpu, double with_its_gpu) const;
 
   /// For a run in which no call was intercepted.
   void print_advice(std::ostream& out) const;

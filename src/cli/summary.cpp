@@ -27,10 +27,13 @@ using Json = nlohmann::json;
 struct Row : tracing::CallTotals {
   /// Some of its calls have no model, so their saving is not counted.
   bool unmeasured = false;
+  /// What its calls would take on another machine's CPU, as far as that is known.
+  double seconds_elsewhere = 0;
 
   void include(const Row& other) {
     add(other);
     unmeasured = unmeasured || other.unmeasured;
+    seconds_elsewhere += other.seconds_elsewhere;
   }
 
   /// Adds its fields to those that name it.
@@ -146,12 +149,14 @@ class Summary {
     const bool on_cpu = line.at("side") == "cpu";
     Row row{Row::of(on_cpu ? Side::cpu : Side::gpu, line.value("calls", std::int64_t{1}), seconds)};
     row.redone = line.value("redone", false) ? 1 : 0;
+    row.seconds_elsewhere = seconds;
     if (!line.contains("reason")) {
       return row;  // A sum of short calls.
     }
     if (elsewhere_) {
       const Decision& there = predict(line);
       row.unmeasured = there.reason == Reason::not_calibrated;
+      row.seconds_elsewhere = there.predicted_cpu.value_or(Seconds(seconds)).count();
       row.saved_seconds =
           there.side == Side::gpu ? (*there.predicted_cpu - *there.predicted_gpu).count() : 0;
     } else if (!on_cpu || row.redone > 0) {
@@ -170,9 +175,10 @@ class Summary {
                       .n = size("n"),
                       .k = size("k"),
                       .from = line.value("from", "") == "right" ? From::right : From::left,
+                      .batch = line.value("batch", Index{1}),
                       .uses = static_cast<Index>(std::bit_floor(line.value("uses", 1UL)))};
     const auto [entry, is_new] = predictions_.try_emplace(
-        {query.routine, query.m, query.n, query.k, query.from, query.uses});
+        {query.routine, query.m, query.n, query.k, query.from, query.batch, query.uses});
     if (is_new) {
       entry->second = elsewhere_->explain(query).decision;
     }
@@ -192,9 +198,8 @@ class Summary {
 
   void print_notes(std::ostream& out, const Row& all) const {
     if (elsewhere_) {
-      out << formatted(
-          "Savings are for {} against its own machine's CPU, before a start-up of {}.\n",
-          elsewhere_->device->name, format_seconds(elsewhere_->device->start_up_seconds));
+      out << formatted("Savings are for {} against its own machine's CPU.\n",
+                       elsewhere_->device->name);
     }
     if (all.unmeasured) {
       out << (elsewhere_ ? "* Not in that profile: run `breakeven calibrate --thorough` there.\n"
@@ -211,17 +216,20 @@ class Summary {
   std::map<int, Row> ranks_;
   Row all_;
   std::map<std::string, double> reasons_;
-  std::map<std::tuple<std::string, Index, Index, Index, From, Index>, Decision> predictions_;
+  std::map<std::tuple<std::string, Index, Index, Index, From, Index, Index>, Decision> predictions_;
 };
 
 }  // namespace
 
 void print_summary(std::ostream& out, std::istream& trace, const std::optional<Report>& elsewhere,
-                   double wall_seconds) {
+                   double wall_seconds, const std::string& why_incomplete) {
   Summary summary(elsewhere);
   RunAccount account(wall_seconds);
   std::set<std::string> load_failures;
   for (std::string line; std::getline(trace, line);) {
+    if (line.empty()) {
+      continue;
+    }
     if (line.starts_with(load_failure_mark)) {
       load_failures.insert(line.substr(1));
       continue;
@@ -239,6 +247,10 @@ void print_summary(std::ostream& out, std::istream& trace, const std::optional<R
            "could not be loaded: "
         << cause << '\n';
   }
+  if (!why_incomplete.empty()) {
+    out << "breakeven: calls are missing from the summary: " << why_incomplete
+        << ". Set TMPDIR to a folder that has room.\n";
+  }
   if (!summary.is_empty()) {
     summary.print(out);
     account.print_balance(out, summary.total(), !elsewhere);
@@ -247,11 +259,16 @@ void print_summary(std::ostream& out, std::istream& trace, const std::optional<R
       summary.print_reasons(out);
       account.print_unwatched(out);
     }
-  } else if (load_failures.empty()) {
+  } else if (load_failures.empty() && why_incomplete.empty()) {
     account.print_advice(out);
   }
   account.print_unrouted(out);
   account.print_remarks(out);
+  if (const Row& all = summary.total();
+      elsewhere && load_failures.empty() && why_incomplete.empty()) {
+    account.print_verdict(out, *elsewhere->device, all.cpu_seconds + all.gpu_seconds,
+                          all.seconds_elsewhere, all.seconds_elsewhere - all.saved_seconds);
+  }
 }
 
 int summary(const SummaryArguments& arguments) {

@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
@@ -26,7 +27,11 @@ void append_to_summary(const std::string& line) {
   const char* file = std::getenv(summary_variable);
   if (const int out = file == nullptr ? -1 : open(file, O_WRONLY | O_APPEND | O_CLOEXEC);
       out >= 0) {
-    [[maybe_unused]] const ssize_t written = write(out, line.data(), line.size());
+    // A write that begins past `ulimit -f` would end the program.
+    if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
+                        static_cast<rlim_t>(lseek(out, 0, SEEK_END)) < limit.rlim_cur) {
+      [[maybe_unused]] const ssize_t written = write(out, line.data(), line.size());
+    }
     close(out);
   }
 }

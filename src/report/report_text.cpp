@@ -101,18 +101,30 @@ void print_link(std::ostream& out, const DeviceProfile& device) {
                  format_seconds(device.start_up_seconds)));
 }
 
-void print_crossovers(std::ostream& out, const std::vector<Crossover>& crossovers) {
-  out << "\nThe GPU is faster from n =\n";
-  std::string text;
-  for (const Crossover& entry : crossovers) {
-    const std::string cell =
-        formatted("  {} {}", entry.routine, entry.size ? std::to_string(*entry.size) : "never");
-    if (text.size() + cell.size() > 80) {
-      line(out, std::exchange(text, ""));
+/// One row, of as many as fit, with the main routines first.
+void print_crossovers(std::ostream& out, std::vector<Crossover> crossovers) {
+  constexpr std::array<std::string_view, 9> main{"dgemm",           "sgemm", "dsolve_lu",
+                                                 "dsolve_cholesky", "dtrsm", "dqr",
+                                                 "dsyevd",          "dgeev", "dgesdd"};
+  std::ranges::stable_sort(crossovers, {}, [&](const Crossover& entry) {
+    return std::ranges::find(main, entry.routine) - main.begin();
+  });
+  std::string names;
+  std::string sizes;
+  std::size_t left_out = crossovers.size();
+  for (const auto& [routine, size] : crossovers) {
+    const std::size_t width = std::max<std::size_t>(routine.size(), 5) + 2;
+    if (names.size() + width > 80) {
+      break;
     }
-    text += cell + " ";
+    names += formatted("{:>{}}", routine, width);
+    sizes += formatted("{:>{}}", size ? std::to_string(*size) : "never", width);
+    --left_out;
   }
-  line(out, text);
+  out << "\nThe GPU is faster from n ="
+      << (left_out > 0 ? formatted("  (`report --json` has {} more)\n", left_out) : "\n");
+  line(out, names);
+  line(out, sizes);
 }
 
 /// Breaks `text` between words, and indents the lines after the first to match `prefix`.

@@ -54,9 +54,29 @@ class Explain(CommandCase):
             (["herk", 5, 6], ("zherk", 5, 6)),
             (["solve", 900], ("dsolve_lu", 900, 1)),
             (["solve", 900, 7, "--positive-definite"], ("dsolve_cholesky", 900, 7)),
+            (["gram", 100000, 500], ("dgram", 500, 100000)),
+            (["matmul", 900], ("dgemm", 900, 900)),
+            (["lu", 900], ("dgetrf", 900, 0)),
+            (["cholesky", 900], ("dpotrf", 900, 0)),
+            (["zinv", 900], ("zsolve_lu", 900, 900)),
+            (["lstsq", 5000, 900], ("dgelsd", 900, 1)),
         ):
             explanation = self.elsewhere(*words)
             self.assertEqual(tuple(explanation[key] for key in ("routine", "n", "k")), expected)
+
+    def test_the_reports_table_is_short_and_agrees_with_it(self):
+        def side(*words):
+            return self.json("explain", *words, "--profile", "h200", settings=NO_GPU)["side"]
+
+        lines = self.breakeven("report", "--profile", "h200", settings=NO_GPU).out.splitlines()
+        self.assertLessEqual(len(lines), 24)
+        top = next(i for i, line in enumerate(lines) if "faster from" in line)
+        names, sizes = lines[top + 1].split(), lines[top + 2].split()
+        for name, size in zip(names, map(int, sizes), strict=True):
+            self.assertEqual((side(name, size * 9 // 10), side(name, size)), ("cpu", "gpu"), name)
+        crossovers = self.json("report", "--profile", "h200", settings=NO_GPU)["crossovers"]
+        self.assertEqual(side("solve_batched", 64, "--batch", 1024), "gpu")
+        self.assertLessEqual(crossovers["dsolve_batched"], 64)
 
     def test_bad_names_and_sizes_are_refused_before_anything_is_measured(self):
         for words, message in (

@@ -112,6 +112,25 @@ class Summary(CommandCase):
             for text in ("would save", "Distant GPU", "* Not in that profile"):
                 self.assertIn(text, outcome.err)
 
+    def test_a_profile_ends_with_whether_its_gpu_would_help(self):
+        def verdict(*program):
+            outcome = self.breakeven("run", "--profile", "h200", "--", *program, settings=NO_GPU)
+            return outcome.err.splitlines()[-1]
+
+        self.assertRegex(verdict(CALLER, 300, "dgemm"), r"\ANo, NVIDIA H200 would not help: it")
+        self.assertRegex(verdict("true"), r"\ANo, ")
+        # The summary's file stands for a long run.
+        call = {"version": 1, "op": "dgemm", "side": "cpu", "reason": "no_device", "seconds": 90}
+        line = json.dumps({**call, "m": 20000, "n": 20000, "k": 20000})
+        said = verdict("sh", "-c", 'echo "$0" >>"$BREAKEVEN_INTERNAL_SUMMARY"', line)
+        self.assertRegex(said, r"\AYes, NVIDIA H200 would help: about \d\d\.\d times as fast")
+
+    def test_a_summary_that_cannot_be_written_names_that_cause(self):
+        command = [case.BUILD.command, "run", "--summary", "--", CALLER, 50, "dgemm"]
+        outcome = self.execute(["sh", "-c", 'ulimit -f 0; exec "$@"', "sh", *command], NO_GPU)
+        self.assertRegex(outcome.err, "calls are missing from the summary: cannot write .*too large")
+        self.assertNotIn("was intercepted", outcome.err)
+
     def test_a_profile_that_is_of_no_use_is_refused_before_the_program_runs(self):
         self.write("cpu.json", json.dumps({**case.profile_with_slow_host(), "devices": []}))
         for name, code in (("missing.json", 1), ("cpu.json", 2)):

@@ -84,6 +84,9 @@ def test_a_script_or_module_runs_as_it_does_alone(python):
 
 def test_summary_prints_each_routine(python):
     assert "dtrmm" in python("-m", "breakeven", "--summary", python.script("work()")).stderr
+    for option in (["--profile", "h200"], ["--summary", "--profile=h200"]):
+        said = python("-m", "breakeven", *option, "program.py", BREAKEVEN_MODE="cpu").stderr
+        assert said.splitlines()[-1].startswith("No, NVIDIA H200 would not help")
 
 
 @pytest.mark.parametrize(("words", "cause"), [([], "no program"), (["--sumary", "x"], "--sumary")])
