@@ -130,11 +130,13 @@ void Problem::fill_tau() {
 void Problem::fill(Slot slot) {
   const Access access = accesses(call_)[slot];
   const Trials& trials = spec_of(call_).trials;
-  const Fill kind = slot == Slot::a ? trials.a : slot == Slot::b ? trials.b : Given(Fill::random);
-  const bool dominant = kind == Fill::dominant;
+  const bool is_like_b = slot == Slot::b || (access.read && trials.b == Fill::dominant);
+  const Fill kind = slot == Slot::a ? trials.a : is_like_b ? trials.b : Given(Fill::random);
+  const bool dominant = kind == Fill::dominant || kind == Fill::contracting;
+  const double weight = kind == Fill::contracting ? 0.25 : 1;
   const bool real = kind == Fill::real;
   const Index divisor = dominant ? access.rows : kind == Fill::dominant_items ? call_.n : 1;
-  const double scale = 1 / static_cast<double>(divisor);
+  const double scale = weight / static_cast<double>(divisor);
   const Storage storage = call_[slot];
   with_scalar(call_.scalar, [&]<class T>(T /*type*/) {
     host::for_each_part(access.cols, access.elements() * sizeof(T), threads_, [&](Range cols) {
@@ -145,8 +147,8 @@ void Problem::fill(Slot slot) {
           const double imaginary = real ? 0 : scale * noise(first + 2 * i + 1);
           column[i] = narrow<T>({scale * noise(first + 2 * i), imaginary});
         }
-        if (dominant) {
-          column[j] = T{2};
+        if (dominant && j < access.rows) {
+          column[j] = narrow<T>(2 * weight);
         }
         if (kind == Fill::shifted && shift_ > 0 && j < access.rows) {
           column[j] += narrow<T>(shift_);

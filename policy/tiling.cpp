@@ -298,6 +298,21 @@ Tiling tile_decomposition(const Call& call, const Limits& limits) {
   return t;
 }
 
+/// The points stay on the device, and the columns of the result pass through two buffers.
+Tiling tile_distances(const Call& call, const Limits& limits) {
+  constexpr double best_tile_bytes = 64 * mebibyte;
+  Tiling t = moved_once(call);
+  const double column_bytes = real(call.m) * real(element_bytes(call.scalar));
+  const double room = std::min((static_cast<double>(limits.device_bytes) - t.upload_bytes) / 2,
+                               best_tile_bytes);
+  t.tile_cols = static_cast<Index>(
+      std::clamp(room / column_bytes, 1.0, real(limits.tile > 0 ? limits.tile : call.n)));
+  t.output_buffers = 2;
+  t.device_bytes = t.upload_bytes + real(t.output_buffers * t.tile_cols) * column_bytes;
+  t.fits = within(t, limits);
+  return t;
+}
+
 Tiling tile_direct(const Call& call, const Limits& limits) {
   Tiling t{.direct = true};
   t.upload_bytes = traffic(call, &Access::read);
@@ -370,7 +385,7 @@ Tiling tile_by_pipeline(const Call& call, const Limits& limits) {
     case Pipeline::solver:
       return tile_solver(call, limits);
     default:
-      return tile_decomposition(call, limits);
+      return (finds_distances(call) ? tile_distances : tile_decomposition)(call, limits);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <breakeven/decompositions.hpp>
 #include <breakeven/errors.hpp>
 #include <breakeven/factorizations.hpp>
+#include <breakeven/functions.hpp>
 #include <breakeven/options.hpp>
 #include <breakeven/products.hpp>
 #include <breakeven/profile.hpp>

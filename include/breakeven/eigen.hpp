@@ -3,6 +3,7 @@
 #include <breakeven/breakeven.hpp>
 #include <breakeven/eigen/async.hpp>
 #include <breakeven/eigen/decompositions.hpp>
+#include <breakeven/eigen/functions.hpp>
 #include <breakeven/eigen/pivoted_qr.hpp>
 #include <breakeven/eigen/routines.hpp>
 #include <breakeven/eigen/spectra.hpp>

@@ -80,8 +80,8 @@ class BREAKEVEN_API RankDeficient : public FactorizationError {
   using FactorizationError::FactorizationError;
 };
 
-/// A decomposition, or a solve with the symmetric or Hermitian structure, was given a NaN or an
-/// infinity.
+/// A decomposition, an operation of functions.hpp, or a solve with the symmetric or Hermitian
+/// structure, was given a NaN or an infinity.
 class BREAKEVEN_API NonFiniteInput : public Error {
  public:
   using Error::Error;
@@ -98,6 +98,18 @@ class BREAKEVEN_API NoConvergence : public Error {
 class BREAKEVEN_API DefectiveMatrix : public FactorizationError {
  public:
   using FactorizationError::FactorizationError;
+};
+
+/// A matrix has no principal square root or logarithm in its own type.
+class BREAKEVEN_API NoPrincipalValue : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A matrix equation has no solution or many, to within what rounding can tell.
+class BREAKEVEN_API SingularEquation : public Error {
+ public:
+  using Error::Error;
 };
 
 /// A profile cannot be read or saved.

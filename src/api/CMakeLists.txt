@@ -1,8 +1,8 @@
 breakeven_layer(api
   SOURCES admission.cpp async.cpp batch_factorizations.cpp batch_operands.cpp batch_products.cpp
-          context.cpp decompose.cpp decompositions.cpp eigenproblems.cpp operands.cpp products.cpp
-          queue.cpp resident_api.cpp reusable.cpp signs.cpp solvers.cpp transfer_api.cpp
-          vectors.cpp
+          context.cpp decompose.cpp decompositions.cpp eigenproblems.cpp functions.cpp operands.cpp
+          products.cpp queue.cpp resident_api.cpp reusable.cpp signs.cpp solvers.cpp
+          transfer_api.cpp vectors.cpp
   USES breakeven_report)
 
 # These layers define public names that nothing else in the library refers to.

@@ -3,15 +3,27 @@
 #include "api/context_access.hpp"
 #include "basics/formatted.hpp"
 #include "host/decompose.hpp"
+#include "host/schur.hpp"
 
 namespace breakeven::api {
 
-Decision decompose(Context& ctx, std::string_view name, Call call, const engine::Request& request) {
+Decision decompose(Context& ctx, std::string_view name, Call call, const engine::Request& request, const InputNames& inputs) {
   call.inputs = Inputs::kept;
   engine::Outcome result = detail::ContextAccess::router(ctx).run(call, request);
-  if (result.info == host::non_finite_a || result.info == host::non_finite_b) {
+  if (result.info <= host::non_finite_a && result.info >= host::non_finite_c) {
     throw NonFiniteInput(formatted("{}: {} holds a NaN or an infinity", name,
-                                   result.info == host::non_finite_a ? "a" : "b"));
+                                   inputs.at(host::non_finite_a - result.info)));
+  }
+  if (result.info == host::no_principal_value) {
+    throw NoPrincipalValue(
+        formatted("{}: a has no principal value: it is singular, or nearly so{}", name,
+                  is_complex(call.scalar)
+                      ? ""
+                      : ", or it has a negative eigenvalue, for which it needs a complex type"));
+  }
+  if (result.info == host::singular_equation) {
+    throw SingularEquation(
+        formatted("{}: the equation is singular: two eigenvalues add up to zero", name));
   }
   if (result.info > 0 && uses(call, Method::qr_solve)) {
     throw RankDeficient(

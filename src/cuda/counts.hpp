@@ -58,7 +58,7 @@ constexpr bool can_decompose(const Call& call) {
 constexpr bool can_count(const Call& call) {
   const RoutineSpec& routine = spec_of(call);
   if (routine.pipeline == Pipeline::decomposition) {
-    return counts::can_decompose(call);
+    return finds_distances(call) || counts::can_decompose(call);
   }
   const auto [a, b, c] = accesses(call).of_matrices();
   return (!routine.has(Trait::inverts) || a.rows * a.cols <= INT_MAX) &&

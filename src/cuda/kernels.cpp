@@ -3,12 +3,14 @@
 #include "cuda/arguments.hpp"
 #include "cuda/batches.hpp"
 #include "cuda/copy.hpp"
+#include "cuda/distances_kernel.hpp"
 #include "cuda/emulation.hpp"
 #include "cuda/indefinite.hpp"
 #include "cuda/lu_solve.hpp"
 #include "cuda/norms_kernel.hpp"
 #include "cuda/survey_kernel.hpp"
 #include "routines/batch.hpp"
+#include "routines/points.hpp"
 
 #include <cmath>
 #include <mutex>
@@ -37,7 +39,7 @@ bool Kernels::has(Routine routine) {
     return has_indefinite(routine);
   }
   return !describe(routine).is_lapack() || std::ranges::count(solvers, routine) > 0 ||
-         has_decomposition(routine);
+         has_decomposition(routine) || routine == Routine::distances;
 }
 
 // The pedantic mode overrules the environment. It costs single precision nothing, but would keep
@@ -75,6 +77,9 @@ Solver Kernels::solver_for_batch(const Call& call) {
 
 template <class T>
 WorkspaceSize Kernels::workspace_size(const Call& call) {
+  if (finds_distances(call)) {
+    return {};
+  }
   if (breakeven::has(call, Trait::indefinite)) {
     return indefinite_workspace(solver_with_params(), call);
   }
@@ -245,6 +250,10 @@ void Kernels::launch(const Call& call, const device::Workspace& workspace) {
                                               call.trans_a == Transpose::none,
                                               is_single(call.scalar), is_complex(call.scalar)}),
                  "finding norms");
+  }
+  if (finds_distances(call)) {
+    return check(launch_distances(stream_.get(), distance_task(call), is_single(call.scalar)),
+                 "finding distances");
   }
   if (is_narrow_getrs(call)) {
     return solve_narrow(stream_, blas_for(call.scalar), call, workspace.info);

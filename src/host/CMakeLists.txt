@@ -13,10 +13,10 @@ if(BREAKEVEN_SANITIZE)
 endif()
 
 breakeven_layer(host
-  SOURCES batch.cpp blas.cpp conjugate_pairs.cpp decompose.cpp eigen_provider.cpp executor.cpp
-          exponential.cpp fortran_call.cpp gram.cpp indefinite.cpp
-          instruction_sets_${BREAKEVEN_PROCESSOR}.cpp matrix.cpp norms.cpp plain_copies.cpp qr.cpp
-          signs.cpp
+  SOURCES algebra.cpp arithmetic.cpp batch.cpp blas.cpp conjugate_pairs.cpp decompose.cpp
+          distances.cpp eigen_provider.cpp executor.cpp exponential.cpp fortran_call.cpp
+          functions.cpp gram.cpp indefinite.cpp instruction_sets_${BREAKEVEN_PROCESSOR}.cpp
+          logarithm.cpp matrix.cpp norms.cpp plain_copies.cpp qr.cpp schur.cpp signs.cpp
   USES breakeven_policy breakeven_system)
 
 # The BLAS is opened at run time, not linked: under the drop-in, a program that has its own must

@@ -98,6 +98,12 @@ Blas::Blas(std::vector<void*> handles, Naming naming)
       functions_[family.index()] = find(naming_.fortran(family.operation()));
     }
   }
+  for (const ScalarType scalar : scalar_types) {
+    const auto typed = [&](const char* name) {
+      return find(naming_.fortran(letter(scalar) + std::string(name)));
+    };
+    schur_routines_.at(static_cast<std::size_t>(scalar)) = {typed("gees"), typed("trsyl")};
+  }
   for (const char* function : {"openblas_get_num_threads", "MKL_Get_Max_Threads",
                                "flexiblas_get_num_threads", "bli_thread_get_num_threads"}) {
     if (ask_threads_ == nullptr) {
@@ -171,9 +177,11 @@ std::string Blas::name() const {
     return symbol == nullptr ? "" : reinterpret_cast<const char* (*)()>(symbol)();
   };
   if (const std::string config = text("openblas_get_config"); !config.empty()) {
-    // "OpenBLAS 0.3.26 NO_LAPACKE DYNAMIC_ARCH ..."
-    name = config.substr(0, config.find(' ', config.find(' ') + 1)) + " " +
-           text("openblas_get_corename") + (wide_ ? " int64" : "");
+    // "OpenBLAS 0.3.26 NO_LAPACKE DYNAMIC_ARCH ...". Older releases, as in PySCF, begin with flags.
+    name = config.starts_with("OpenBLAS ")
+               ? config.substr(0, config.find(' ', config.find(' ') + 1))
+               : "OpenBLAS <0.3.4";
+    name += " " + text("openblas_get_corename") + (wide_ ? " int64" : "");
   } else if (void* describe_mkl = extension("MKL_Get_Version_String")) {
     // Its symbols are in several files and under several names, any of which a program may call.
     // "Intel(R) oneAPI Math Kernel Library Version 2024.2.2-Product Build 20240823 for ..."

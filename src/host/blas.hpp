@@ -25,6 +25,9 @@ class Blas final : public Kernels {
   /// A library's thread count is the program's to set, and many callers of a threaded one stall
   /// each other.
   [[nodiscard]] const Kernels* serial() const override { return threads() == 1 ? this : nullptr; }
+  [[nodiscard]] SchurRoutines schur_routines(ScalarType scalar) const override {
+    return schur_routines_.at(static_cast<std::size_t>(scalar));
+  }
   Index run(const Call& call) const override;
 
   /// The product, version and kernel if the library tells them, else its file.
@@ -47,6 +50,7 @@ class Blas final : public Kernels {
   int (*ask_threads_)() = nullptr;
   int threads_at_start_ = 0;
   std::array<void*, family_count> functions_{};
+  std::array<SchurRoutines, scalar_types.size()> schur_routines_{};
 };
 
 }  // namespace breakeven::host

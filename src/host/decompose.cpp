@@ -39,6 +39,9 @@ Index decompose_preserving(const Executor& executor, const Call& call) {
   if (b.read && !is_finite(call.b, b, call.scalar, threads)) {
     return non_finite_b;
   }
+  if (is_iterated(call) && c.read && !is_finite(call.c, c, call.scalar, threads)) {
+    return non_finite_c;
+  }
   Call destructive = call;
   destructive.inputs = Inputs::as_lapack;
   if (spec_of(call).arguments.empty()) {  // Our own routines spoil no input.

@@ -3,7 +3,9 @@
 #include "basics/formatted.hpp"
 #include "host/batch.hpp"
 #include "host/decompose.hpp"
+#include "host/distances.hpp"
 #include "host/exponential.hpp"
+#include "host/functions.hpp"
 #include "host/gram.hpp"
 #include "host/indefinite.hpp"
 #include "host/matrix.hpp"
@@ -62,6 +64,15 @@ const Kernels* Executor::whole_on(const Call& call) const {
   return is_composite(call) && prefers_stages ? nullptr : kernels;
 }
 
+SchurRoutines Executor::schur_routines(ScalarType scalar) const {
+  for (const Kernels* kernels : kernels_) {
+    if (kernels != nullptr && kernels->schur_routines(scalar)) {
+      return kernels->schur_routines(scalar);
+    }
+  }
+  return {};
+}
+
 bool Executor::supports(const Call& call) const {
   if (needs_turning(call)) {
     return supports(as_plain(call));
@@ -78,9 +89,11 @@ bool Executor::supports(const Call& call) const {
           {.routine = step, .scalar = call.scalar, .m = call.m, .n = call.n, .a = call.b});
     });
   }
-  if (uses(call, Method::pade)) {
-    // It adds up squares as long columns.
-    return supports({.routine = Routine::gemv, .scalar = call.scalar, .m = call.n * call.n}) &&
+  if (uses(call, Method::pade) || is_iterated(call)) {
+    // They add up matrices as long columns.
+    const Index elements = std::max(call.m, call.n) * call.n;
+    return supports({.routine = Routine::gemv, .scalar = call.scalar, .m = elements}) &&
+           (!is_iterated(call) || schur_routines(call.scalar)) &&
            supports({.scalar = call.scalar}) &&
            supports({.routine = Routine::solve_lu, .scalar = call.scalar});
   }
@@ -90,7 +103,7 @@ bool Executor::supports(const Call& call) const {
   if (is_composite(call)) {
     return supports(factor_stage(call)) && supports(solve_stage(call));
   }
-  return finds_norms(call) || kernels_for(call) != nullptr;
+  return finds_norms(call) || finds_distances(call) || kernels_for(call) != nullptr;
 }
 
 Index Executor::run(const Call& call) const {
@@ -130,8 +143,15 @@ Index Executor::run(const Call& call) const {
     explicit_qr(*this, call);
     return 0;
   }
+  if (finds_distances(call)) {
+    find_distances(call, threads_);
+    return 0;
+  }
   if (uses(call, Method::pade)) {
     return exponential(*this, call);
+  }
+  if (is_iterated(call)) {
+    return evaluate(*this, call);
   }
   if (uses(call, Method::mirrored_lu)) {
     return solve_indefinite(*this, call);

@@ -21,6 +21,8 @@ class Executor {
   /// Runs the two stages of a solver in place, even if a library has the whole routine.
   Index factor_and_solve(const Call& call) const;
 
+  [[nodiscard]] SchurRoutines schur_routines(ScalarType scalar) const;
+
   [[nodiscard]] int threads() const { return threads_; }
 
  private:

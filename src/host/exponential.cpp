@@ -32,52 +32,6 @@ double length_of(const Arithmetic::Numbers& vector) {
   return std::sqrt(sum);
 }
 
-class HostArithmetic final : public Arithmetic {
- public:
-  HostArithmetic(const Executor& executor, ScalarType scalar)
-      : executor_(executor), scalar_(scalar) {}
-
-  Storage matrix(Index rows, Index cols) override {
-    return {memory_.emplace_back(rows * cols, 1, scalar_).storage().data, rows};
-  }
-
-  Storage column_of(const Numbers& numbers) override {
-    const Storage column = matrix(std::ssize(numbers), 1);
-    with_scalar(scalar_, [&]<class T>(T /*type*/) {
-      std::ranges::transform(numbers, column.as<T>(), narrow<T>);
-    });
-    return column;
-  }
-
-  Storage identity_and_more(Index order, Index count) override {
-    const Storage squares = matrix(order, count * order);
-    set_identity(squares, order, order, scalar_);
-    return squares;
-  }
-
-  Pivots pivots(Index count) override {
-    pivots_.resize(count);
-    return {pivots_.data()};
-  }
-
-  void run(Call call) override {
-    call.scalar = scalar_;
-    executor_.run(call);
-  }
-
-  Numbers read(Storage column, Index count) override {
-    return with_scalar(scalar_, [&]<class T>(T /*type*/) {
-      return Numbers(column.as<T>(), column.as<T>() + count);
-    });
-  }
-
- private:
-  const Executor& executor_;
-  ScalarType scalar_;
-  std::vector<Matrix> memory_;
-  std::vector<Index> pivots_;
-};
-
 }  // namespace
 
 Exponential::Exponential(Arithmetic& side, Storage a, Index order, ScalarType scalar)
@@ -194,6 +148,9 @@ Storage Exponential::square_up(Storage approximant) {
 }
 
 Index exponential(const Executor& executor, const Call& call) {
+  if (call.n == 0) {
+    return 0;
+  }
   HostArithmetic side(executor, call.scalar);
   const CopyShape shape{call.n, call.n, call.scalar};
   const Storage a = side.matrix(call.n, call.n);

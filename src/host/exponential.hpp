@@ -1,28 +1,9 @@
 #pragma once
 
-#include "host/executor.hpp"
-
-#include <vector>
+#include "host/arithmetic.hpp"
 
 // The matrix exponential, written once for both sides.
 namespace breakeven::host {
-
-/// A side's memory and kernels, in one scalar type. Every matrix is contiguous.
-class Arithmetic {
- public:
-  using Numbers = std::vector<std::complex<double>>;
-
-  [[nodiscard]] virtual Storage matrix(Index rows, Index cols) = 0;
-  [[nodiscard]] virtual Storage column_of(const Numbers& numbers) = 0;
-  /// Room for `count` squares side by side, the first of which is the identity.
-  [[nodiscard]] virtual Storage identity_and_more(Index order, Index count) = 0;
-  [[nodiscard]] virtual Pivots pivots(Index count) = 0;
-  virtual void run(Call call) = 0;
-  [[nodiscard]] virtual Numbers read(Storage column, Index count) = 0;
-
- protected:
-  ~Arithmetic() = default;
-};
 
 /// Scales a square matrix down, takes the Padé approximant of degree 13, and squares that back up
 /// (Higham, SIAM J. Matrix Anal. Appl. 26, 2005).

@@ -4,6 +4,14 @@
 
 namespace breakeven::host {
 
+/// The routines of LAPACK for Schur forms, which no Call stands for.
+struct SchurRoutines {
+  void* gees = nullptr;
+  void* trsyl = nullptr;
+
+  explicit operator bool() const { return gees != nullptr && trsyl != nullptr; }
+};
+
 /// Code that runs calls on the CPU: a BLAS/LAPACK library, or Eigen. Thread-safe.
 class Kernels {
  public:
@@ -17,6 +25,8 @@ class Kernels {
 
   /// The same code on one thread, for a caller that has threads of its own. Null if there is none.
   [[nodiscard]] virtual const Kernels* serial() const { return nullptr; }
+
+  [[nodiscard]] virtual SchurRoutines schur_routines(ScalarType /*scalar*/) const { return {}; }
 
   /// Runs a call that it supports, and returns LAPACK's `info` (0 for BLAS).
   virtual Index run(const Call& call) const = 0;

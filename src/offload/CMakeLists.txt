@@ -4,6 +4,7 @@ breakeven_layer(offload
           pivot_checks.cpp regions.cpp resume.cpp schedule.cpp solver_run.cpp tiled_run.cpp
           trials.cpp turning_run.cpp
           methods/bench_run.cpp methods/block_reflectors.cpp methods/eigen.cpp
+          methods/distances.cpp methods/doubling.cpp methods/functions.cpp methods/iteration.cpp
           methods/exponential.cpp methods/grading.cpp methods/indefinite.cpp methods/ldl.cpp
           methods/least_squares.cpp methods/linpack.cpp methods/metric.cpp methods/mirrored_lu.cpp
           methods/nonsymmetric.cpp

@@ -18,7 +18,8 @@ auto fields(Call& x) {
   return std::tie(x.routine, x.scalar, x.from, x.triangle, x.trans_a, x.trans_b, x.diagonal, x.m,
                   x.n, x.k, x.alpha, x.beta, x.a, x.b, x.c, x.tau, x.values, x.extra, x.pivots,
                   x.vectors.left, x.vectors.right, x.eigen.spectrum, x.eigen.form, x.fit.cutoff,
-                  x.batch, x.block, x.host_factors_otherwise, x.inputs, x.method);
+                  x.batch, x.block, x.host_factors_otherwise, x.distance.metric,
+ x.distance.is_condensed, x.inputs, x.method);
 }
 static_assert(sizeof(Call) == 584, "a new field of Call may have to cross too");
 
@@ -70,6 +71,7 @@ constexpr bool is_valid(Method x) { return x <= Method::any; }
 constexpr bool is_valid(ScalarType x) { return std::ranges::count(scalar_types, x) > 0; }
 constexpr bool is_valid(Vectors x) { return x <= Vectors::full; }
 constexpr bool is_valid(Inputs x) { return x <= Inputs::expendable; }
+constexpr bool is_valid(Metric x) { return x <= Metric::correlation; }
 constexpr bool is_valid(Part x) { return x <= Part::upper; }
 constexpr bool is_valid(Direction x) { return x <= Direction::within; }
 constexpr bool is_valid(From x) { return is_among(x, {From::left, From::right}); }

@@ -38,6 +38,13 @@ struct FitParameters {
   double cutoff = -1;  ///< gelsd's `rcond`, or LINPACK's `tol`.
 };
 
+struct DistanceParameters {
+  Metric metric = Metric::euclidean;
+  /// The n points are a's own first ones, but not its last, and there is no b. The vector c gets
+  /// the distances of each of those to all the later points.
+  bool is_condensed = false;
+};
+
 /// What may become of the operands that a call only reads.
 enum class Inputs : std::uint8_t {
   as_lapack,   ///< Whatever the library's routine leaves there.
@@ -121,6 +128,7 @@ struct Call {
   bool host_factors_otherwise = false;
   /// For a product: whether the caller gets the floating-point flags that the host's BLAS raises.
   bool raises_flags = false;
+  DistanceParameters distance{};
   /// What the caller's own function scans and copies on one core, if the call stays on the host.
   double detour_bytes = 0;
 

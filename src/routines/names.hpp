@@ -74,9 +74,18 @@ enum class Routine : std::uint8_t {
   trmv,  ///< b = op(a) b, for a vector b.
   trsv,
   norms,  ///< The vector c gets the Euclidean norm of each column of op(a), where a is m x n.
+  sqrtm,  ///< c = the principal square root of a.
+  logm,
+  polar,              ///< a = b c, where b has orthonormal columns or rows, and c is semidefinite.
+  sylvester,          ///< c becomes the x of a x + x b = c.
+  lyapunov,           ///< a c + c aᴴ = b.
+  discrete_lyapunov,  ///< a c aᴴ - c + b = 0.
+  riccati,            ///< c becomes the stabilizing x of aᴴ x + x a - x b bᴴ x + c = 0.
+  discrete_riccati,   ///< The same for aᴴ x (1 + b bᴴ x)⁻¹ a - x + c = 0.
+  distances,          ///< c gets those between the m rows of op(a) and the n rows of op(b).
 };
 
-inline constexpr std::size_t routine_count = static_cast<std::size_t>(Routine::norms) + 1;
+inline constexpr std::size_t routine_count = static_cast<std::size_t>(Routine::distances) + 1;
 
 /// A way to run a routine on a device. Each has a MethodSpec, at the same place in methods.hpp's
 /// table.
@@ -110,6 +119,9 @@ enum class Method : std::uint8_t {
   block_reflectors,
   two_pass_qr,
   linpack_qr,
+  newton,
+  doubling,
+  differences,
   emulated,
   any,  ///< The routine's first.
 };

@@ -2,8 +2,9 @@
 
 #include "routines/specs/batches.hpp"
 #include "routines/specs/cholesky.hpp"
+#include "routines/specs/distances.hpp"
 #include "routines/specs/eigen.hpp"
-#include "routines/specs/exponential.hpp"
+#include "routines/specs/functions.hpp"
 #include "routines/specs/generalized.hpp"
 #include "routines/specs/indefinite.hpp"
 #include "routines/specs/linpack.hpp"
@@ -31,6 +32,8 @@ inline constexpr std::array<RoutineSpec, routine_count> table{
     sytrf, sytrs, sysv, sytri, hetrf, hetrs, hesv, hetri, solve_symmetric, solve_hermitian,
     geev, geevx, geqrt, geqp3, pivoted_qr, qrdc2, qrls,
     symv, hemv, trmv, trsv, norms,
+    sqrtm, logm, polar, sylvester, lyapunov, discrete_lyapunov, riccati, discrete_riccati,
+    distances,
 };
 // clang-format on
 
@@ -90,6 +93,13 @@ constexpr bool is_triangular_solve(const Call& call) { return call.routine == Ro
 constexpr bool uses(const Call& call, Method method) {
   return spec_of(call).methods.contains(method);
 }
+
+/// Whether the device repeats its steps until they converge, where the host takes a decomposition.
+constexpr bool is_iterated(const Call& call) {
+  return uses(call, Method::newton) || uses(call, Method::doubling);
+}
+
+constexpr bool finds_distances(const Call& call) { return call.routine == Routine::distances; }
 
 /// The number of interchanges, or of places in a permutation, that a call reads or writes.
 constexpr Index pivot_count(const Call& call) {

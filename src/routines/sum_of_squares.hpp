@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+/// Marks a function that the device's kernels call too.
 #ifdef __CUDACC__
 #define BREAKEVEN_ON_BOTH_SIDES __host__ __device__
 #else

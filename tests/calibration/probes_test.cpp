@@ -38,8 +38,8 @@ TEST(Probes, AcceptEigenForEveryFamilyThatItHas) {
     }
   }
   // gemm, both factorizations and their solves, the eight routines that are made of those, and the
-  // norms, which need no library.
-  EXPECT_EQ(measured, 4 * (5 + 8 + 1));
+  // norms and real distances, which need no library.
+  EXPECT_EQ(measured, 4 * (5 + 8 + 1) + 2);
 }
 
 TEST(Probes, CanKeepAMatrixFarFromSingular) {

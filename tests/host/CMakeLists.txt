@@ -1,8 +1,11 @@
 breakeven_test(host
   SOURCES affinity_test.cpp blas_test.cpp factor_test.cpp gram_test.cpp machine_test.cpp
-          parallel_test.cpp
-          product_test.cpp
+          parallel_test.cpp product_test.cpp
   USES breakeven_host breakeven)
+add_library(old_openblas MODULE old_openblas.cpp)
+breakeven_warnings(old_openblas)
+target_compile_definitions(test_host PRIVATE BREAKEVEN_OLD_OPENBLAS="$<TARGET_FILE:old_openblas>")
+add_dependencies(test_host old_openblas)
 
 # A sanitized build has one Eigen module, and its shadow memory is too large to emulate.
 if(BREAKEVEN_SANITIZE)

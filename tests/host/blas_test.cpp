@@ -24,6 +24,11 @@ TEST(Blas, RefusesSizesThatItsIntegersCannotHold) {
   EXPECT_FALSE(system_blas().supports({.c = {.ld = Index{1} << 31}}));
 }
 
+TEST(Blas, AnOldOpenblasIsNamedAsOne) {
+  const host::Blas old({dlopen(BREAKEVEN_OLD_OPENBLAS, RTLD_LAZY)}, host::namings[0]);
+  EXPECT_EQ(old.name(), "OpenBLAS <0.3.4 Prescott");
+}
+
 template <class Integer>
 Integer isamax_of_two(const Integer* count, const float* /*values*/, const Integer* /*stride*/) {
   return *count > 0 ? 2 : 0;

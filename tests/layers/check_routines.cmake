@@ -3,8 +3,8 @@
 cmake_minimum_required(VERSION 3.25)
 get_filename_component(root ${CMAKE_CURRENT_LIST_DIR}/../.. ABSOLUTE)
 
-# The specs, the methods, and the bindings of cuBLAS, cuSOLVER and Eigen.
-set(may_ask "^src/(routines/|offload/methods/|cuda/|host/eigen)")
+# The specs, the methods of both sides, and the bindings of cuBLAS, cuSOLVER and Eigen.
+set(may_ask "^src/(routines/|offload/methods/|cuda/|host/eigen|host/functions)")
 set(space "[ \n]*")
 set(constant "(breakeven::)?Routine::[a-z0-9_]+")
 set(questions

@@ -6,8 +6,8 @@ target_link_libraries(breakeven_checks PUBLIC breakeven GTest::gtest ${CMAKE_DL_
 
 breakeven_test(routines GPU SOURCES products_test.cpp solvers_test.cpp USES breakeven_checks)
 breakeven_test(decompositions GPU
-  SOURCES algorithms_test.cpp decompositions_test.cpp eigenproblems_test.cpp hard_matrices_test.cpp
-          pivoting_test.cpp signs_test.cpp
+  SOURCES algorithms_test.cpp decompositions_test.cpp eigenproblems_test.cpp functions_test.cpp
+          hard_matrices_test.cpp pivoting_test.cpp signs_test.cpp
   USES breakeven_checks)
 breakeven_test(methods GPU
   SOURCES emulation_test.cpp lu_test.cpp methods_test.cpp USES breakeven_checks)

@@ -50,8 +50,13 @@ class EveryFamily : public SimulatorTest, public ::testing::WithParamInterface<s
     ASSERT_TRUE(ran_on(Mode::gpu, run_on(Mode::gpu, *ctx, from_device).decision));
     ASSERT_TRUE(from_device.agrees_with(from_host));
 
+    // An iteration repeats a few steps through thousands of device calls, so those are sampled.
+    const auto stride = [&](std::int64_t skipped) {
+      return is_iterated(shape) ? 1 + skipped / 2 : 1;
+    };
     int redone = 0;
-    for (std::int64_t skipped = 0, left = -1; left < 0 && !HasFailure(); ++skipped) {
+    for (std::int64_t skipped = 0, left = -1; left < 0 && !HasFailure();
+         skipped += stride(skipped)) {
       if (for_good || !ctx->start_device()) {
         ASSERT_TRUE(ctx.emplace(options).start_device());
       }

@@ -30,5 +30,8 @@ void compute_with_indefinite_factors(Workbench& bench, const Call& call);
 void compute_mirrored_solution(Workbench& bench, const Call& call);
 void compute_svd(Workbench& bench, const Call& call);
 void compute_exponential(Workbench& bench, const Call& call);
+void compute_by_newton(Workbench& bench, const Call& call);
+void compute_by_doubling(Workbench& bench, const Call& call);
+void compute_distances(Workbench& bench, const Call& call);
 
 }  // namespace breakeven::offload

@@ -40,6 +40,9 @@ std::unique_ptr<Run> run_of_method(const Call& call, const host::Executor& host,
     case Method::two_pass_qr:
       return on_bench(has(call, Trait::explicit_factors) ? compute_qr : compute_reflectors);
     case Method::linpack_qr: return on_bench(compute_linpack_qr);
+    case Method::newton: return on_bench(compute_by_newton);
+    case Method::doubling: return on_bench(compute_by_doubling);
+    case Method::differences: return on_bench(compute_distances);
     case Method::emulated:
       return spec_of(call).is_lapack() ? solver_run(call, threads) : tiled_run(call);
     case Method::any: break;

@@ -139,6 +139,19 @@ void require_same_image(Workbench& bench, const DeviceMatrix& a, const Probes& p
   require_plausible(distance(found, bench.read(image), 1, probes), a.scalar, a.rows);
 }
 
+DeviceMatrix exponential_image(Workbench& bench, const DeviceMatrix& a, double scale,
+                               const DeviceMatrix& vectors) {
+  constexpr int last_power = 28;  // The next is under a rounding in FP64.
+  DeviceMatrix sum = copy_of(bench, vectors);
+  DeviceMatrix next = bench.matrix(vectors.rows, vectors.cols);
+  for (int power = last_power; power > 0; --power) {
+    bench.copy(vectors, next);
+    multiply_into(bench, {a}, {sum}, next, 1, scale / power);
+    std::swap(sum, next);
+  }
+  return sum;
+}
+
 double orthonormality_error(Workbench& bench, const DeviceMatrix& q) {
   return round_trip_error(bench, q, Probes(bench, q.cols));
 }

@@ -53,6 +53,10 @@ void require_left_inverse(Workbench& bench, const DeviceMatrix& x, const Probes&
 void require_same_image(Workbench& bench, const DeviceMatrix& a, const Probes& probes,
                         const DeviceMatrix& image);
 
+/// exp(scale a) times some vectors, by Taylor's series. It is accurate up to a norm of 3.
+DeviceMatrix exponential_image(Workbench& bench, const DeviceMatrix& a, double scale,
+                               const DeviceMatrix& vectors);
+
 /// The loss of orthonormality among the columns.
 double orthonormality_error(Workbench& bench, const DeviceMatrix& q);
 

@@ -7,7 +7,7 @@
 namespace breakeven::offload {
 namespace {
 
-/// More than any decomposition launches of the kernels that have an `info`.
+/// Only an iteration launches more than this many of the kernels that have an `info`.
 constexpr Index most_statuses = 16;
 /// A status or a pivot crosses the link as an element of its size.
 constexpr ScalarType status_type = ScalarType::s;
@@ -100,6 +100,12 @@ void Workbench::launch(Call kernel) {
   if (!spec_of(kernel).is_lapack()) {
     attempt_->launch(kernel);
     return;
+  }
+  if (unchecked_statuses_.end == most_statuses) {
+    if (!succeeded()) {
+      throw Unusual{Redo::failed_factorization};
+    }
+    unchecked_statuses_ = {};
   }
   attempt_->grow_workspace(kernel);
   attempt_->launch(kernel, statuses_.storage.as<std::int32_t>() + unchecked_statuses_.end++);

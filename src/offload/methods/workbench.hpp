@@ -57,6 +57,7 @@ class Workbench {
   [[nodiscard]] const host::Executor& host() const { return host_; }
   [[nodiscard]] int threads() const { return threads_; }
   [[nodiscard]] Method method() const { return attempt_->method(); }
+  [[nodiscard]] const Tiling& tiling() const { return attempt_->tiling(); }
   void fall_back_to(Method method) { attempt_->fall_back_to(method); }
 
   DeviceMatrix matrix(Index rows, Index cols);
@@ -77,7 +78,8 @@ class Workbench {
   void add_mirror(const DeviceMatrix& from, const DeviceMatrix& to, Transpose op, double weight);
   /// Row i becomes what was row order[i].
   void permute_rows(const DeviceMatrix& matrix, const std::vector<Index>& order);
-  /// Launches a kernel in the workbench's scalar type.
+  /// Launches a kernel in the workbench's scalar type. It may throw Unusual for an earlier one that
+  /// has failed, if succeeded() has not been asked for a long time.
   void launch(Call kernel);
 
   /// Whether the kernels since the last such question left their `info` zero. Waits for them, as
