@@ -1,6 +1,7 @@
 """Puts gates in front of a library's functions, takes them out again, and notes what is left."""
 
 import contextlib
+import functools
 import inspect
 import os
 import sys
@@ -31,9 +32,13 @@ def library_behind(module: ModuleType, routine: str) -> "_native.Library":
 
 
 def gate(
-    original: Function, plan: Plan, library: "_native.Library", weighed: tuple[int, str] = (0, "a")
+    original: Function,
+    plan: Plan,
+    library: "_native.Library",
+    weighed: tuple[int, str] = (0, "a"),
+    discount: int = 1,
 ) -> _native.Gate:
-    return _native.Gate(original, plan, weighed, sys.modules["numpy"].ndarray, library)
+    return _native.Gate(original, plan, weighed, sys.modules["numpy"].ndarray, library, discount)
 
 
 def fitted(plan: Plan, known: list[inspect.Parameter], function: Function) -> Plan:
@@ -133,6 +138,27 @@ class Takeovers:
     def undo(self) -> None:
         self._undoing.close()
         self.left_alone.clear()
+
+
+def take_over_planned(
+    takeovers: Takeovers,
+    module: ModuleType,
+    name: str,
+    plan: Plan,
+    library: "_native.Library",
+    weighed: str,
+    discount: int = 1,
+) -> None:
+    """The signature of `plan` has the original, and then the function's own parameters."""
+    function = getattr(module, name)
+    _, *known = inspect.signature(plan).parameters.values()
+    place = [x.name for x in known].index(weighed)
+
+    def gate_for(original: Function) -> Function:
+        own_plan = fitted(functools.partial(plan, original), known, function)
+        return gate(original, own_plan, library, (place, weighed), discount)
+
+    takeovers.function(function, gate_for)
 
 
 def sentence_for(name: str, cause: str) -> str:

@@ -13,7 +13,8 @@ from breakeven._command import WORKERS_VARIABLE
 from breakeven._gates import Takeovers
 from breakeven._imports import ImportWatch
 
-LIBRARIES = ("numpy", "scipy.linalg")
+# Each with our module for it.
+LIBRARIES = {"numpy": "_numpy", "scipy.linalg": "_scipy", "scipy.spatial.distance": "_distances"}
 
 _MODES = ("auto", "cpu", "gpu")
 _AS_CONFIGURED = len(_MODES)
@@ -63,7 +64,7 @@ _modes = _Modes()
 
 def plans_for(library: str) -> ModuleType:
     """Our module for one of LIBRARIES, which imports NumPy."""
-    return importlib.import_module(f"breakeven._{library.partition('.')[0]}")
+    return importlib.import_module(f"breakeven.{LIBRARIES[library]}")
 
 
 class _Installation:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from breakeven import _jobs, _native, _stacks
+from breakeven import _einsum, _jobs, _native, _stacks
 from breakeven._gates import Takeovers, Unfamiliar, fitted, gate, library_behind
 from breakeven._jobs import Array, same
 from breakeven._native import Job, Vectors
@@ -228,6 +228,7 @@ FUNCTIONS = {
     **{f"numpy.linalg.{name}": f"numpy.linalg.{name}" for name in (*_UFUNCS, "qr")},
     **dict.fromkeys(("numpy.linalg.svdvals", "numpy.linalg.pinv"), "numpy.linalg.svd"),
     **dict.fromkeys(("numpy.matmul", "numpy.linalg.matmul"), "numpy.matmul"),
+    "numpy.einsum": "numpy.einsum",
 }
 
 
@@ -251,7 +252,14 @@ def take_over(numpy: ModuleType, takeovers: Takeovers) -> None:
         blas = library_behind(sys.modules["numpy._core._multiarray_umath"], "dgemm")
         _native.take_over_matmul(numpy.matmul, blas)
 
+    def take_over_einsum() -> None:
+        module = sys.modules["numpy._core.einsumfunc"]
+        blas = library_behind(sys.modules["numpy._core._multiarray_umath"], "dgemm")
+        plan = functools.partial(_einsum.plan, module.c_einsum)
+        takeovers.attribute(module, "c_einsum", gate(module.c_einsum, plan, blas, (1, ""), 8))
+
     takeovers.attempt("numpy.matmul", take_over_matmul)
+    takeovers.attempt("numpy.einsum", take_over_einsum)
     takeovers.attempt("numpy.linalg", functools.partial(_take_over_linalg, takeovers))
 
 

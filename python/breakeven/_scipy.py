@@ -15,7 +15,8 @@ import numpy as np
 
 from breakeven import _conditioning, _jobs, _native, _numpy, _scipy_stacks, _stacks
 from breakeven import _scipy_decompositions as decompositions
-from breakeven._gates import Function, Takeovers, fitted, gate, library_behind
+from breakeven import _scipy_functions as functions
+from breakeven._gates import Function, Takeovers, library_behind, take_over_planned
 from breakeven._jobs import Array, Check, Order, order_of
 from breakeven._native import Job, Routine, Transpose
 from breakeven._scipy_habits import (
@@ -250,20 +251,30 @@ _PLANS: dict[str, tuple[Function, str]] = {
     "eigvals": (decompositions.eigvals, "a"),
     "svd": (decompositions.svd, "a"),
     "lstsq": (decompositions.lstsq, "a"),
-    "expm": (decompositions.expm, "A"),
+    "expm": (functions.expm, "A"),
 }
 
+# The same for those that gain from a far smaller order, and leave stacks to SciPy.
+_ITERATED_PLANS: dict[str, tuple[Function, str]] = {
+    "sqrtm": (functions.sqrtm, "A"),
+    "logm": (functions.logm, "A"),
+    "polar": (functions.polar, "a"),
+    "solve_sylvester": (functions.solve_sylvester, "q"),
+    "solve_continuous_lyapunov": (functions.solve_continuous_lyapunov, "a"),
+    "solve_discrete_lyapunov": (functions.solve_discrete_lyapunov, "a"),
+    "solve_continuous_are": (functions.solve_continuous_are, "a"),
+    "solve_discrete_are": (functions.solve_discrete_are, "a"),
+}
+_ITERATED_DISCOUNT = 16
 
-FUNCTIONS = {f"scipy.linalg.{name}": f"scipy.linalg.{name}" for name in _PLANS}
+FUNCTIONS = {f"scipy.linalg.{name}": f"scipy.linalg.{name}" for name in _PLANS | _ITERATED_PLANS}
 
 
-def _take_over_function(
-    takeovers: Takeovers, linalg: ModuleType, name: str, lapack: "_native.Library"
-) -> None:
-    single, weighed = _PLANS[name]
+def _with_stacks(name: str, single: Function, lapack: "_native.Library") -> Function:
     _, *known = inspect.signature(single).parameters.values()
     parameters = [x.name for x in known if x.kind is x.POSITIONAL_OR_KEYWORD]
 
+    @functools.wraps(single)
     def plan(original: Function, /, *arguments: Any, **named: Any) -> object:
         if not any(map(_stacks.is_stack, (*arguments, *named.values()))):
             return single(original, *arguments, **named)
@@ -272,16 +283,19 @@ def _take_over_function(
             return None
         return _scipy_stacks.plan(name, original, single, given | named, lapack)
 
-    def gate_for(original: Function) -> Function:
-        own_plan = fitted(functools.partial(plan, original), known, getattr(linalg, name))
-        return gate(original, own_plan, lapack, (parameters.index(weighed), weighed))
-
-    takeovers.function(getattr(linalg, name), gate_for)
+    return plan
 
 
 def take_over(linalg: ModuleType, takeovers: Takeovers) -> None:
     _numpy.require_familiar()
     lapack = library_behind(sys.modules["scipy.linalg._flapack"], "dgetrf")
-    for name in _PLANS:
-        step = functools.partial(_take_over_function, takeovers, linalg, name, lapack)
+    for name, (plan, weighed) in (_PLANS | _ITERATED_PLANS).items():
+        if name in _PLANS:
+            plan = _with_stacks(name, plan, lapack)
+        elif plan is functions.polar:
+            plan = functools.partial(plan, lapack)
+        discount = 1 if name in _PLANS else _ITERATED_DISCOUNT
+        step = functools.partial(
+            take_over_planned, takeovers, linalg, name, plan, lapack, weighed, discount
+        )
         takeovers.attempt(f"scipy.linalg.{name}", step)

@@ -9,13 +9,12 @@ import numpy as np
 from breakeven import _jobs
 from breakeven._gates import Function
 from breakeven._jobs import Array, order_of
-from breakeven._native import Job, Routine, Vectors
+from breakeven._native import Job, Vectors
 from breakeven._scipy_habits import (
     example_of,
     finiteness_check,
     gives_undefined_residuals,
     is_in_place,
-    may_be_banded,
     orders_of,
     shaped_like,
 )
@@ -169,13 +168,3 @@ def lstsq(
         return x, residuals, np.int64(rank) if is_batched else rank, values
 
     return _jobs.least_squares(a, given, cutoff, finish)
-
-
-def expm(original: Function, A: Array) -> Job | None:
-    if not _jobs.is_square(A) or len(A) == 1 or may_be_banded(A):
-        return None
-    (order,) = orders_of(original, A)
-    result = np.empty(A.shape, A.dtype, order)
-    # The exponential of the transpose is the transpose of the exponential.
-    a, c = (A.T, result.T) if order_of(A) == "C" else (A, result)
-    return Job(Routine.expm, lambda _: result, a, c=c)

@@ -33,9 +33,10 @@ class Gate {
 
   /// `plan` takes the function's arguments, and returns a Job, None, or the result itself. It is
   /// asked only if the argument with the `weighed` position or name is a large `array_type`, and no
-  /// subclass, or if the first one holds very large factors.
+  /// subclass, or if the first one holds very large factors. Each element of that argument
+  /// counts as `discount` of them.
   Gate(nanobind::object original, nanobind::object plan,
-       std::pair<Py_ssize_t, nanobind::str> weighed, nanobind::object array_type, void* library);
+       std::pair<Py_ssize_t, nanobind::str> weighed, nanobind::object array_type, void* library, Py_ssize_t discount);
 
   /// The type's `tp_call`.
   static PyObject* enter(PyObject* self, PyObject* arguments, PyObject* named) noexcept;
@@ -54,6 +55,7 @@ class Gate {
   std::pair<Py_ssize_t, nanobind::str> weighed_;
   nanobind::object array_type_;
   dropin::Library* library_;
+  Py_ssize_t discount_;
 };
 
 }  // namespace breakeven::python

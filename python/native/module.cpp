@@ -40,21 +40,24 @@ void make_job(Job* job, Routine routine, nb::object finish, nb::handle a, nb::ha
               Transpose transpose, bool unit_diagonal, Vectors vectors, double cutoff,
               nb::object prepare, Index item_order, Transpose transpose_others, nb::handle extra,
               Index first, Index form, bool host_factors_otherwise, double detour_bytes,
-              nb::object settle) {
+              nb::object settle, std::optional<std::pair<Index, Index>> shape, Metric metric,
+              bool is_condensed) {
   const auto matrix = nb::cast<Input>(a, false);
   Call call{
       .routine = routine,
       .scalar = scalar_of(matrix),
       .triangle = lower ? Triangle::lower : Triangle::upper,
       .trans_a = transpose,
+      .trans_b = transpose_others,
       .diagonal = unit_diagonal ? Diagonal::unit : Diagonal::stored,
-      .m = static_cast<Index>(matrix.shape(0)),
-      .n = static_cast<Index>(matrix.shape(1)),
+      .m = shape ? shape->first : static_cast<Index>(matrix.shape(0)),
+      .n = shape ? shape->second : static_cast<Index>(matrix.shape(1)),
       .k = k,
       .vectors = {describe(routine).has(Trait::nonsymmetric) ? Vectors::none : vectors, vectors},
       .eigen = {{Spectrum::Kind::indices, first, first + k}, form},
       .fit = {cutoff},
       .host_factors_otherwise = host_factors_otherwise,
+      .distance = {metric, is_condensed},
       .detour_bytes = detour_bytes};
   if (!has(call, Trait::selects_values)) {
     call.eigen.spectrum = {};
@@ -65,7 +68,6 @@ void make_job(Job* job, Routine routine, nb::object finish, nb::handle a, nb::ha
   if (pipeline_of(call) == Pipeline::batch) {
     call.batch = call.n;
     call.m = call.n = item_order;
-    call.trans_b = transpose_others;
   }
   call.inputs = pipeline_of(call) == Pipeline::decomposition ? Inputs::kept : Inputs::as_lapack;
   for (const auto& [slot, array] : {std::pair{Slot::a, a},
@@ -142,6 +144,12 @@ void define_flags(nb::module_& module) {
       .value("none", Transpose::none)
       .value("transpose", Transpose::transpose)
       .value("adjoint", Transpose::adjoint);
+  nb::enum_<Metric>(module, "Metric")
+      .value("euclidean", Metric::euclidean)
+      .value("squared_euclidean", Metric::squared_euclidean)
+      .value("city_block", Metric::city_block)
+      .value("cosine", Metric::cosine)
+      .value("correlation", Metric::correlation);
   nb::enum_<Vectors>(module, "Vectors")
       .value("none", Vectors::none)
       .value("thin", Vectors::thin)
@@ -161,12 +169,13 @@ void define(nb::module_& module) {
            "vectors"_a = Vectors::thin, "cutoff"_a = -1.0, "prepare"_a = nb::none(),
            "item_order"_a = 0, "transpose_others"_a = Transpose::none, "extra"_a = nb::none(),
            "first"_a = 0, "form"_a = 1, "host_factors_otherwise"_a = false, "detour_bytes"_a = 0.0,
-           "settle"_a = nb::none())
+           "settle"_a = nb::none(), "shape"_a = nb::none(), "metric"_a = Metric::euclidean,
+           "is_condensed"_a = false)
       .def_rw("prepare", &Job::prepare);
   // A slot spares a small call the copy of its arguments.
   const std::array<PyType_Slot, 2> slots{{{Py_tp_call, reinterpret_cast<void*>(Gate::enter)}, {}}};
   nb::class_<Gate>(module, "Gate", nb::type_slots(slots.data()))
-      .def(nb::init<nb::object, nb::object, std::pair<Py_ssize_t, nb::str>, nb::object, void*>());
+      .def(nb::init<nb::object, nb::object, std::pair<Py_ssize_t, nb::str>, nb::object, void*, Py_ssize_t>());
   module.def("run_on_device", run_on_device);
   module.def("inquire", inquire);
   module.def("is_own_error", is_own_error);

@@ -50,7 +50,7 @@ class Suite(case.Case):
             if "skipped" not in (tags := {child.tag for child in test})
         }
 
-    def check(self, modules, routines, excused=()):
+    def check(self, modules, routines, excused=(), share=0.9):
         settings = {**TURNED_ON, "BREAKEVEN_MODE": "gpu", "BREAKEVEN_TRACE": "calls.%p"}
         routed = self.outcomes(modules, settings)
         failed = {test for test, passed in routed.items() if not passed}
@@ -76,7 +76,7 @@ class Suite(case.Case):
         solvers = [name for t in "dz" for name in harness.solvers(t)] if IS_WHOLE else []
         expected = {*routines, *(name for name in solvers if name in on_device)}
         self.assertEqual([name for name in expected if on_device[name] == 0], [])
-        self.assertGreater(on_device.total(), 0.9 * (reasons.total() - reasons["trivial"]))
+        self.assertGreater(on_device.total(), share * (reasons.total() - reasons["trivial"]))
         self.assertEqual(len(faults), 0, f"the first of them: {faults[:10]}")
 
 
@@ -104,6 +104,16 @@ class Iterative(Suite):
         names = ("iterative", "gcrotmk", "lgmres", "lsmr", "lsqr", "minres")
         chosen = names if IS_WHOLE else ("lsmr", "lsqr", "minres")
         self.check([f"scipy.sparse.linalg._isolve.tests.test_{name}" for name in chosen], ["dgemv"])
+
+
+class Functions(Suite):
+    def test_scipys_functions_equations_and_distances(self):
+        names = "sqrtm logm polar sylvester lyapunov _are pdist cdist".split()
+        modules = [f"scipy.linalg.tests.test_{x}" for x in ("matfuncs", "solvers", "decomp_polar")]
+        modules += ["scipy.spatial.tests.test_distance", "-k", " or ".join(names)]
+        routines = "sqrtm logm polar sylvester lyapunov discrete_lyapunov riccati discrete_riccati"
+        # Many of their cases are made to be singular or marginal, and so are the host's.
+        self.check(modules, [f"d{name}" for name in (*routines.split(), "distances")], share=0.5)
 
 
 class Sklearn(Suite):

@@ -19,7 +19,7 @@ endif()
 
 # The libraries' own suites again, with every size taken over.
 set(BREAKEVEN_TEST_SITE ${PROJECT_BINARY_DIR}/site-packages)
-foreach(library Numpy Scipy Iterative)
+foreach(library Numpy Scipy Iterative Functions)
   string(TOLOWER ${library} name)
   breakeven_script_test(python_${name}_suite ../dropin/test_suites.py CLASS ${library} GPU SUITE
                         NEEDS BREAKEVEN_TEST_PYTHON BREAKEVEN_TEST_SITE)

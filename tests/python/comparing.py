@@ -94,6 +94,8 @@ def outcome(call):
             result = call()
         except Exception as error:
             result = type(error), str(error)
+    # One library may use what another has deprecated, which is nothing to the program.
+    caught = [w for w in caught if w.category is not DeprecationWarning or "scipy" not in w.filename]
     return result, [(w.category, str(w.message), w.filename, w.lineno) for w in caught]
 
 

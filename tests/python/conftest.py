@@ -1,6 +1,6 @@
 import breakeven
 import pytest
-from breakeven import _jobs, _native, _scipy, _scipy_decompositions, _stacks
+from breakeven import _jobs, _native, _scipy, _scipy_functions, _stacks
 from running import Runner
 
 
@@ -27,6 +27,6 @@ def finished(monkeypatch):
 
         return _native.Job(routine, note, *operands, **named)
 
-    for module in (_jobs, _scipy, _scipy_decompositions, _stacks):
+    for module in (_jobs, _scipy, _scipy_functions, _stacks):
         monkeypatch.setattr(module, "Job", job)
     return results

@@ -13,7 +13,7 @@ from breakeven import _scipy
 from comparing import gpu_calls, random
 from running import WORKS_ROUTINES
 
-PLACES = [(np.linalg, "qr"), *((sl, name) for name in _scipy._PLANS)]
+PLACES = [(np.linalg, "qr"), *((sl, name) for name in _scipy._PLANS | _scipy._ITERATED_PLANS)]
 
 
 def looks(function):
