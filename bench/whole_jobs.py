@@ -36,6 +36,8 @@ HELPED = (
     "scattering",
 )
 ITERATIVE = ("classifier", "topics", "partial_svd", "ranking", "lanczos", "deblurring")
+# The package serves these. The drop-in alone gets only their products and factorizations.
+FUNCTIONS = ("controller", "frechet_distance", "kernel_smoothing")
 NOT_HELPED = ("small_calls", "memory_bound", "brief")
 USE_API = ("whitening", "deblurring")
 CASES = ("Alone", "Empty cache", "Second run", "Ideal")
@@ -200,7 +202,7 @@ def print_medians(results: dict[str, Rounds]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("--jobs", nargs="+", choices=HELPED + ITERATIVE + NOT_HELPED)
+    parser.add_argument("--jobs", nargs="+", choices=HELPED + ITERATIVE + FUNCTIONS + NOT_HELPED)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--profile", type=Path, help="this machine's, to save calibrating")
     parser.add_argument("--no-ideal", action="store_true", help="for a machine with no GPU")
