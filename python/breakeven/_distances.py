@@ -1,6 +1,7 @@
 """Takes over SciPy's cdist and pdist, which run on one core and call no BLAS."""
 
 import functools
+import math
 import sys
 from types import ModuleType
 from typing import Any
@@ -28,7 +29,16 @@ _METRICS = {
 _DISCOUNT = 64
 
 
-def _job(metric: object, *point_sets: Any) -> Job | None:
+def _can_take(out: Any, shape: tuple[int, ...], points: list[Array]) -> bool:
+    return (
+        type(out) is np.ndarray
+        and (out.shape, out.dtype) == (shape, float)
+        and out.flags.carray
+        and not any(np.may_share_memory(out, x) for x in points)
+    )
+
+
+def _job(metric: object, out: Any, *point_sets: Any) -> Job | None:
     """Between two sets, or condensed within one. SciPy takes all real numbers as doubles."""
     known = _METRICS.get(metric.lower()) if type(metric) is str else None
     if known is None or not all(
@@ -38,14 +48,14 @@ def _job(metric: object, *point_sets: Any) -> Job | None:
         return None
     (rows, k), (cols, other_k) = point_sets[0].shape, point_sets[-1].shape
     is_condensed = len(point_sets) == 1
-    shape = (rows * (rows - 1) // 2, 1) if is_condensed else (rows, cols)
-    size = shape[0] * shape[1]
+    shape = (rows * (rows - 1) // 2,) if is_condensed else (rows, cols)
+    size = math.prod(shape)
     if k != other_k or size < _native.least_size():
         return None
     points = [np.asarray(x, float) for x in point_sets]
-    if not _jobs.are_matrices(*points):
+    if not _jobs.are_matrices(*points) or not (out is None or _can_take(out, shape, points)):
         return None
-    result = np.empty(size if is_condensed else shape)
+    result = np.empty(shape) if out is None else out
     # The result is row-major, so the engine's first set is the second.
     (a, op_a), (b, op_b) = (
         (x.T, Transpose.transpose) if x.flags.c_contiguous else (x, Transpose.none)
@@ -68,15 +78,15 @@ def _job(metric: object, *point_sets: Any) -> Job | None:
 
 
 def _cdist(
-    _original: Function, XA: Array, XB: Array, metric: object = "euclidean", *, out: None = None
+    _original: Function, XA: Array, XB: Array, metric: object = "euclidean", *, out: object = None
 ) -> Job | None:
-    return _job(metric, XA, XB) if out is None else None
+    return _job(metric, out, XA, XB)
 
 
 def _pdist(
-    _original: Function, X: Array, metric: object = "euclidean", *, out: None = None
+    _original: Function, X: Array, metric: object = "euclidean", *, out: object = None
 ) -> Job | None:
-    return _job(metric, X) if out is None else None
+    return _job(metric, out, X)
 
 
 _PLANS: dict[str, tuple[Function, str]] = {"cdist": (_cdist, "XA"), "pdist": (_pdist, "X")}

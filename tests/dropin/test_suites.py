@@ -111,8 +111,8 @@ class Functions(Suite):
         names = "sqrtm logm polar sylvester lyapunov _are pdist cdist".split()
         modules = [f"scipy.linalg.tests.test_{x}" for x in ("matfuncs", "solvers", "decomp_polar")]
         modules += ["scipy.spatial.tests.test_distance", "-k", " or ".join(names)]
-        routines = "sqrtm logm polar sylvester lyapunov discrete_lyapunov riccati discrete_riccati"
-        # Many of their cases are made to be singular or marginal, and so are the host's.
+        routines = "sqrtm logm polar sylvester lyapunov riccati discrete_riccati"
+        # Many cases are singular or unstable, as all the discrete Lyapunov ones are, and so go back.
         self.check(modules, [f"d{name}" for name in (*routines.split(), "distances")], share=0.5)
 
 

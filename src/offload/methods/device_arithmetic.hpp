@@ -2,6 +2,7 @@
 
 #include "host/arithmetic.hpp"
 #include "offload/methods/workbench.hpp"
+#include "routines/routines.hpp"
 
 namespace breakeven::offload {
 
@@ -29,7 +30,13 @@ class DeviceArithmetic final : public host::Arithmetic {
     bench_.copy({from}, {to, rows, cols, scalar()}, op);
   }
 
-  void run(Call call) override { bench_.launch(call); }
+  void run(Call call) override {
+    // An LU may take any row as the pivot among NaNs, and report no failure.
+    if (has(call, Trait::factors) && !bench_.is_finite({call.a, call.m, call.n, scalar()})) {
+      throw Unusual{Redo::non_finite_result};
+    }
+    bench_.launch(call);
+  }
 
   Numbers read(Storage column, Index count) override {
     return bench_.read({column, count, 1, scalar()});
