@@ -240,10 +240,18 @@ WorkspaceSize decomposition_workspace(const Solver& solver, const Call& kernel) 
 cusolverStatus_t decompose(const Solver& solver, const Call& kernel,
                            const device::Workspace& workspace, const WorkspaceSize& size,
                            std::byte* host_workspace) {
-  return with_scalar(kernel.scalar, [&]<class T>(T /*type*/) {
+  const cusolverStatus_t status = with_scalar(kernel.scalar, [&]<class T>(T /*type*/) {
     return is_turned(kernel) ? reflect_adjoint<T>(solver, kernel, workspace, size)
                              : Decomposer<T>(solver, kernel).run(workspace, size, host_workspace);
   });
+  // An iteration that breaks down on a hard matrix can report it so. The card is not at fault if
+  // its stream still runs.
+  if (status == CUSOLVER_STATUS_EXECUTION_FAILED && has(kernel, Trait::spectral) &&
+      cudaStreamSynchronize(solver.stream) == cudaSuccess && !is_card_full()) {
+    check(cudaMemsetAsync(workspace.info, 1, sizeof(*workspace.info), solver.stream), "reporting");
+    return CUSOLVER_STATUS_SUCCESS;
+  }
+  return status;
 }
 
 }  // namespace breakeven::cuda
