@@ -189,6 +189,11 @@ Plan Router::plan_for(const Flight& flight, bool may_wait) {
     key = key_for(now, call, device, state.host_rate.provider);
     experience = engine_.history.experience(*key);
     state.correction = experience.correction();
+    // The host's time is the same whether or not the device has copies.
+    if (!state.correction.cpu && call.has_twin()) {
+      const std::uint64_t plain = key_for(now, flight.call, device, state.host_rate.provider);
+      state.correction.cpu = engine_.history.experience(plain).correction().cpu;
+    }
     if (engine_.presumes && state.device != DeviceState::absent && !state.turned_off) {
       state.gauge = engine_.history.gauge();
     }
