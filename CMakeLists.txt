@@ -37,16 +37,7 @@ include(cmake/BuildTime.cmake)
 include(cmake/Interfaces.cmake)
 include(cmake/Modules.cmake)
 
-find_package(Threads REQUIRED)
-find_package(LAPACK REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(fmt 9 REQUIRED)
-find_package(nlohmann_json 3.10 REQUIRED)
-find_package(CLI11 2 REQUIRED)
-if(Eigen3_VERSION VERSION_LESS 3.4)
-  message(FATAL_ERROR "breakeven needs Eigen 3.4 or later, not ${Eigen3_VERSION}")
-endif()
-include(cmake/Cuda.cmake)
+include(cmake/Dependencies.cmake)
 
 add_library(breakeven_internal_headers INTERFACE)
 target_include_directories(breakeven_internal_headers INTERFACE

@@ -59,7 +59,7 @@ void* library_with(const char* symbol, const char* candidates) {
   }
   std::istringstream names(candidates);
   for (std::string name; std::getline(names, name, ':');) {
-    void* handle = system::open_library(name.c_str(), RTLD_LAZY);
+    void* handle = name.empty() ? nullptr : system::open_library(name.c_str(), RTLD_LAZY);
     if (handle != nullptr && dlsym(handle, symbol) != nullptr) {
       return handle;
     }
