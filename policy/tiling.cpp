@@ -303,8 +303,8 @@ Tiling tile_distances(const Call& call, const Limits& limits) {
   constexpr double best_tile_bytes = 64 * mebibyte;
   Tiling t = moved_once(call);
   const double column_bytes = real(call.m) * real(element_bytes(call.scalar));
-  const double room = std::min((static_cast<double>(limits.device_bytes) - t.upload_bytes) / 2,
-                               best_tile_bytes);
+  const double room =
+      std::min((static_cast<double>(limits.device_bytes) - t.upload_bytes) / 2, best_tile_bytes);
   t.tile_cols = static_cast<Index>(
       std::clamp(room / column_bytes, 1.0, real(limits.tile > 0 ? limits.tile : call.n)));
   t.output_buffers = 2;

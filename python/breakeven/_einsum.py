@@ -38,6 +38,19 @@ def _labels(subscripts: str, a: Array, b: Array) -> list[str] | None:
     ]
 
 
+def _repeats_memory(x: Array) -> bool:
+    """As sliding windows do. A copy of such an array could be of any size."""
+    start, end = np.lib.array_utils.byte_bounds(x)
+    return x.nbytes > end - start
+
+
+def _has_gpu(dtype: np.dtype[Any], batch: tuple[int, ...], m: int, n: int, k: int) -> bool:
+    """No page of these factors is touched."""
+    factors = np.empty((*batch, m, k), dtype), np.empty((*batch, k, n), dtype)
+    _, is_on_device, reason, *_ = _native.inquire(lambda: np.matmul(*factors))
+    return is_on_device or reason not in _NO_GPU
+
+
 def plan(original: Function, subscripts: Any, a: Any, b: Any, /) -> Array | None:
     if (
         type(subscripts) is not str
@@ -64,12 +77,11 @@ def plan(original: Function, subscripts: Any, a: Any, b: Any, /) -> Array | None
     m, n, k = (math.prod(sizes[x] for x in group) for group in (rows, cols, inner))
     if min(m, n, k) < _LEAST_SIZE or 0 in sizes.values():
         return None
-    batch = (-1,) if stack else ()
+    batch = (math.prod(sizes[x] for x in stack),) if stack else ()
+    if _repeats_memory(a) or _repeats_memory(b) or not _has_gpu(example.dtype, batch, m, n, k):
+        return None
     first = a.transpose([left.index(x) for x in stack + rows + inner]).reshape(*batch, m, k)
     second = b.transpose([right.index(x) for x in stack + inner + cols]).reshape(*batch, k, n)
-    _, is_on_device, reason, *_ = _native.inquire(lambda: np.matmul(first, second))
-    if not is_on_device and reason in _NO_GPU:
-        return None
     result: Array = np.empty_like(example, shape=[sizes[x] for x in wanted])
     product = result.transpose([wanted.index(x) for x in stack + rows + cols])
     with np.errstate(all="ignore"):

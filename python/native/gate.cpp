@@ -113,7 +113,8 @@ Gate::Gate(nb::object original, nb::object plan, std::pair<Py_ssize_t, nb::str> 
       plan_(std::move(plan)),
       weighed_(std::move(weighed)),
       array_type_(std::move(array_type)),
-      library_(static_cast<dropin::Library*>(library)), discount_(discount) {}
+      library_(static_cast<dropin::Library*>(library)),
+      discount_(discount) {}
 
 bool Gate::has_elements(PyObject* argument, Py_ssize_t least) const {
   if (argument == nullptr || !array_type_.is(nb::handle(argument).type())) {
@@ -135,7 +136,8 @@ bool Gate::is_large(PyObject* arguments, PyObject* named) const {
   }
   PyObject* factors = member(arguments, 0);
   factors = factors != nullptr && PyTuple_Check(factors) ? member(factors, 0) : factors;
-  return has_elements(weighed, least_size / discount_) || has_elements(factors, factors_discount * least_size);
+  return has_elements(weighed, least_size / discount_) ||
+         has_elements(factors, factors_discount * least_size);
 }
 
 PyObject* Gate::enter(PyObject* self, PyObject* arguments, PyObject* named) noexcept try {

@@ -36,7 +36,8 @@ class Gate {
   /// subclass, or if the first one holds very large factors. Each element of that argument
   /// counts as `discount` of them.
   Gate(nanobind::object original, nanobind::object plan,
-       std::pair<Py_ssize_t, nanobind::str> weighed, nanobind::object array_type, void* library, Py_ssize_t discount);
+       std::pair<Py_ssize_t, nanobind::str> weighed, nanobind::object array_type, void* library,
+       Py_ssize_t discount);
 
   /// The type's `tp_call`.
   static PyObject* enter(PyObject* self, PyObject* arguments, PyObject* named) noexcept;

@@ -175,7 +175,8 @@ void define(nb::module_& module) {
   // A slot spares a small call the copy of its arguments.
   const std::array<PyType_Slot, 2> slots{{{Py_tp_call, reinterpret_cast<void*>(Gate::enter)}, {}}};
   nb::class_<Gate>(module, "Gate", nb::type_slots(slots.data()))
-      .def(nb::init<nb::object, nb::object, std::pair<Py_ssize_t, nb::str>, nb::object, void*, Py_ssize_t>());
+      .def(nb::init<nb::object, nb::object, std::pair<Py_ssize_t, nb::str>, nb::object, void*,
+                    Py_ssize_t>());
   module.def("run_on_device", run_on_device);
   module.def("inquire", inquire);
   module.def("is_own_error", is_own_error);

@@ -7,7 +7,8 @@
 
 namespace breakeven::api {
 
-Decision decompose(Context& ctx, std::string_view name, Call call, const engine::Request& request, const InputNames& inputs) {
+Decision decompose(Context& ctx, std::string_view name, Call call, const engine::Request& request,
+                   const InputNames& inputs) {
   call.inputs = Inputs::kept;
   engine::Outcome result = detail::ContextAccess::router(ctx).run(call, request);
   if (result.info <= host::non_finite_a && result.info >= host::non_finite_c) {

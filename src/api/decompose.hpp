@@ -11,7 +11,7 @@ using InputNames = std::array<std::string_view, 3>;
 
 /// Runs a decomposition that leaves its inputs unchanged, and throws the error for its `info`.
 Decision decompose(Context& ctx, std::string_view name, Call call, const engine::Request& request,
- const InputNames& inputs = {"a", "b"});
+                   const InputNames& inputs = {"a", "b"});
 
 /// Throws InvalidArgument unless `values` has room for exactly those of a.
 void check_value_count(std::string_view name, const Operand& a, const Operand& values);

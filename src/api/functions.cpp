@@ -81,7 +81,8 @@ Decision distances(Context& ctx, Operand a, std::optional<Operand> b, Operand d,
   Operand others = b.value_or(Operand{});
   const Admission admission(ctx, name, {{"a", a}, {"b", others}, output("d", d)});
   if (options.metric > Metric::correlation) {
-    throw InvalidArgument(formatted("{}: {} is not a metric", name, static_cast<int>(options.metric)));
+    throw InvalidArgument(
+        formatted("{}: {} is not a metric", name, static_cast<int>(options.metric)));
   }
   if (b) {
     check_shapes(a.cols == others.cols, name, {"a", a}, {"b", others});
@@ -109,7 +110,8 @@ Decision distances(Context& ctx, Operand a, std::optional<Operand> b, Operand d,
                     .b = second.storage,
                     .c = matrix_of(d),
                     .distance = {options.metric, !b}},
-                   {.mode = options.mode}, is_swapped ? InputNames{"b", "a"} : InputNames{"a", "b"});
+                   {.mode = options.mode},
+                   is_swapped ? InputNames{"b", "a"} : InputNames{"a", "b"});
 }
 
 }  // namespace breakeven::detail

@@ -123,12 +123,18 @@ void RunAccount::print_remarks(std::ostream& out) const {
 }
 
 void RunAccount::print_verdict(std::ostream& out, const DeviceProfile& device, double calls_here,
-                               double on_its_cpu, double with_its_gpu) const {
+                               double on_its_cpu, double with_its_gpu, double unknown) const {
   constexpr double least_gain = 1.1;
   // The rest of the program is taken to need as long there as here, and the GPU starts behind it.
   const double rest = std::max(wall_seconds_ - calls_here, 0.0);
   const double without = rest + on_its_cpu;
   const double with = std::max(rest, device.start_up_seconds) + with_its_gpu;
+  if (without < least_gain * with && without >= least_gain * (with - unknown)) {
+    out << formatted(
+        "\nIt is not known whether {} would help: its profile lacks calls that took {}.\n",
+        device.name, format_seconds(unknown));
+    return;
+  }
   out << (without < least_gain * with
               ? formatted(
                     "\nNo, {} would not help: it would save {} of {}, and takes {} to start.\n",

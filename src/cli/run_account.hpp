@@ -41,8 +41,9 @@ class RunAccount {
 
   /// Whether a machine's GPU would help this program. `calls_here` is the time of the routed calls
   /// in this run, and the other two are what they would take there, without its GPU and with it.
+  /// `unknown` is the part of those that its profile has no curves for.
   void print_verdict(std::ostream& out, const DeviceProfile& device, double calls_here,
-                     double on_its_cpu, double with_its_gpu) const;
+                     double on_its_cpu, double with_its_gpu, double unknown) const;
 
   /// For a run in which no call was intercepted.
   void print_advice(std::ostream& out) const;

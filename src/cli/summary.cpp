@@ -29,11 +29,13 @@ struct Row : tracing::CallTotals {
   bool unmeasured = false;
   /// What its calls would take on another machine's CPU, as far as that is known.
   double seconds_elsewhere = 0;
+  double unmeasured_seconds = 0;
 
   void include(const Row& other) {
     add(other);
     unmeasured = unmeasured || other.unmeasured;
     seconds_elsewhere += other.seconds_elsewhere;
+    unmeasured_seconds += other.unmeasured_seconds;
   }
 
   /// Adds its fields to those that name it.
@@ -157,6 +159,7 @@ class Summary {
       const Decision& there = predict(line);
       row.unmeasured = there.reason == Reason::not_calibrated;
       row.seconds_elsewhere = there.predicted_cpu.value_or(Seconds(seconds)).count();
+      row.unmeasured_seconds = row.unmeasured ? row.seconds_elsewhere : 0;
       row.saved_seconds =
           there.side == Side::gpu ? (*there.predicted_cpu - *there.predicted_gpu).count() : 0;
     } else if (!on_cpu || row.redone > 0) {
@@ -265,9 +268,10 @@ void print_summary(std::ostream& out, std::istream& trace, const std::optional<R
   account.print_unrouted(out);
   account.print_remarks(out);
   if (const Row& all = summary.total();
-      elsewhere && load_failures.empty() && why_incomplete.empty()) {
+      elsewhere && !summary.is_empty() && why_incomplete.empty()) {
     account.print_verdict(out, *elsewhere->device, all.cpu_seconds + all.gpu_seconds,
-                          all.seconds_elsewhere, all.seconds_elsewhere - all.saved_seconds);
+                          all.seconds_elsewhere, all.seconds_elsewhere - all.saved_seconds,
+                          all.unmeasured_seconds);
   }
 }
 

@@ -34,19 +34,49 @@ std::pair<Range, Range> halves_of(const Dense& triangle) {
   return {{0, middle}, {middle, triangle.rows}};
 }
 
+/// The eigenvalues of a triangle, and how far rounding may have moved them.
+struct Eigenvalues {
+  explicit Eigenvalues(const Dense& triangle) {
+    double largest = norm(triangle) / std::sqrt(static_cast<double>(triangle.rows));
+    for (Index i = 0; i < triangle.rows; ++i) {
+      const Index partner = joins(triangle, i) ? i - 1 : joins(triangle, i + 1) ? i + 1 : i;
+      const double imaginary = std::sqrt(std::abs(element(triangle, i, partner))) *
+                               std::sqrt(std::abs(element(triangle, partner, i)));
+      values.push_back(element(triangle, i, i) +
+                       std::complex(0.0, static_cast<double>(partner - i) * imaginary));
+      largest = std::max(largest, std::abs(values.back()));
+    }
+    doubt = 8 * epsilon(triangle.scalar()) * largest;
+  }
+
+  /// Whether one may be real, and is at most `bound`.
+  [[nodiscard]] bool has_real_up_to(double bound) const {
+    return std::ranges::any_of(values, [&](std::complex<double> value) {
+      return std::abs(value.imag()) <= doubt && value.real() <= bound;
+    });
+  }
+
+  [[nodiscard]] bool has(std::complex<double> wanted, double tolerance) const {
+    return std::ranges::any_of(values, [&](std::complex<double> value) {
+      return std::abs(value.real() - wanted.real()) <= tolerance &&
+             std::abs(value.imag() - wanted.imag()) <= tolerance;
+    });
+  }
+
+  Arithmetic::Numbers values;
+  double doubt = 0;
+};
+
 /// gees passes an eigenvalue's real part first, in every type.
 template <class Real>
 Index is_stable(const Real* real_part, const Real* /*imaginary_part*/) {
   return *real_part < 0 ? 1 : 0;
 }
 
-/// An eigenvalue that is zero but for rounding is moved by as much, to where it has a root.
-void take_root_of_one(const Dense& one, double negligible) {
+/// A real eigenvalue can be negative only by rounding, and is moved by as much.
+void take_root_of_one(const Dense& one) {
   const std::complex<double> value = element(one, 0, 0);
   const bool is_negative = !is_complex(one.scalar()) && value.real() < 0;
-  if (is_negative && -value.real() > negligible) {
-    throw Unsolved{no_principal_value};
-  }
   // On the negative axis, a zero of either sign gives the root with a positive imaginary part.
   set_element(one, 0, 0, std::sqrt(is_negative ? -value : value + std::complex(0.0, 0.0)));
 }
@@ -54,7 +84,8 @@ void take_root_of_one(const Dense& one, double negligible) {
 /// LAPACK makes such a block's diagonal elements equal, and its others of opposite signs.
 void take_root_of_pair(const Dense& pair) {
   const auto size = [&](Index row, Index col) { return std::abs(element(pair, row, col)); };
-  const std::complex value(element(pair, 0, 0).real(), std::sqrt(size(0, 1)) * std::sqrt(size(1, 0)));
+  const std::complex value(element(pair, 0, 0).real(),
+                           std::sqrt(size(0, 1)) * std::sqrt(size(1, 0)));
   const double real_part = std::sqrt(value).real();
   for (const Index i : {0, 1}) {
     set_element(pair, i, i, real_part);
@@ -146,23 +177,28 @@ bool Schur::substitute(const Dense& a, const Dense& b, const Dense& c) const {
 }
 
 Dense Schur::solve_sylvester(const SchurForm& a, const SchurForm& b, const Dense& c) const {
+  const Eigenvalues left(a.triangle);
+  const Eigenvalues right(b.triangle);
+  const auto is_opposed = [&](std::complex<double> value) {
+    return right.has(-value, left.doubt + right.doubt);
+  };
   const Dense y = adjoint(a.vectors) * c * b.vectors;
-  if (!substitute(a.triangle, b.triangle, y)) {
+  if (std::ranges::any_of(left.values, is_opposed) || !substitute(a.triangle, b.triangle, y)) {
     throw Unsolved{singular_equation};
   }
   return a.vectors * y * adjoint(b.vectors);
 }
 
-void Schur::take_root(const Dense& triangle, double negligible) const {
+void Schur::take_root(const Dense& triangle) const {
   if (triangle.rows == 1) {
-    return take_root_of_one(triangle, negligible);
+    return take_root_of_one(triangle);
   }
   const auto [first, second] = halves_of(triangle);
   if (second.empty()) {
     return take_root_of_pair(triangle);
   }
-  take_root(triangle.block(first, first), negligible);
-  take_root(triangle.block(second, second), negligible);
+  take_root(triangle.block(first, first));
+  take_root(triangle.block(second, second));
   // Two eigenvalues that are zero have no root only if this makes its elements huge.
   static_cast<void>(substitute(triangle.block(first, first), triangle.block(second, second),
                                triangle.block(first, second)));
@@ -171,6 +207,10 @@ void Schur::take_root(const Dense& triangle, double negligible) const {
 Dense Schur::square_root(const Dense& triangle) const {
   const double size = norm(triangle);
   const double negligible = 4 * epsilon(triangle.scalar()) * size;
+  if (!is_complex(triangle.scalar()) && size > 0 &&
+      Eigenvalues(triangle).has_real_up_to(-negligible)) {
+    throw Unsolved{no_principal_value};
+  }
   Dense root = copy_of(triangle);
   for (Index j = 1; j < root.cols; ++j) {
     // What rounding has left above a zero would be divided by it.
@@ -179,23 +219,19 @@ Dense Schur::square_root(const Dense& triangle) const {
       set_element(root, j, j, negligible);
     }
   }
-  take_root(root, negligible);
+  take_root(root);
   // The square of a root this large would have few digits left.
-  if (!(norm(root) <= std::sqrt(size) / std::sqrt(1e3 * epsilon(triangle.scalar())) * std::pow(root.rows, 0.25))) {
+  if (!(norm(root) <= std::sqrt(size) / std::sqrt(1e3 * epsilon(triangle.scalar())) *
+                          std::pow(root.rows, 0.25))) {
     throw Unsolved{no_principal_value};
   }
   return root;
 }
 
 bool has_logarithm(const Dense& triangle) {
-  for (Index i = 0; i < triangle.rows; ++i) {
-    const std::complex<double> value = element(triangle, i, i);
-    if (!joins(triangle, i) && !joins(triangle, i + 1) &&
-        (is_complex(triangle.scalar()) ? value == 0.0 : value.real() <= 0)) {
-      return false;
-    }
-  }
-  return true;
+  const Eigenvalues spectrum(triangle);
+  return !spectrum.has(0, spectrum.doubt) &&
+         (is_complex(triangle.scalar()) || !spectrum.has_real_up_to(0));
 }
 
 }  // namespace breakeven::host

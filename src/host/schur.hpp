@@ -45,12 +45,13 @@ class Schur {
   [[nodiscard]] SchurForm decompose(const Dense& a, bool stable_first) const;
   /// In place, for triangles. Returns whether no eigenvalue had to be perturbed.
   [[nodiscard]] bool substitute(const Dense& a, const Dense& b, const Dense& c) const;
-  void take_root(const Dense& triangle, double negligible) const;
+  void take_root(const Dense& triangle) const;
 
   SchurRoutines routines_;
 };
 
-/// Whether no eigenvalue of such a triangle is zero, or in a real type negative.
+/// Whether no eigenvalue of such a triangle is zero, or in a real type negative, as far as
+/// rounding can tell.
 bool has_logarithm(const Dense& triangle);
 
 }  // namespace breakeven::host

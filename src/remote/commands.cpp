@@ -19,7 +19,7 @@ auto fields(Call& x) {
                   x.n, x.k, x.alpha, x.beta, x.a, x.b, x.c, x.tau, x.values, x.extra, x.pivots,
                   x.vectors.left, x.vectors.right, x.eigen.spectrum, x.eigen.form, x.fit.cutoff,
                   x.batch, x.block, x.host_factors_otherwise, x.distance.metric,
- x.distance.is_condensed, x.inputs, x.method);
+                  x.distance.is_condensed, x.inputs, x.method);
 }
 static_assert(sizeof(Call) == 584, "a new field of Call may have to cross too");
 

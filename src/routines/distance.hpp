@@ -46,15 +46,15 @@ struct DistanceTask {
 /// chord between their unit vectors.
 struct Standardizer {
   double mean;
-  double scale;
+  double length;
 
   template <class Real>
   BREAKEVEN_ON_BOTH_SIDES Real operator()(Real coordinate) const {
-    return static_cast<Real>((coordinate - mean) * scale);
+    return static_cast<Real>(length == 1 ? coordinate - mean : (coordinate - mean) / length);
   }
 };
 
-/// Its scale is NaN for a point that has no direction.
+/// Its length is NaN for a point that has no direction.
 template <class Real>
 BREAKEVEN_ON_BOTH_SIDES Standardizer standardizer_of(const DistanceTask& task, const Points& points,
                                                      std::int64_t index) {
@@ -75,7 +75,7 @@ BREAKEVEN_ON_BOTH_SIDES Standardizer standardizer_of(const DistanceTask& task, c
     squares.add(point[i * points.coordinate_step] - mean);
   }
   const double length = squares.root();
-  return {mean, length > 0 ? 1 / length : NAN};
+  return {mean, length > 0 ? length : NAN};
 }
 
 }  // namespace breakeven

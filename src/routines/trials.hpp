@@ -31,11 +31,11 @@ enum class Likeness : std::uint8_t {
 
 /// What an input holds.
 enum class Fill : std::uint8_t {
-  random,    ///< So that LU pivots, and a spectrum is spread.
-  dominant,  ///< A large diagonal: positive definite, or a well-conditioned factor.
+  random,       ///< So that LU pivots, and a spectrum is spread.
+  dominant,     ///< A large diagonal: positive definite, or a well-conditioned factor.
   contracting,  ///< A quarter of that, so that its powers vanish.
-  real,      ///< Random, with no imaginary part.
-  shifted,   ///< Random, and on request shifted away from singular.
+  real,         ///< Random, with no imaginary part.
+  shifted,      ///< Random, and on request shifted away from singular.
   /// Each column is a well-conditioned matrix that still interchanges rows at every step. Among a
   /// batch's thousand random ones, some are too ill-conditioned for two right solutions to agree.
   pivoting_items,

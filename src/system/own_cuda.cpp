@@ -3,6 +3,7 @@
 #include <link.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstring>
 #include <span>
@@ -28,7 +29,10 @@ bool has_word(std::string_view bytes, char initial, std::string_view rest) {
 bool uses_cuda(const dl_phdr_info& object) {
   const std::string_view path = object.dlpi_name;
   const std::string_view file = path.substr(path.rfind('/') + 1);
-  if (file.starts_with("libcu") || file.starts_with("libnv") || file == "cuda.so") {
+  constexpr std::array passed_over{"cuda.so",   "libcuda.so",  "libcudart.so", "libcudadebugger",
+                                   "libcublas", "libcusolver", "libcusparse",  "libnvJitLink",
+                                   "libnvrtc",  "libnvidia-"};
+  if (std::ranges::any_of(passed_over, [&](const char* name) { return file.starts_with(name); })) {
     return false;
   }
   const std::span segments(object.dlpi_phdr, object.dlpi_phnum);

@@ -118,12 +118,15 @@ class Summary(CommandCase):
             return outcome.err.splitlines()[-1]
 
         self.assertRegex(verdict(CALLER, 300, "dgemm"), r"\ANo, NVIDIA H200 would not help: it")
-        self.assertRegex(verdict("true"), r"\ANo, ")
+        self.assertRegex(verdict("true"), "link a shared BLAS")
         # The summary's file stands for a long run.
         call = {"version": 1, "op": "dgemm", "side": "cpu", "reason": "no_device", "seconds": 90}
         line = json.dumps({**call, "m": 20000, "n": 20000, "k": 20000})
         said = verdict("sh", "-c", 'echo "$0" >>"$BREAKEVEN_INTERNAL_SUMMARY"', line)
         self.assertRegex(said, r"\AYes, NVIDIA H200 would help: about \d\d\.\d times as fast")
+        line = json.dumps({**call, "op": "dsqrtm", "n": 9000})
+        said = verdict("sh", "-c", 'echo "$0" >>"$BREAKEVEN_INTERNAL_SUMMARY"', line)
+        self.assertRegex(said, r"\AIt is not known whether")
 
     def test_a_summary_that_cannot_be_written_names_that_cause(self):
         command = [case.BUILD.command, "run", "--summary", "--", CALLER, 50, "dgemm"]

@@ -2,6 +2,7 @@ breakeven_test(keeping GPU SOURCES kept_test.cpp property_test.cpp watch_test.cp
   USES breakeven breakeven_system ${CMAKE_DL_LIBS})
 add_library(pinning_library MODULE pinning_library.cpp)
 breakeven_warnings(pinning_library)
+set_property(TARGET pinning_library PROPERTY OUTPUT_NAME custom) # It begins as CUDA's own do.
 target_compile_definitions(test_keeping PRIVATE
   BREAKEVEN_PINNING_LIBRARY="$<TARGET_FILE:pinning_library>")
 add_dependencies(test_keeping pinning_library)

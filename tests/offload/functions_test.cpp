@@ -50,8 +50,8 @@ class Functions : public RouteTest {
     const TestMatrix<T> q(a0 * y0 + y0 * adjoint(a0), by_rows);
     TestMatrix<T> x(0.0 * x0, layout);
     TestMatrix<T> y(0.0 * y0, layout);
-    EXPECT_TRUE(
-        ran_on(mode(), solve_sylvester(context(), a.view(), b.view(), p.view(), x.view(), {mode()})));
+    EXPECT_TRUE(ran_on(
+        mode(), solve_sylvester(context(), a.view(), b.view(), p.view(), x.view(), {mode()})));
     EXPECT_TRUE(x.holds(x0, 20 * norm(x0)));
     EXPECT_TRUE(ran_on(mode(), solve_lyapunov(context(), a.view(), q.view(), y.view(), {mode()})));
     EXPECT_TRUE(y.holds(y0, 20 * norm(y0)));
@@ -118,6 +118,22 @@ TEST_P(Functions, BadInputGetsATypedError) {
   EXPECT_THROW(distances(ctx, square(one), std::span(out)), InvalidArgument);
   for (const auto function : {expm<double>, sqrtm<double>, logm<double>}) {
     function(ctx, col_major(one.data(), 0, 0), col_major(out.data(), 0, 0), options);
+  }
+}
+
+TEST_P(Functions, RoundingDoesNotHideThatThereIsNoAnswer) {
+  constexpr Index order = 20;
+  TestMatrix<double> x(identity(order), by_columns);
+  const TestMatrix<double> one(identity(order), by_columns);
+  for (int seed = 0; seed < (mode() == Mode::cpu ? 30 : 1); ++seed) {
+    const Dense thin = random_matrix<double>(order, order - 1, seed);
+    const Dense thinner = random_matrix<double>(order, order - 2, seed);
+    const TestMatrix<double> singular(thin * adjoint(thin), by_columns);
+    const TestMatrix<double> twice_negative(thinner * adjoint(thinner) + -1e-3 * identity(order));
+    EXPECT_THROW(logm(context(), singular.view(), x.view(), {mode()}), NoPrincipalValue);
+    EXPECT_THROW(sqrtm(context(), twice_negative.view(), x.view(), {mode()}), NoPrincipalValue);
+    EXPECT_THROW(solve_lyapunov(context(), singular.view(), one.view(), x.view(), {mode()}),
+                 SingularEquation);
   }
 }
 

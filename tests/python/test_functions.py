@@ -89,6 +89,7 @@ def test_a_hard_problem_ends_as_on_the_host_with_as_small_a_residual(matrix):
         "sl.solve_continuous_are(a, a, a, np.eye(12))",
         "sl.solve_continuous_are(a, a, np.eye(12), np.ones((12, 12)))",
         "sl.solve_continuous_are(a, 0 * a, np.eye(12), np.eye(12))",
+        "sl.solve_continuous_are(a, a, np.eye(12, dtype=bool), np.eye(12))",
         "sl.solve_discrete_are(a, a, np.eye(12), np.eye(12), s=a / 50)",
         "distance.cdist(a, a[:, :5])",
         "distance.cdist(a, a, 'nonesuch')",
@@ -105,6 +106,19 @@ def test_a_hard_problem_ends_as_on_the_host_with_as_small_a_residual(matrix):
 def test_other_input_ends_as_on_the_host(call):
     a = random("d", 12, 12) / 5 + 2 * np.eye(12)
     assert_same_outcome(call, {"np": np, "sl": sl, "distance": distance, "a": a, "spoiled": spoiled})
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_a_marginal_matrix_in_single_precision_is_left_to_scipy(seed):
+    q = np.linalg.qr(np.random.default_rng(seed).standard_normal((12, 12)))[0]
+    a = (q @ sl.block_diag([[0, 1], [-1, 0]], -np.diag(np.linspace(0.5, 3, 10))) @ q.T).astype("f")
+    _, calls = gpu_calls(lambda: outcome(lambda: sl.solve_continuous_lyapunov(a, a @ a.T)))
+    assert calls["lyapunov"] == 0
+
+
+def test_an_einsum_of_sliding_windows_copies_nothing():
+    windows = np.lib.stride_tricks.sliding_window_view(random("d", 30, 30), (5, 5))
+    assert gpu_calls(lambda: np.einsum("ijkl,klm->ijm", windows, random("d", 5, 5, 8)))[1] == {}
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "SQE", "cityblock", "cosine", "correlation"])

@@ -15,8 +15,7 @@ bool has_vanished(const Dense& power, int squarings) {
   constexpr int most_squarings = 32;
   const double size = norm(power);
   const double rounding = epsilon(power.scalar());
-  if (squarings > most_squarings || !(size * rounding < 1) ||
-      std::ldexp(rounding, squarings) > 1) {
+  if (squarings > most_squarings || !(size * rounding < 1) || std::ldexp(rounding, squarings) > 1) {
     throw Unusual{Redo::inaccurate_result};
   }
   return size * size <= rounding;
@@ -114,7 +113,8 @@ void compute_by_doubling(Workbench& bench, const Call& call) {
     return operands.deliver(solve_discrete_lyapunov(a, b));
   }
   const Dense q = hermitian_part(operands.load(Slot::c));
-  operands.deliver((call.routine == Routine::riccati ? solve_riccati : solve_discrete_riccati)(a, b, q));
+  operands.deliver(
+      (call.routine == Routine::riccati ? solve_riccati : solve_discrete_riccati)(a, b, q));
 }
 
 }  // namespace breakeven::offload

@@ -48,7 +48,7 @@ Dense IteratedCall::load(Slot slot) {
   return algebra_.view(matrix.storage, access.rows, access.cols);
 }
 
-void IteratedCall::deliver(Dense result, Slot slot) {
+void IteratedCall::deliver(const Dense& result, Slot slot) {
   // A download may read it until the call ends, so its memory is not the algebra's to use again.
   const DeviceMatrix matrix = bench_.matrix(result.rows, result.cols);
   assign(result, algebra_.view(matrix.storage, matrix.rows, matrix.cols));
@@ -60,7 +60,8 @@ void IteratedCall::deliver(Dense result, Slot slot) {
 BlockDiagonal iterate_newton(BlockDiagonal blocks, double accuracy,
                              const std::function<BlockDiagonal(const NewtonStep&)>& advance) {
   // An eigenvalue needs about six steps, and one more for each halving of its angle to the axis.
-  constexpr int most_steps = 24;
+  // In single precision, more would settle an angle that is only rounding.
+  const int most_steps = is_single(blocks[0].scalar()) ? 14 : 24;
   for (int count = 0; count < most_steps; ++count) {
     const NewtonStep step = step_from(std::move(blocks));
     blocks = advance(step);

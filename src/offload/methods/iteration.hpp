@@ -17,7 +17,7 @@ class IteratedCall {
 
   [[nodiscard]] Dense load(Slot slot);
   /// It checks the factorizations that led to the result.
-  void deliver(Dense result, Slot slot = Slot::c);
+  void deliver(const Dense& result, Slot slot = Slot::c);
 
  private:
   Workbench& bench_;

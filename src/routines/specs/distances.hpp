@@ -22,10 +22,10 @@ constexpr double distances_flops(const Call& call) {
   return (call.distance.is_condensed ? 1.5 : 3) * s.m * s.n * s.k;
 }
 
-inline constexpr RoutineSpec distances = own_routine(
-    {Routine::distances, "distances", "mnk", distances_flops, distances_accesses,
-     Method::differences},
-    {.host_share = 0.15, .host_passes = 1, .device_share = 0.15, .column_seconds = 0}, Fill::random,
-    Trait::real);
+inline constexpr RoutineSpec distances =
+    own_routine({Routine::distances, "distances", "mnk", distances_flops, distances_accesses,
+                 Method::differences},
+                {.host_share = 0.15, .host_passes = 1, .device_share = 0.15, .column_seconds = 0},
+                Fill::random, Trait::real);
 
 }  // namespace breakeven::specs

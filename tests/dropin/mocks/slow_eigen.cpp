@@ -6,11 +6,16 @@
 
 #include <chrono>
 #include <cmath>
-#include <thread>
 
 namespace {
 
-void take(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
+/// It keeps its core, as a computation does. A busy machine can take milliseconds to wake a
+/// sleeper.
+void take(double seconds) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
+  while (std::chrono::steady_clock::now() < end) {
+  }
+}
 
 }  // namespace
 
