@@ -44,7 +44,8 @@ def sqrtm(original: Function, A: Array) -> Job | None:
 
 @functools.cache
 def _keeps_type(original: Function, dtype: np.dtype[Any]) -> bool:
-    example = np.array([[4, 1], [2, 5]], dtype)
+    """Before 1.16, complex eigenvalues make the root complex, and a complex root is widened."""
+    example = np.array([[4, -1], [2, 5]], dtype)
     return bool(_native.call_unrouted(lambda: original(example)).dtype == dtype)
 
 
