@@ -33,15 +33,25 @@ constexpr std::array subjects{Subject{"Gemm", check_gemm, small},
 
 class ServerFaults : public ServerTest, public ::testing::WithParamInterface<Subject> {
  protected:
-  /// Returns how many calls were redone.
+  /// Returns how many calls were redone. The first and last steps need no redo, so a sample that
+  /// has only those is followed by the next.
   int sweep(std::int64_t stride) {
+    int redone = 0;
+    for (std::int64_t offset = 0; offset < stride && redone == 0; ++offset) {
+      redone = sweep_from(2 + offset, stride);
+    }
+    return redone;
+  }
+
+ private:
+  int sweep_from(std::int64_t first, std::int64_t stride) {
     Simulation& dials = servers_dials();
     Options options = served_options();
     options.tile = 4;
     options.chunk = 128;
     const Subject& subject = GetParam();
     int redone = 0;
-    for (std::int64_t skipped = 2; !HasFailure(); skipped += stride) {
+    for (std::int64_t skipped = first; !HasFailure(); skipped += stride) {
       SCOPED_TRACE(::testing::Message() << "device call " << skipped << " fails");
       Context ctx(options);
       EXPECT_TRUE(ctx.start_device());
