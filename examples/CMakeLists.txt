@@ -1,4 +1,5 @@
-foreach(example minimal conjugate_gradients eigen_product gaussian_process logistic_regression routing)
+foreach(example minimal conjugate_gradients eigen_product gaussian_process logistic_regression pca
+                routing)
   add_executable(example_${example} ${example}.cpp)
   breakeven_warnings(example_${example})
   target_link_libraries(example_${example} PRIVATE breakeven::breakeven Eigen3::Eigen)

@@ -1,6 +1,6 @@
 """Principal component analysis in plain NumPy. Usage: pca.py [ROWS COLUMNS]
 
-To use the GPU where it pays: breakeven run -- python3 pca.py
+To use the GPU where it pays: python -m breakeven pca.py
 """
 
 import sys
@@ -20,5 +20,5 @@ u, s, components = np.linalg.svd(data, full_matrices=False)
 scores = u[:, :8] * s[:8]
 
 np.testing.assert_allclose(scores[:100], data[:100] @ components[:8].T, atol=1e-8)
-for number, share in enumerate(s[:8] ** 2 / np.sum(s**2), 1):
+for number, share in enumerate(s[:3] ** 2 / np.sum(s**2), 1):
     print(f"component {number} explains {share:.2%} of the variance")

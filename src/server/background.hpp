@@ -6,7 +6,9 @@
 namespace breakeven::server {
 
 /// Runs work that no program has asked for on cores that nothing else wants. A BLAS with a thread
-/// for each core is many times slower while any other thread takes one of them.
+/// for each core is many times slower while any other thread takes one of them. At the usual
+/// priority, a start takes a program's first LAPACK call from 0.02 s to 0.3 on 16 cores, and a
+/// higher nice value is worse.
 ///
 /// The kernel does not let such a thread return to its usual priority. So if the work is starved
 /// while clients may be waiting for it, the only remedy is a new server. This lasts as long as the

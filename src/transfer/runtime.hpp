@@ -27,6 +27,11 @@ struct RuntimeLimits {
 /// One thread at a time drives the DMA, if possible the one that waits for the job. A call into the
 /// driver takes several times as long from a thread that has just been copying, and those calls do
 /// not run in parallel.
+///
+/// These were tried on an H200, and do not pay. Chunks under 1 MiB leave the link idle between
+/// copies. Sharing an event among chunks, starting with smaller ones, and keeping the team awake
+/// between calls gain nothing. Registering one of the caller's factors, even in huge pages, takes a
+/// gemm at n = 4096 from 9.8 to 16.5 ms.
 class Runtime {
  public:
   /// Takes fewer and then smaller slots if pinned memory is short.

@@ -63,7 +63,8 @@ class BriefMutex {
 /// they share their cores with a BLAS whose threads spin.
 ///
 /// Each has CPUs of its own. Left to itself, a virtual machine's scheduler queues the threads that
-/// wake on the CPU that woke them, and takes milliseconds to spread them.
+/// wake on the CPU that woke them, and takes milliseconds to spread them. Each also asks for a
+/// short time slice, with which it gets its core from such a BLAS as soon as it wakes.
 class Team {
  public:
   using Lock = std::unique_lock<BriefMutex>;

@@ -5,7 +5,11 @@ endif()
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
 list(PREPEND pages ${PROJECT_SOURCE_DIR}/README.md)
-file(STRINGS ${PROJECT_SOURCE_DIR}/docs/architecture.md quoted REGEX "^// [a-z_/]+\\.[ch]pp$")
+set(quoted "")
+foreach(page IN LISTS pages)
+  file(STRINGS ${page} paths REGEX "^// [a-z_/]+\\.[ch]pp$")
+  list(APPEND quoted ${paths})
+endforeach()
 list(TRANSFORM quoted REPLACE "^// " ${PROJECT_SOURCE_DIR}/)
 
 function(breakeven_extract language output)
@@ -32,6 +36,9 @@ set_target_properties(manual_c PROPERTIES
 if(NOT BREAKEVEN_TEST_RUNNER)
   return()
 endif()
+breakeven_script_test(manual_links test_links.py)
+breakeven_script_test(manual_tutorial test_tutorial.py
+                      NEEDS BREAKEVEN_PYTHON BREAKEVEN_INSTALL Python_EXECUTABLE CMAKE_COMMAND)
 breakeven_script_test(manual_c test_examples.py CLASS C)
 
 breakeven_extract(python example.py)
