@@ -2,12 +2,14 @@ if(NOT BREAKEVEN_PYTHON)
   return()
 endif()
 
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy
+             ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(breakeven_python FREE_THREADED NOMINSIZE NB_SUPPRESS_WARNINGS
+# The stable ABI is used only where scikit-build-core has asked for its component.
+nanobind_add_module(breakeven_python STABLE_ABI FREE_THREADED NOMINSIZE NB_SUPPRESS_WARNINGS
   native/arrays.cpp native/calls.cpp native/dropin.cpp native/gate.cpp native/matmul.cpp
   native/mirrors.cpp native/module.cpp native/pool.cpp native/signs.cpp)
 breakeven_internal(breakeven_python OWN_FLAGS)
@@ -18,7 +20,6 @@ target_link_libraries(breakeven_python PRIVATE breakeven_host)
 # As for the drop-in, the shared C++ runtime must be the program's choice.
 target_link_options(breakeven_python PRIVATE -static-libstdc++)
 target_compile_definitions(breakeven_python PRIVATE BREAKEVEN_VERSION="${PROJECT_VERSION}"
-  BREAKEVEN_CUDA_MAJOR=$<IF:$<BOOL:${BREAKEVEN_HAS_CUDA}>,${CUDAToolkit_VERSION_MAJOR},0>
   BREAKEVEN_DROPIN_SONAME="$<TARGET_SONAME_FILE_NAME:breakeven_blas>")
 add_dependencies(breakeven_python breakeven_blas breakeven_cli)
 

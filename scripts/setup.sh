@@ -87,6 +87,19 @@ from_conda() {
   fi
 }
 
+# Has later commands build for glibc 2.28, with Python 3.12 and none of this system's libraries.
+use_wheel_tools() {
+  command -v micromamba >/dev/null || fail "micromamba is needed, to install from conda-forge"
+  from_conda wheel gxx_impl_linux-64=13 sysroot_linux-64=2.28 python=3.12 pip wheel cmake ninja \
+    auditwheel patchelf
+  from_conda headers eigen=3.4.0 fmt=11.2.0 nlohmann_json=3.12.0 cli11=2.5.0
+  export PATH=$conda/wheel/bin:$PATH CMAKE_PREFIX_PATH=$conda/headers
+  export CXX=$conda/wheel/bin/x86_64-conda-linux-gnu-g++
+  export CUDAHOSTCXX=$CXX
+  # Those systems' C++ runtime is too old, and their C library comes in several parts.
+  export LDFLAGS='-static-libstdc++ -Wl,--push-state,--no-as-needed,-lpthread,-ldl,-lrt,--pop-state'
+}
+
 # Installs what the tests need as well.
 set_up_tests() {
   local packages=(libgtest-dev gfortran libblas-dev liblapack-dev liblapacke-dev libblas-test

@@ -65,9 +65,10 @@ class Report:
 
 
 def _advice_for(text: str) -> str:
-    """The CUDA back end is built for one major release of these libraries."""
+    """The text names the release of CUDA that was tried. Any driver that we support serves 12."""
     missing = re.search(r"lib(cublasLt|cublas|nvJitLink|cusolver|cusparse)\.so", text)
-    return f"To use the GPU: pip install 'breakeven[cu{_native.cuda_major}]'\n" if missing else ""
+    (release, *_) = (*re.findall(r"back end for CUDA (\d+)", text), "12")
+    return f"To use the GPU: pip install 'breakeven[cu{release}]'\n" if missing else ""
 
 
 def report() -> Report:

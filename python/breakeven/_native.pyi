@@ -8,7 +8,6 @@ _T = TypeVar("_T")
 _Array = np.ndarray[Any, np.dtype[Any]]
 
 __version__: str
-cuda_major: int
 
 class Routine(Enum):
     cholesky_batched = ...

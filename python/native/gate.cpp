@@ -128,7 +128,7 @@ bool Gate::has_elements(PyObject* argument, Py_ssize_t least) const {
 
 bool Gate::is_large(PyObject* arguments, PyObject* named) const {
   const auto member = [](PyObject* tuple, Py_ssize_t place) {
-    return place < PyTuple_GET_SIZE(tuple) ? PyTuple_GET_ITEM(tuple, place) : nullptr;
+    return place < PyTuple_Size(tuple) ? PyTuple_GetItem(tuple, place) : nullptr;
   };
   PyObject* weighed = member(arguments, weighed_.first);
   if (weighed == nullptr && named != nullptr) {

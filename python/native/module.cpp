@@ -159,7 +159,6 @@ void define_flags(nb::module_& module) {
 void define(nb::module_& module) {
   nb::set_leak_warnings(false);  // The gates live as long as the libraries that they are in.
   module.attr("__version__") = BREAKEVEN_VERSION;
-  module.attr("cuda_major") = BREAKEVEN_CUDA_MAJOR;
   define_flags(module);
 
   nb::class_<Job>(module, "Job")

@@ -63,14 +63,15 @@ std::string objection_to(const fs::path& module, const NvidiaFiles& files) {
   return are_cards_hidden() ? "CUDA_VISIBLE_DEVICES hides every card" : "";
 }
 
-Backend& load_backend(const fs::path& module) {
+Backend& load_backend(const fs::path& module, const std::optional<NvidiaFiles>& files) {
+  void* entry = nullptr;
   if (is_cuda(module)) {
-    load_nvidia_libraries();
+    entry = load_cuda_entry(files ? *files : own_nvidia_files(), BREAKEVEN_BACKEND_ENTRY_NAME);
   } else if (module.empty()) {
     throw DeviceError(no_back_end);
   }
   try {
-    void* entry = system::load_entry(resolved(module), BREAKEVEN_BACKEND_ENTRY_NAME);
+    entry = entry != nullptr ? entry : system::load_entry(module, BREAKEVEN_BACKEND_ENTRY_NAME);
     return *reinterpret_cast<decltype(&BREAKEVEN_BACKEND_ENTRY)>(entry)();
   } catch (const Error& error) {
     throw DeviceError(formatted("loading the back end: {}", error.what()));

@@ -5,6 +5,7 @@
 #include "system/affinity.hpp"
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 namespace breakeven::device {
@@ -20,9 +21,10 @@ bool may_have_card(const std::filesystem::path& module);
 /// empty.
 std::string objection_to(const std::filesystem::path& module, const NvidiaFiles& files);
 
-/// Opens a back-end module, or with an empty path the one installed beside the library.
-/// Throws DeviceError with the cause.
-Backend& load_backend(const std::filesystem::path& module);
+/// Opens a back-end module, or with an empty path the one installed beside the library. That gets
+/// NVIDIA's `files`, or by default this process's own. Throws DeviceError with the cause.
+Backend& load_backend(const std::filesystem::path& module,
+                      const std::optional<NvidiaFiles>& files = {});
 
 /// Names the back end, the machine's graphics cards and their drivers without loading anything.
 /// It changes when a saved verdict on the devices might.

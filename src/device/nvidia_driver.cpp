@@ -40,12 +40,12 @@ void start_driver(const std::filesystem::path& file) {
                                                        : "it failed",
                                 status));
   }
+}
+
+int driver_version() {
   int version = 0;
   driver_function<int(int*)>("cuDriverGetVersion")(&version);
-  if (version / 1000 < BREAKEVEN_CUDA_MAJOR) {
-    throw DeviceError(formatted("the driver is for CUDA {}.{}, and this build needs {}",
-                                version / 1000, version % 1000 / 10, BREAKEVEN_CUDA_MAJOR));
-  }
+  return version;
 }
 
 bool is_driver_loaded() {

@@ -13,6 +13,9 @@ inline constexpr const char* no_driver =
 /// DeviceError with the cause.
 void start_driver(const std::filesystem::path& file = {});
 
+/// The newest CUDA that it serves, such as 12040 for 12.4. It must have started.
+int driver_version();
+
 /// Whether this process has loaded it.
 bool is_driver_loaded();
 

@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <span>
 #include <sstream>
 
@@ -21,7 +22,12 @@ namespace {
 namespace fs = std::filesystem;
 using Folders = std::vector<fs::path>;
 
-constexpr int cuda_major = BREAKEVEN_CUDA_MAJOR;
+/// A wheel also has a module for the release before the build's own.
+constexpr int built_release = BREAKEVEN_CUDA_MAJOR;
+
+fs::path module_for(int release) {
+  return system::module_path(release == built_release ? "cuda" : formatted("cuda-{}", release));
+}
 
 struct NvidiaLibrary {
   const char* name;
@@ -31,13 +37,13 @@ struct NvidiaLibrary {
 };
 
 /// Each comes after those that it needs.
-constexpr std::array<NvidiaLibrary, 5> nvidia_libraries{{
-    {"cublasLt", cuda_major, "cublas"},
-    {"cublas", cuda_major, "cublas"},
-    {"nvJitLink", cuda_major, "nvjitlink"},
-    {"cusparse", 12, "cusparse"},
-    {"cusolver", cuda_major - 1, "cusolver"},
-}};
+std::array<NvidiaLibrary, 5> nvidia_libraries(int release) {
+  return {{{"cublasLt", release, "cublas"},
+           {"cublas", release, "cublas"},
+           {"nvJitLink", release, "nvjitlink"},
+           {"cusparse", 12, "cusparse"},
+           {"cusolver", release - 1, "cusolver"}}};
+}
 
 /// Where a Python program's packages are.
 Folders package_folders(const std::vector<std::string>& loaded) {
@@ -101,45 +107,99 @@ NvidiaFiles find_files(const Folders& preferred) {
   const Folders packages = package_folders(system::loaded_libraries());
   const Folders search_path = program_search_path();
   NvidiaFiles files{first_with(search_path, driver_soname)};
-  for (const NvidiaLibrary& library : nvidia_libraries) {
-    Folders folders = preferred;
-    for (const fs::path& site : packages) {
-      folders.push_back(site / "nvidia" / formatted("cu{}", cuda_major) / "lib");
-      folders.push_back(site / "nvidia" / library.wheel / "lib");
+  for (const int release : {built_release, built_release - 1}) {
+    if (std::error_code ignored; !fs::exists(module_for(release), ignored)) {
+      continue;
     }
-    std::ranges::copy(search_path, std::back_inserter(folders));
-    if (fs::path file = first_with(folders, soname_of(library)); !file.empty()) {
-      files.libraries.push_back(std::move(file));
+    std::vector<fs::path>& found = files.libraries[release];
+    for (const NvidiaLibrary& library : nvidia_libraries(release)) {
+      Folders folders = preferred;
+      for (const fs::path& site : packages) {
+        folders.push_back(site / "nvidia" / formatted("cu{}", release) / "lib");
+        folders.push_back(site / "nvidia" / library.wheel / "lib");
+      }
+      std::ranges::copy(search_path, std::back_inserter(folders));
+      if (fs::path file = first_with(folders, soname_of(library)); !file.empty()) {
+        found.push_back(std::move(file));
+      }
     }
   }
   return files;
+}
+
+void load_libraries(const std::vector<fs::path>& files) {
+  for (const fs::path& file : files) {
+    const std::string soname = file.filename();
+    // Bound now, so that a symbol that an older neighbour lacks cannot end the process later.
+    if (system::open_library(soname.c_str(), RTLD_LAZY | RTLD_NOLOAD) == nullptr &&
+        system::open_library(file.c_str(), RTLD_NOW) == nullptr) {
+      throw DeviceError(formatted("{}: {}", soname, dlerror()));
+    }
+  }
+  dlerror();  // The program must not find our failed look-ups there.
 }
 
 }  // namespace
 
 NvidiaFiles programs_nvidia_files() { return find_files({}); }
 
-void load_nvidia_files(const NvidiaFiles& files) {
-  for (const fs::path& file : files.libraries) {
-    const std::string soname = file.filename();
-    // Bound now, so that a symbol that an older neighbour lacks cannot end the process later.
-    if (system::open_library(soname.c_str(), RTLD_LAZY | RTLD_NOLOAD) == nullptr &&
-        system::open_library(file.c_str(), RTLD_NOW) == nullptr) {
-      throw DeviceError(formatted("loading {}: {}", soname, dlerror()));
-    }
-  }
-  dlerror();  // The program must not find our failed look-ups there.
-}
-
-void load_nvidia_libraries() {
-  start_driver();
+NvidiaFiles own_nvidia_files() {
   Folders beside_cublas;
   for (const std::string& name : system::loaded_libraries()) {
     if (const fs::path file = name; file.filename().string().starts_with("libcublas")) {
       beside_cublas.push_back(file.parent_path());
     }
   }
-  load_nvidia_files(find_files(beside_cublas));
+  return find_files(beside_cublas);
+}
+
+std::vector<std::string> words_for(const NvidiaFiles& files) {
+  std::vector<std::string> words{files.driver};
+  for (const auto& [release, libraries] : files.libraries) {
+    words.push_back(std::to_string(release));
+    words.insert(words.end(), libraries.begin(), libraries.end());
+  }
+  return words;
+}
+
+NvidiaFiles nvidia_files_from(std::span<const std::string> words) {
+  NvidiaFiles files{words.front()};
+  int release = 0;
+  for (const std::string& word : words.subspan(1)) {
+    if (word.starts_with('/')) {
+      files.libraries[release].emplace_back(word);
+    } else {
+      release = std::stoi(word);
+      files.libraries.try_emplace(release);
+    }
+  }
+  return files;
+}
+
+void* load_cuda_entry(const NvidiaFiles& files, const char* entry) {
+  start_driver();
+  const int version = driver_version();
+  std::optional<std::string> first_failure;
+  int oldest = built_release;
+  for (const bool is_whole : {true, false}) {
+    for (const auto& [release, libraries] : files.libraries) {
+      oldest = release;
+      if (release > version / 1000 ||
+          is_whole != (libraries.size() == nvidia_libraries(release).size())) {
+        continue;
+      }
+      try {
+        load_libraries(libraries);
+        return system::load_entry(module_for(release), entry);
+      } catch (const Error& error) {
+        first_failure = first_failure.value_or(
+            formatted("loading the back end for CUDA {}: {}", release, error.what()));
+      }
+    }
+  }
+  throw DeviceError(
+      first_failure.value_or(formatted("the driver is for CUDA {}.{}, and this build needs {}",
+                                       version / 1000, version % 1000 / 10, oldest)));
 }
 
 }  // namespace breakeven::device

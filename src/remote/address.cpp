@@ -85,11 +85,11 @@ Address Address::of(const Options& options) {
       device::is_cuda(backend) ? device::programs_nvidia_files() : device::NvidiaFiles{};
   Address address{.folder = runtime_folder(),
                   .name = {},
-                  .command = {program, backend, files.driver},
+                  .command = {program, backend},
                   .environment = {},
                   .objection = device::objection_to(backend, files),
                   .idle_seconds = is_in_scheduled_job() ? 0 : options.idle_seconds};
-  address.command.insert(address.command.end(), files.libraries.begin(), files.libraries.end());
+  std::ranges::copy(device::words_for(files), std::back_inserter(address.command));
   Hash hash;
   hash.add(BREAKEVEN_PROTOCOL_NAME).add(backend.filename().string());
   // Any release of cuBLAS and cuSOLVER will do, but for the last bits of a result.

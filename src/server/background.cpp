@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -26,7 +27,7 @@ std::vector<pid_t> other_threads() {
        task.increment(ignored)) {
     threads.push_back(std::stoi(task->path().filename()));
   }
-  std::erase(threads, gettid());
+  std::erase(threads, static_cast<pid_t>(syscall(SYS_gettid)));
   return threads;
 }
 

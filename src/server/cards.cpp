@@ -31,9 +31,8 @@ void Cards::load() {
       device::start_driver(files_.driver);
 
       context = device::has_one_shared_card() ? std::make_unique<device::EarlyContext>(0) : nullptr;
-      device::load_nvidia_files(files_);
     }
-    backend_ = &device::load_backend(module_);
+    backend_ = &device::load_backend(module_, files_);
 
     names_ = backend_->device_names();
 

@@ -1,5 +1,6 @@
-// breakeven-server FOLDER NAME BACKEND DRIVER [LIBRARY ...] drives the GPU for other processes. Its
-// first client starts it, with their socket as its one descriptor. See remote/address.hpp.
+// breakeven-server FOLDER NAME BACKEND DRIVER [RELEASE [LIBRARY ...] ...] drives the GPU for other
+// processes. Its first client starts it, with their socket as its one descriptor. See
+// remote/address.hpp.
 #include "server/server.hpp"
 #include "system/affinity.hpp"
 #include "system/detached.hpp"
@@ -19,7 +20,7 @@ namespace {
 
 /// It serves other programs too, so it keeps nothing of the first one's state.
 void shed_inheritance() {
-  closefrom(system::inherited_descriptor + 1);
+  system::close_from(system::inherited_descriptor + 1);
   std::filesystem::current_path("/");
   umask(S_IRWXG | S_IRWXO);
   for (const auto resource : {RLIMIT_AS, RLIMIT_CPU, RLIMIT_DATA, RLIMIT_FSIZE, RLIMIT_NOFILE}) {
@@ -53,7 +54,7 @@ void serve(const std::vector<std::string>& words, system::Descriptor& first) {
   const system::Descriptor signals = signals_to_stop();
   Listener listener(words[1], words[2]);
   if (listener.is_listening()) {
-    Server server(listener, words[3], {words[4], {words.begin() + 5, words.end()}});
+    Server server(listener, words[3], device::nvidia_files_from(std::span(words).subspan(4)));
     server.run(std::move(first), signals);
   }
 }

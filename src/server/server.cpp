@@ -3,7 +3,6 @@
 #include "basics/units.hpp"
 
 #include <poll.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,8 +17,9 @@ namespace {
 
 /// It becomes readable when the process ends. Empty before Linux 5.3.
 system::Descriptor process_behind(const system::Descriptor& socket) {
+  constexpr long pidfd_open = 434;
   return system::Descriptor(
-      static_cast<int>(syscall(SYS_pidfd_open, remote::own_peer(socket).value_or(0), 0)));
+      static_cast<int>(syscall(pidfd_open, remote::own_peer(socket).value_or(0), 0)));
 }
 
 }  // namespace

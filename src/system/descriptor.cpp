@@ -3,7 +3,9 @@
 #include "system/guards.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -60,6 +62,17 @@ bool Descriptor::write(std::string_view text) const {
 void Descriptor::replace(int opened) {
   if (Descriptor fresh(opened); fresh && fresh.file_ == file_) {
     number_ = std::exchange(fresh.number_, -1);
+  }
+}
+
+[[gnu::no_sanitize("address", "thread")]] void close_from(int first) {
+  constexpr long close_range = 436;  // From Linux 5.9.
+  rlimit limit{};
+  if (syscall(close_range, first, ~0U, 0) != 0 &&
+      syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, nullptr, &limit) == 0) {
+    for (rlim_t number = first; number < limit.rlim_cur && number < (1U << 20U); ++number) {
+      syscall(SYS_close, number);
+    }
   }
 }
 

@@ -38,4 +38,8 @@ class Descriptor {
   std::pair<dev_t, ino_t> file_;
 };
 
+/// Closes every descriptor from `first` up, as closefrom() does from glibc 2.34. It only makes
+/// system calls.
+void close_from(int first);
+
 }  // namespace breakeven::system

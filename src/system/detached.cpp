@@ -1,6 +1,7 @@
 #include "system/detached.hpp"
 
 #include "basics/formatted.hpp"
+#include "system/descriptor.hpp"
 #include "system/machine.hpp"
 
 #include <fcntl.h>
@@ -93,7 +94,7 @@ class GoBetween {
     const bool stays = self.stays_ && error == 0;
     const pid_t started = self.started_;
     if (stays) {
-      closefrom(0);
+      close_from(0);
       prctl(PR_SET_PDEATHSIG, SIGKILL);  // It would keep the program's memory.
     }
     self.error_ = error;

@@ -29,9 +29,9 @@ bool has_word(std::string_view bytes, char initial, std::string_view rest) {
 bool uses_cuda(const dl_phdr_info& object) {
   const std::string_view path = object.dlpi_name;
   const std::string_view file = path.substr(path.rfind('/') + 1);
-  constexpr std::array passed_over{"cuda.so",   "libcuda.so",  "libcudart.so", "libcudadebugger",
-                                   "libcublas", "libcusolver", "libcusparse",  "libnvJitLink",
-                                   "libnvrtc",  "libnvidia-"};
+  constexpr std::array passed_over{"cuda.so",         "cuda-12.so", "libcuda.so",  "libcudart.so",
+                                   "libcudadebugger", "libcublas",  "libcusolver", "libcusparse",
+                                   "libnvJitLink",    "libnvrtc",   "libnvidia-"};
   if (std::ranges::any_of(passed_over, [&](const char* name) { return file.starts_with(name); })) {
     return false;
   }

@@ -13,6 +13,7 @@ namespace {
 
 // Linux 6.7's interface, which the headers of older systems lack.
 constexpr int user_mode_only = 1;
+constexpr std::uint64_t protect_writes = 1;
 constexpr std::uint64_t protects_unpopulated = 1U << 13U;
 constexpr std::uint64_t protects_asynchronously = 1U << 15U;
 
@@ -42,11 +43,17 @@ struct Scan {
   std::uint64_t returned = 0;
 };
 
+struct Protection {
+  uffdio_range range;
+  std::uint64_t mode;
+};
+
+constexpr unsigned long change_protection = _IOWR(UFFDIO, 6, Protection);
 constexpr unsigned long scan_pages = _IOWR('f', 16, Scan);
 
 void set_protection(const Descriptor& faults, Span pages, std::uint64_t mode) {
-  uffdio_writeprotect request{{pages.begin, pages.bytes()}, mode};
-  ioctl(faults.get(), UFFDIO_WRITEPROTECT, &request);
+  Protection request{{pages.begin, pages.bytes()}, mode};
+  ioctl(faults.get(), change_protection, &request);
 }
 
 }  // namespace
@@ -84,9 +91,7 @@ void PageGuard::admit(Span pages, const std::vector<Mapping>& mappings) const {
   }
 }
 
-void PageGuard::protect(Span pages) const {
-  set_protection(faults_, pages, UFFDIO_WRITEPROTECT_MODE_WP);
-}
+void PageGuard::protect(Span pages) const { set_protection(faults_, pages, protect_writes); }
 
 void PageGuard::release(Span pages) const { set_protection(faults_, pages, 0); }
 

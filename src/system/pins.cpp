@@ -71,7 +71,8 @@ std::string why_pages_may_be_pinned(const std::vector<Mapping>& mappings) {
     }
   }
   // The driver does not count its pins in VmPin. It is open for our sake only if we drive the card.
-  const bool drives_card = has_mapped(mappings, "/breakeven/cuda.so");
+  const bool drives_card =
+      has_mapped(mappings, "/breakeven/cuda.so") || has_mapped(mappings, "/breakeven/cuda-12.so");
   std::error_code error;
   for (fs::directory_iterator entry("/proc/self/fd", error);
        !error && entry != fs::directory_iterator(); entry.increment(error)) {

@@ -39,7 +39,8 @@ extern "C" int cuDeviceGetCount(int* count) {
 }
 
 extern "C" int cuDriverGetVersion(int* version) {
-  *version = 99000;
+  const char* given = std::getenv("MOCK_DRIVER_VERSION");
+  *version = given != nullptr ? std::stoi(given) : 99000;
   return 0;
 }
 

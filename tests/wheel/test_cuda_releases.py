@@ -1,0 +1,68 @@
+"""The wheel loads the back end that suits the driver and the libraries. scripts/check-wheel runs it."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+LIBRARIES = {12: os.environ["TEST_CUDA_12"], 13: os.environ["TEST_CUDA_13"]}
+# The folders of NVIDIA's wheels for CUDA 12, by the libraries that they hold.
+WHEELS = {"cublas": "cublas", "cusolver": "cusolver", "cusparse": "cusparse", "nvJitLink": "nvjitlink"}
+
+
+def start(folder, driver, extras):
+    """The modules that a Python program's server loads, and the program's report."""
+    for release in extras:
+        for name, wheel in WHEELS.items():
+            place = folder / "site/nvidia" / (wheel if release == 12 else f"cu{release}") / "lib"
+            place.mkdir(parents=True, exist_ok=True)
+            for file in Path(LIBRARIES[release]).glob(f"lib{name}*.so.??"):
+                (place / file.name).symlink_to(file)
+    shutil.copy(os.environ["TEST_MOCK_DRIVER"], folder / "libcuda.so.1")
+    settings = {
+        "PYTHONPATH": folder / "site",
+        "LD_LIBRARY_PATH": folder,
+        "LD_DEBUG": "files",
+        "LD_DEBUG_OUTPUT": folder / "loaded",
+        "MOCK_DRIVER_VERSION": driver,
+        "XDG_CACHE_HOME": folder,
+        "XDG_RUNTIME_DIR": folder,
+        "BREAKEVEN_IDLE_SECONDS": 0,
+    }
+    report = subprocess.check_output(
+        [sys.executable, "-c", "import breakeven; breakeven.install(); print(breakeven.report())"],
+        env={**os.environ, **{name: str(value) for name, value in settings.items()}},
+        text=True,
+    )
+    log = "".join(file.read_text() for file in folder.glob("loaded.*"))
+    return set(re.findall(r"calling init: .*/(cuda[-\d]*\.so|libcublas\.so\.\d+)", log)), report
+
+
+@pytest.mark.parametrize(
+    "driver, extras, module, cublas",
+    [
+        (13000, [13], "cuda.so", 13),
+        (13000, [12], "cuda-12.so", 12),
+        (13000, [12, 13], "cuda.so", 13),
+        (12040, [12, 13], "cuda-12.so", 12),
+    ],
+)
+def test_the_newest_release_that_both_support_is_loaded(tmp_path, driver, extras, module, cublas):
+    loaded, report = start(tmp_path, driver, extras)
+    assert loaded == {module, f"libcublas.so.{cublas}"}, report
+
+
+def test_an_extra_that_is_too_new_for_the_driver_is_not_loaded(tmp_path):
+    loaded, report = start(tmp_path, 12040, [13])
+    # The machine may have CUDA 12 itself.
+    assert "cuda-12.so" in loaded or "pip install 'breakeven[cu12]'" in report
+    assert "libcublas.so.13" not in loaded
+
+
+def test_a_driver_that_is_too_old_is_named(tmp_path):
+    loaded, report = start(tmp_path, 11080, [12, 13])
+    assert not loaded and "the driver is for CUDA 11.8, and this build needs 12" in report
