@@ -8,7 +8,7 @@ import case
 from case import BUILD
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-MEASURED = r"[\d.]+ [µmn]?s\b|\d+%\)|[\d.]+ times"
+MEASURED = r"[\d.]+ [umn]?s\b|\d+%\)|[\d.]+ times"
 
 
 def steps():
