@@ -96,6 +96,8 @@ use_wheel_tools() {
   export PATH=$conda/wheel/bin:$PATH CMAKE_PREFIX_PATH=$conda/headers
   export CXX=$conda/wheel/bin/x86_64-conda-linux-gnu-g++
   export CUDAHOSTCXX=$CXX
+  # It would add its own folder to every run path.
+  sed -i 's/%{!static:-rpath [^}]*}//' "$("$CXX" -print-file-name=specs)"
   # Those systems' C++ runtime is too old, and their C library comes in several parts.
   export LDFLAGS='-static-libstdc++ -Wl,--push-state,--no-as-needed,-lpthread,-ldl,-lrt,--pop-state'
 }
