@@ -1,5 +1,6 @@
 """The wheel loads the back end that suits the driver and the libraries. scripts/check-wheel runs it."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -12,6 +13,22 @@ import pytest
 LIBRARIES = {12: os.environ["TEST_CUDA_12"], 13: os.environ["TEST_CUDA_13"]}
 # The folders of NVIDIA's wheels for CUDA 12, by the libraries that they hold.
 WHEELS = {"cublas": "cublas", "cusolver": "cusolver", "cusparse": "cusparse", "nvJitLink": "nvjitlink"}
+# Its server stays until it ends, which is when its input does.
+PROGRAM = """
+import sys, breakeven
+breakeven.install()
+print(*str(breakeven.report()).split(), flush=True)
+sys.stdin.read()
+"""
+
+
+def mappings_of_servers(folder):
+    mappings = ""
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if os.fsencode(folder / "breakeven") in (process / "cmdline").read_bytes().split(b"\0"):
+                mappings += (process / "maps").read_text()
+    return mappings
 
 
 def start(folder, driver, extras):
@@ -26,20 +43,22 @@ def start(folder, driver, extras):
     settings = {
         "PYTHONPATH": folder / "site",
         "LD_LIBRARY_PATH": folder,
-        "LD_DEBUG": "files",
-        "LD_DEBUG_OUTPUT": folder / "loaded",
         "MOCK_DRIVER_VERSION": driver,
         "XDG_CACHE_HOME": folder,
         "XDG_RUNTIME_DIR": folder,
         "BREAKEVEN_IDLE_SECONDS": 0,
     }
-    report = subprocess.check_output(
-        [sys.executable, "-c", "import breakeven; breakeven.install(); print(breakeven.report())"],
+    with subprocess.Popen(
+        [sys.executable, "-c", PROGRAM],
         env={**os.environ, **{name: str(value) for name, value in settings.items()}},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
         text=True,
-    )
-    log = "".join(file.read_text() for file in folder.glob("loaded.*"))
-    return set(re.findall(r"calling init: .*/(cuda[-\d]*\.so|libcublas\.so\.\d+)", log)), report
+    ) as program:
+        report = program.stdout.readline()
+        mappings = mappings_of_servers(folder)
+    assert program.returncode == 0 and "/libcuda.so.1" in mappings, report
+    return set(re.findall(r"/(cuda[-\d]*\.so|libcublas\.so\.\d+)", mappings)), report
 
 
 @pytest.mark.parametrize(
