@@ -131,15 +131,7 @@ TEST_F(Clients, OneOfAnotherBuildIsTurnedAway) {
 
 TEST_F(Clients, ShareOneBudgetAndHearWhenAnotherIsShort) {
   const MemoryBudget budget{.bytes = 3 * block_bytes};
-  // The largest budget counts, and the fixture's own client may not have left yet.
-  ASSERT_TRUE(eventually([&] {
-    try {
-      return RawClient(served_options(), budget).allocate(4 * block_bytes) == nullptr;
-    } catch (const OutOfMemory&) {
-      return true;
-    }
-  }));
-  ASSERT_TRUE(eventually(holds_nothing));
+  EXPECT_THROW(RawClient(served_options(), budget).allocate(4 * block_bytes), OutOfMemory);
   Client first(Address::of(served_options()), 0, budget);
   ASSERT_FALSE(first.device_names().empty());
   const auto device = first.open(0);

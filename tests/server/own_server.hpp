@@ -1,5 +1,6 @@
 #pragma once
 
+#include "remote/client.hpp"
 #include "remote/visits.hpp"
 #include "system/detached.hpp"
 #include "tests/api/scoped_variable.hpp"
@@ -32,8 +33,14 @@ class ServerTest : public ::testing::Test {
     dials_ =
         new (mmap(nullptr, sizeof(Simulation), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0))
             Simulation;
-    if (Context ctx(served_options()); !ctx.start_device()) {
-      skip_without_device(text_of(ctx.report()));
+    // This client opens no card. The server would tidy up after it while the test runs, and those
+    // calls into the device could meet a failure that was meant for the test's own.
+    try {
+      if (remote::Client(remote::Address::of(served_options()), 0, {}).device_names().empty()) {
+        skip_without_device("the server found none");
+      }
+    } catch (const DeviceError& error) {
+      skip_without_device(error.what());
     }
   }
 
