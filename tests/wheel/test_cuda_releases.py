@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -13,10 +14,11 @@ import pytest
 LIBRARIES = {12: os.environ["TEST_CUDA_12"], 13: os.environ["TEST_CUDA_13"]}
 # The folders of NVIDIA's wheels for CUDA 12, by the libraries that they hold.
 WHEELS = {"cublas": "cublas", "cusolver": "cusolver", "cusparse": "cusparse", "nvJitLink": "nvjitlink"}
-# Its server stays until it ends, which is when its input does.
+# The server that it starts at launch stays until it ends, which is when its input does.
 PROGRAM = """
 import sys, breakeven
 breakeven.install()
+input()
 print(*str(breakeven.report()).split(), flush=True)
 sys.stdin.read()
 """
@@ -55,6 +57,11 @@ def start(folder, driver, extras):
         stdout=subprocess.PIPE,
         text=True,
     ) as program:
+        # Asked any sooner, the report could start a server that takes this one's place, and ends.
+        deadline = time.monotonic() + 50
+        while "/libcuda.so.1" not in mappings_of_servers(folder) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        print(file=program.stdin, flush=True)
         report = program.stdout.readline()
         mappings = mappings_of_servers(folder)
     assert program.returncode == 0 and "/libcuda.so.1" in mappings, report
