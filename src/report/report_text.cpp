@@ -106,9 +106,14 @@ void print_crossovers(std::ostream& out, std::vector<Crossover> crossovers) {
   constexpr std::array<std::string_view, 9> main{"dgemm",           "sgemm", "dsolve_lu",
                                                  "dsolve_cholesky", "dtrsm", "dqr",
                                                  "dsyevd",          "dgeev", "dgesdd"};
-  std::ranges::stable_sort(crossovers, {}, [&](const Crossover& entry) {
-    return std::ranges::find(main, entry.routine) - main.begin();
-  });
+  // Clang warns of a deprecated call inside libstdc++ 12's stable_sort.
+  auto next = crossovers.begin();
+  for (const std::string_view routine : main) {
+    if (const auto found = std::ranges::find(crossovers, routine, &Crossover::routine);
+        found != crossovers.end()) {
+      std::rotate(next++, found, found + 1);
+    }
+  }
   std::string names;
   std::string sizes;
   std::size_t left_out = crossovers.size();
