@@ -5,22 +5,31 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstring>
 #include <span>
 #include <string_view>
 
 namespace breakeven::system {
 namespace {
 
-/// The two parts are kept apart, or this code would find itself.
-bool has_word(std::string_view bytes, char initial, std::string_view rest) {
-  for (std::size_t from = 1; from < bytes.size();) {
-    const auto* found = static_cast<const char*>(
-        memmem(bytes.data() + from, bytes.size() - from, rest.data(), rest.size()));
-    if (found == nullptr || found[-1] == initial) {
-      return found != nullptr;
+/// The two parts are kept apart, or this code would find itself. It is Horspool's search, written
+/// out because AddressSanitizer ends a program in which memmem() reads across its constants.
+[[gnu::no_sanitize("address")]] bool has_word(std::string_view bytes, char initial,
+                                              std::string_view rest) {
+  const std::size_t length = rest.size();
+  std::array<std::size_t, 256> shifts{};
+  shifts.fill(length);
+  for (std::size_t place = 0; place + 1 < length; ++place) {
+    shifts[static_cast<unsigned char>(rest[place])] = length - 1 - place;
+  }
+  for (std::size_t end = length; end < bytes.size();
+       end += shifts[static_cast<unsigned char>(bytes[end])]) {
+    std::size_t same = 0;
+    while (same < length && bytes[end - same] == rest[length - 1 - same]) {
+      ++same;
     }
-    from = found + 1 - bytes.data();
+    if (same == length && bytes[end - length] == initial) {
+      return true;
+    }
   }
   return false;
 }
