@@ -4,6 +4,7 @@ import contextlib
 import functools
 import json
 import os
+import signal
 import tempfile
 import time
 import unittest
@@ -93,6 +94,11 @@ class Case(unittest.TestCase):
     def stop_servers(self):
         if any(file.is_socket() for file in self.folder.glob("breakeven/*")):
             harness.run([BUILD.command, "serve", "--stop"], self.folder, {})
+        # One that is still starting has no socket yet, and would make one while the folder is removed.
+        for process in self.servers():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(process, signal.SIGKILL)
+        self.assertEqual(self.await_servers(0), [])
 
     def write(self, name, text):
         path = self.folder / name
