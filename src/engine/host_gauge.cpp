@@ -74,14 +74,21 @@ std::optional<double> HostGauge::sample_call(const Call& call, Provider provider
   if (slowest_host_seconds(call) < telling_seconds || !executor.supports(call)) {
     return std::nullopt;
   }
-  const double eighth = time(8);
+  double eighth = time(8);
   if (const double most = 8 * 8 * 8 * eighth; most < telling_seconds) {
     return may_raise ? 0 : most / 2;
   }
-  const auto extended = [&](double quarter) {
-    return quarter * std::pow(std::clamp(quarter / eighth, 1.0, 7.0), 2);
+  constexpr double most_growth = 7;
+  const auto extended = [&](double larger) {
+    return larger * std::pow(std::clamp(larger / eighth, 1.0, most_growth), 2);
   };
-  const double seconds = extended(time(4));
+  const double quarter = time(4);
+  // If the smallest run was held up, as by the server's start, its slow growth hides a long call.
+  const bool may_be_long = quarter * most_growth * most_growth >= telling_seconds;
+  for (int tries = 0; tries < 3 && may_be_long && extended(quarter) < telling_seconds; ++tries) {
+    eighth = std::min(eighth, time(8));
+  }
+  const double seconds = extended(quarter);
   return seconds < telling_seconds || !may_raise ? seconds : std::min(seconds, extended(time(4)));
 }
 
