@@ -109,4 +109,10 @@ bool PageGuard::is_unwritten(Span pages) const {
   return ioctl(page_map_.get(), scan_pages, &scan) == 1 && Span{found.begin, found.end} == pages;
 }
 
+// Registering our own pages again changes nothing.
+bool PageGuard::is_anothers(Span pages) const {
+  uffdio_register request{{pages.begin, pages.bytes()}, UFFDIO_REGISTER_MODE_WP, 0};
+  return ioctl(faults_.get(), UFFDIO_REGISTER, &request) != 0 && errno == EBUSY;
+}
+
 }  // namespace breakeven::system

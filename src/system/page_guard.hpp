@@ -34,6 +34,10 @@ class PageGuard {
   /// Whether the kernel vouches for each page: that it is there, protected and unwritten.
   [[nodiscard]] bool is_unwritten(Span pages) const;
 
+  /// Whether another guard has registered any of these pages, which is_unwritten() cannot tell. Ask
+  /// only of pages that it has just vouched for and that cannot be unmapped meanwhile.
+  [[nodiscard]] bool is_anothers(Span pages) const;
+
  private:
   Descriptor faults_;
   Descriptor page_map_;

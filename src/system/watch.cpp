@@ -75,7 +75,8 @@ class Watches {
     lock.unlock();
     const double share =
         static_cast<double>(pages.bytes()) / static_cast<double>(watch.pages_.bytes());
-    const bool is_good = guard && scan_in_parts(*guard, pages, share * watch.check_time_.load());
+    const bool is_good = guard && scan_in_parts(*guard, pages, share * watch.check_time_.load()) &&
+                         !guard->is_anothers(pages);
     lock.lock();
     if (!is_good && !watch.has_ended_) {
       end_locked(watch);

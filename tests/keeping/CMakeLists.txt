@@ -1,4 +1,6 @@
-breakeven_test(keeping GPU SOURCES kept_test.cpp property_test.cpp watch_test.cpp
+# The watches' tests come first, since they have their own copy of that layer. When the library ends
+# a watch of freed memory, it lifts the protection of whatever is at that address.
+breakeven_test(keeping GPU SOURCES watch_test.cpp kept_test.cpp property_test.cpp
   USES breakeven breakeven_system ${CMAKE_DL_LIBS})
 add_library(pinning_library MODULE pinning_library.cpp)
 breakeven_warnings(pinning_library)

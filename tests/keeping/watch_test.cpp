@@ -126,6 +126,17 @@ TEST_F(Watching, OtherWatchedPagesThatAreMovedInAreAChange) {
   EXPECT_FALSE(watch.is_unchanged(operand));
 }
 
+// As the drop-in and the C++ API do in one program, each with a descriptor of its own.
+TEST_F(Watching, NewPagesThatAnotherGuardProtectsAreAChange) {
+  const system::PageGuard other;
+  const Span pages = Span::of(memory.data(), memory.bytes());
+  Watch watch(pages, for_ever);
+  memory.replace(0, memory.bytes());
+  other.admit(pages, {{.span = pages, .is_private_memory = true, .name = ""}});
+  other.protect(pages);
+  EXPECT_FALSE(watch.is_unchanged(pages));
+}
+
 TEST_F(Watching, APartCanBeAskedAboutOnceTheRestIsGone) {
   Watch watch(operand, for_ever);
   munmap(memory.data() + memory.bytes() - page, page);
