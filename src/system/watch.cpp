@@ -170,16 +170,15 @@ class Watches {
         changed_.wait_until(lock, wakes_at_);
       }
     }
-    is_patrolling_ = is_patrolling_ && thread_.get_id() != std::this_thread::get_id();
+    // It has ended the last watch itself, and nobody may come to join it.
+    if (thread_.get_id() == std::this_thread::get_id()) {
+      thread_.detach();
+    }
   }
 
   void patrol_from_now() try {
-    if (!is_patrolling_) {
-      if (thread_.joinable()) {
-        thread_.join();
-      }
+    if (!thread_.joinable()) {
       thread_ = quiet_thread([this] { patrol(); });
-      is_patrolling_ = true;
     }
     changed_.notify_all();
   } catch (const std::system_error&) {
@@ -195,7 +194,6 @@ class Watches {
 
   void dismiss_patrol(std::unique_lock<std::mutex>& lock) {
     std::thread last = std::move(thread_);
-    is_patrolling_ = false;
     lock.unlock();
     if (last.joinable()) {
       last.join();
@@ -207,7 +205,6 @@ class Watches {
   std::shared_ptr<const PageGuard> guard_;
   std::vector<Watch*> watches_;
   std::thread thread_;
-  bool is_patrolling_ = false;
   Clock::time_point wakes_at_;
   RestAtFork rest_at_fork_{[this] { end_all(); }};
 };
