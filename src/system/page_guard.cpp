@@ -51,6 +51,12 @@ struct Protection {
 constexpr unsigned long change_protection = _IOWR(UFFDIO, 6, Protection);
 constexpr unsigned long scan_pages = _IOWR('f', 16, Scan);
 
+/// If it fails, errno says why.
+bool register_pages(const Descriptor& faults, Span pages) {
+  uffdio_register request{{pages.begin, pages.bytes()}, UFFDIO_REGISTER_MODE_WP, 0};
+  return ioctl(faults.get(), UFFDIO_REGISTER, &request) == 0;
+}
+
 void set_protection(const Descriptor& faults, Span pages, std::uint64_t mode) {
   Protection request{{pages.begin, pages.bytes()}, mode};
   ioctl(faults.get(), change_protection, &request);
@@ -85,8 +91,7 @@ void PageGuard::admit(Span pages, const std::vector<Mapping>& mappings) const {
   if (!covering.contains(pages)) {
     throw CannotWatch("the matrix is in shared memory, in a mapped file or on the stack");
   }
-  uffdio_register request{{covering.begin, covering.bytes()}, UFFDIO_REGISTER_MODE_WP, 0};
-  if (ioctl(faults_.get(), UFFDIO_REGISTER, &request) != 0) {
+  if (!register_pages(faults_, covering)) {
     throw CannotWatch("the matrix's memory cannot be registered (" + last_error() + ")");
   }
 }
@@ -111,8 +116,7 @@ bool PageGuard::is_unwritten(Span pages) const {
 
 // Registering our own pages again changes nothing.
 bool PageGuard::is_anothers(Span pages) const {
-  uffdio_register request{{pages.begin, pages.bytes()}, UFFDIO_REGISTER_MODE_WP, 0};
-  return ioctl(faults_.get(), UFFDIO_REGISTER, &request) != 0 && errno == EBUSY;
+  return !register_pages(faults_, pages) && errno == EBUSY;
 }
 
 }  // namespace breakeven::system
