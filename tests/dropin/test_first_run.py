@@ -85,7 +85,8 @@ class OnTheSimulatedDevice(Runs):
         return [following.get("reason") for _, following in waits]
 
     def test_a_loop_stands_aside_for_the_start_but_only_once_and_not_for_all_of_a_slow_one(self):
-        settings = {"BREAKEVEN_SIMULATED_START_MS": "3000"}
+        # It outlasts the loop on any machine. Joining a start that has ended is noted as a wait too.
+        settings = {"BREAKEVEN_SIMULATED_START_MS": "100000"}
         self.assertEqual(self.reasons_after_waits("450x60", settings=settings), ["start_up"])
 
     def test_a_call_does_not_wait_for_all_of_a_slow_start_that_another_thread_began(self):
