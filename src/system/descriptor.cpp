@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 #include <optional>
 
 namespace breakeven::system {
@@ -63,6 +64,18 @@ void Descriptor::replace(int opened) {
   if (Descriptor fresh(opened); fresh && fresh.file_ == file_) {
     number_ = std::exchange(fresh.number_, -1);
   }
+}
+
+std::map<int, std::string> open_descriptors() {
+  namespace fs = std::filesystem;
+  std::map<int, std::string> targets;
+  std::error_code error;
+  for (fs::directory_iterator entry("/proc/self/fd", error);
+       !error && entry != fs::directory_iterator(); entry.increment(error)) {
+    std::error_code closed;
+    targets.emplace(std::stoi(entry->path().filename()), fs::read_symlink(entry->path(), closed));
+  }
+  return error ? decltype(targets){} : targets;
 }
 
 [[gnu::no_sanitize("address", "thread")]] void close_from(int first) {

@@ -2,6 +2,8 @@
 
 #include <sys/types.h>
 
+#include <map>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -37,6 +39,9 @@ class Descriptor {
   int number_ = -1;
   std::pair<dev_t, ino_t> file_;
 };
+
+/// What each of the process's descriptors stands for, by number. Empty if they cannot be listed.
+std::map<int, std::string> open_descriptors();
 
 /// Closes every descriptor from `first` up, as closefrom() does from glibc 2.34. It only makes
 /// system calls.

@@ -79,8 +79,22 @@ PageGuard::PageGuard()
   }
 }
 
+bool PageGuard::is_alone() const {
+  const int own = faults_.get();
+  return std::ranges::none_of(open_descriptors(), [&](const auto& other) {
+    return other.first != own && other.second == "anon_inode:[userfaultfd]";
+  });
+}
+
+void PageGuard::require_alone() const {
+  if (!is_alone()) {
+    throw CannotWatch("the program has another userfaultfd, which may want the same memory");
+  }
+}
+
 // Registering a part of a mapping would split it, and the program's own mremap() would then fail.
 void PageGuard::admit(Span pages, const std::vector<Mapping>& mappings) const {
+  require_alone();
   Span covering{pages.begin, pages.begin};
   for (const Mapping& mapping : mappings) {
     if (mapping.span.overlaps(pages) && mapping.span.begin <= covering.end &&
@@ -98,7 +112,12 @@ void PageGuard::admit(Span pages, const std::vector<Mapping>& mappings) const {
 
 void PageGuard::protect(Span pages) const { set_protection(faults_, pages, protect_writes); }
 
-void PageGuard::release(Span pages) const { set_protection(faults_, pages, 0); }
+// The memory may have been freed, and the kernel lifts a protection whoever has set it.
+void PageGuard::release(Span pages) const {
+  if (is_alone()) {
+    set_protection(faults_, pages, 0);
+  }
+}
 
 // The kernel skips unmapped gaps, and may not call a dropped page written. So this asks for the
 // pages that are good, and they must be one unbroken run.

@@ -22,6 +22,10 @@ class PageGuard {
   /// Throws CannotWatch.
   PageGuard();
 
+  /// A mapping can have only one userfaultfd, so a guard gives way to any other in the process.
+  /// Throws CannotWatch.
+  void require_alone() const;
+
   /// Registers the mappings that hold these pages. Throws CannotWatch.
   void admit(Span pages, const std::vector<Mapping>& mappings) const;
 
@@ -34,11 +38,13 @@ class PageGuard {
   /// Whether the kernel vouches for each page: that it is there, protected and unwritten.
   [[nodiscard]] bool is_unwritten(Span pages) const;
 
-  /// Whether another guard has registered any of these pages, which is_unwritten() cannot tell. Ask
-  /// only of pages that it has just vouched for and that cannot be unmapped meanwhile.
+  /// Whether a later userfaultfd has registered any of these pages, which is_unwritten() cannot
+  /// tell. Ask only of pages that it has just vouched for and that cannot be unmapped meanwhile.
   [[nodiscard]] bool is_anothers(Span pages) const;
 
  private:
+  [[nodiscard]] bool is_alone() const;
+
   Descriptor faults_;
   Descriptor page_map_;
 };

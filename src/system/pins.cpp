@@ -1,5 +1,6 @@
 #include "system/pins.hpp"
 
+#include "system/descriptor.hpp"
 #include "system/own_cuda.hpp"
 
 #include <sys/socket.h>
@@ -7,13 +8,10 @@
 #include <sys/sysmacros.h>
 
 #include <array>
-#include <filesystem>
 #include <fstream>
 
 namespace breakeven::system {
 namespace {
-
-namespace fs = std::filesystem;
 
 bool has_accounted_pins() {
   std::ifstream status("/proc/self/status");
@@ -30,15 +28,16 @@ bool is_plain_device(unsigned int number) {
   return number == 1 || number == 4 || number == 5 || (number >= 136 && number <= 143);
 }
 
-bool may_pin(const fs::path& descriptor, const std::string& target) {
+bool may_pin(int descriptor, const std::string& target) {
   struct stat status {};
-  if (stat(descriptor.c_str(), &status) != 0) {
+  // By its path, since another thread may be closing it.
+  if (stat(("/proc/self/fd/" + std::to_string(descriptor)).c_str(), &status) != 0) {
     return false;  // It has been closed.
   }
   if (S_ISSOCK(status.st_mode)) {
     int domain = 0;
     socklen_t size = sizeof domain;
-    getsockopt(std::stoi(descriptor.filename()), SOL_SOCKET, SO_DOMAIN, &domain, &size);
+    getsockopt(descriptor, SOL_SOCKET, SO_DOMAIN, &domain, &size);
     return domain == AF_XDP || domain == AF_RDS;
   }
   return S_ISCHR(status.st_mode)
@@ -73,17 +72,14 @@ std::string why_pages_may_be_pinned(const std::vector<Mapping>& mappings) {
   // The driver does not count its pins in VmPin. It is open for our sake only if we drive the card.
   const bool drives_card =
       has_mapped(mappings, "/breakeven/cuda.so") || has_mapped(mappings, "/breakeven/cuda-12.so");
-  std::error_code error;
-  for (fs::directory_iterator entry("/proc/self/fd", error);
-       !error && entry != fs::directory_iterator(); entry.increment(error)) {
-    std::error_code closed;
-    const std::string target = fs::read_symlink(entry->path(), closed);
-    if (!(drives_card && target.starts_with("/dev/nvidia")) && may_pin(entry->path(), target)) {
+  const std::map<int, std::string> descriptors = open_descriptors();
+  if (descriptors.empty()) {
+    return "the program's descriptors cannot be listed";
+  }
+  for (const auto& [number, target] : descriptors) {
+    if (!(drives_card && target.starts_with("/dev/nvidia")) && may_pin(number, target)) {
       return through(target);
     }
-  }
-  if (error) {
-    return "the program's descriptors cannot be listed: " + error.message();
   }
   const std::string user = drives_card ? user_of_cuda() : "";
   return user.empty() ? "" : through("CUDA in " + user);

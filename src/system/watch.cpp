@@ -53,7 +53,7 @@ class Watches {
     // Registering makes whatever has moved into a mapping look as if it had been there all along.
     end_if([&](Watch& other) { return !check(other); });
     try {
-      guard_ = guard_ ? guard_ : std::make_shared<const PageGuard>();
+      guard_ = own_or_new_guard();
       guard_->admit(watch.pages_, all);
       // Protecting a page again would hide a write from the watch that has it already.
       for_unwatched(watch.pages_, [&](Span pages) { guard_->protect(pages); });
@@ -66,6 +66,12 @@ class Watches {
       end_locked(watch);
       throw;
     }
+  }
+
+  /// Throws CannotWatch unless a watch could begin.
+  void require_guard() {
+    const std::lock_guard lock(mutex_);
+    own_or_new_guard()->require_alone();
   }
 
   /// A watch that ends meanwhile may have been protected again, so that is asked last.
@@ -102,6 +108,10 @@ class Watches {
 
  private:
   using Clock = Watch::Clock;
+
+  [[nodiscard]] std::shared_ptr<const PageGuard> own_or_new_guard() const {
+    return guard_ ? guard_ : std::make_shared<const PageGuard>();
+  }
 
   bool check(Watch& watch) {
     const Clock::time_point start = Clock::now();
@@ -260,7 +270,7 @@ bool Watch::is_unchanged(Span part) {
 }
 
 std::string why_watching_fails() try {
-  const PageGuard guard;
+  process_wide<Watches>().require_guard();
   return why_pages_may_be_pinned(mappings());
 } catch (const CannotWatch& refusal) {
   return refusal.what();

@@ -15,15 +15,20 @@ namespace breakeven::testing {
 
 inline constexpr std::size_t page = 4096;
 
-/// Asked apart from the library, so that a fault of its own cannot turn the tests off.
-inline bool kernel_can_watch() {
+/// A userfaultfd that marks writes and lets them go ahead, or -1.
+inline int open_write_tracking() {
   constexpr int user_mode_only = 1;
   const auto faults = static_cast<int>(syscall(SYS_userfaultfd, user_mode_only));
   uffdio_api api{UFFD_API, 1U << 15U, 0};
-  const bool can = faults >= 0 && ioctl(faults, UFFDIO_API, &api) == 0;
-  close(faults);
-  return can;
+  if (faults >= 0 && ioctl(faults, UFFDIO_API, &api) != 0) {
+    close(faults);
+    return -1;
+  }
+  return faults;
 }
+
+/// Asked apart from the library, so that a fault of its own cannot turn the tests off.
+inline bool kernel_can_watch() { return close(open_write_tracking()) == 0; }
 
 /// Memory that a test can unmap, move and share as it likes.
 class Mapped {

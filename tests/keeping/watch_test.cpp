@@ -126,15 +126,39 @@ TEST_F(Watching, OtherWatchedPagesThatAreMovedInAreAChange) {
   EXPECT_FALSE(watch.is_unchanged(operand));
 }
 
-// As the drop-in and the C++ API do in one program, each with a descriptor of its own.
-TEST_F(Watching, NewPagesThatAnotherGuardProtectsAreAChange) {
-  const system::PageGuard other;
+/// A program's own tracking of writes, as a garbage collector or a checkpointer has.
+class OwnTracking {
+ public:
+  [[nodiscard]] bool protect(Span pages) const {
+    uffdio_register request{{pages.begin, pages.bytes()}, UFFDIO_REGISTER_MODE_WP, 0};
+    uffdio_writeprotect protection{request.range, UFFDIO_WRITEPROTECT_MODE_WP};
+    return ioctl(faults_.get(), UFFDIO_REGISTER, &request) == 0 &&
+           ioctl(faults_.get(), UFFDIO_WRITEPROTECT, &protection) == 0;
+  }
+
+ private:
+  system::Descriptor faults_{open_write_tracking()};
+};
+
+TEST_F(Watching, AProgramWithAUserfaultfdKeepsItsMemoryToItself) {
+  {
+    const OwnTracking tracking;
+    EXPECT_NE(refusal_of(operand).find("another userfaultfd"), std::string::npos);
+    EXPECT_EQ(system::why_watching_fails(), refusal_of(operand));
+    EXPECT_TRUE(tracking.protect(Span::of(memory.data(), memory.bytes())));
+  }
+  const Watch watch(operand, for_ever);
+  EXPECT_EQ(system::why_watching_fails(), "");
+}
+
+TEST_F(Watching, NewPagesThatTheProgramProtectsAreAChangeAndStayProtected) {
   const Span pages = Span::of(memory.data(), memory.bytes());
   Watch watch(pages, for_ever);
+  const OwnTracking tracking;
   memory.replace(0, memory.bytes());
-  other.admit(pages, {{.span = pages, .is_private_memory = true, .name = ""}});
-  other.protect(pages);
+  ASSERT_TRUE(tracking.protect(pages));
   EXPECT_FALSE(watch.is_unchanged(pages));
+  EXPECT_TRUE(system::PageGuard().is_unwritten(pages));
 }
 
 TEST_F(Watching, APartCanBeAskedAboutOnceTheRestIsGone) {
