@@ -317,9 +317,16 @@ __device__ void factor_held(const Panel<T>& /*panel*/) {
 
 #endif
 
+// CUDA 12 also compiles for cards that do not know the annotation.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define BREAKEVEN_GRID_CONSTANT
+#else
+#define BREAKEVEN_GRID_CONSTANT __grid_constant__
+#endif
+
 template <class T, int Rows>
 __global__ void __launch_bounds__(most_threads, 1)
-    factor_panel(const __grid_constant__ Panel<T> panel) {
+    factor_panel(const BREAKEVEN_GRID_CONSTANT Panel<T> panel) {
   factor_held<T, Rows>(panel);
 }
 
