@@ -17,8 +17,8 @@ from case import AUTOMATIC, BUILD
 
 PYTEST = [os.environ["BREAKEVEN_TEST_PYTHON"], "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
 IS_WHOLE = BUILD.device == "cuda"
-# Processes take turns on a card, and a turn costs more than one of these small calls.
-WORKERS = 1 if IS_WHOLE else 2
+# They share one server, so their calls overlap on the card.
+WORKERS = 7 if IS_WHOLE else 2
 TIMEOUT_SECONDS = 1500
 TURNED_ON = AUTOMATIC
 if "BREAKEVEN_TEST_SITE" in os.environ:
