@@ -81,9 +81,10 @@ PageGuard::PageGuard()
 
 bool PageGuard::is_alone() const {
   const int own = faults_.get();
-  return std::ranges::none_of(open_descriptors(), [&](const auto& other) {
-    return other.first != own && other.second == "anon_inode:[userfaultfd]";
-  });
+  const std::map<int, std::string> descriptors = open_descriptors();
+  return descriptors.contains(own) && std::ranges::none_of(descriptors, [&](const auto& other) {
+           return other.first != own && other.second == "anon_inode:[userfaultfd]";
+         });
 }
 
 void PageGuard::require_alone() const {
