@@ -14,13 +14,12 @@ import pytest
 LIBRARIES = {12: os.environ["TEST_CUDA_12"], 13: os.environ["TEST_CUDA_13"]}
 # The folders of NVIDIA's wheels for CUDA 12, by the libraries that they hold.
 WHEELS = {"cublas": "cublas", "cusolver": "cusolver", "cusparse": "cusparse", "nvJitLink": "nvjitlink"}
-# The server that it starts at launch stays until it ends, which is when its input does.
+# The server that it starts at launch stays for as long as it waits for its input.
 PROGRAM = """
-import sys, breakeven
+import breakeven
 breakeven.install()
 input()
-print(*str(breakeven.report()).split(), flush=True)
-sys.stdin.read()
+print(*str(breakeven.report()).split())
 """
 
 
@@ -31,6 +30,10 @@ def mappings_of_servers(folder):
             if os.fsencode(folder / "breakeven") in (process / "cmdline").read_bytes().split(b"\0"):
                 mappings += (process / "maps").read_text()
     return mappings
+
+
+def has_failed(folder):
+    return "/libcuda.so.1" in mappings_of_servers(folder) and not any(folder.glob("breakeven/*"))
 
 
 def start(folder, driver, extras):
@@ -57,19 +60,18 @@ def start(folder, driver, extras):
         stdout=subprocess.PIPE,
         text=True,
     ) as program:
-        # Asked any sooner, the report could start a server that takes this one's place, and ends.
+        # The mock driver fails once all is loaded, and the server then gives up its socket.
         deadline = time.monotonic() + 50
-        while "/libcuda.so.1" not in mappings_of_servers(folder) and time.monotonic() < deadline:
+        while time.monotonic() < deadline and not has_failed(folder):
             time.sleep(0.02)
-        print(file=program.stdin, flush=True)
-        report = program.stdout.readline()
         mappings = mappings_of_servers(folder)
+        report, _ = program.communicate("\n")
     assert program.returncode == 0 and "/libcuda.so.1" in mappings, report
-    return set(re.findall(r"/(cuda[-\d]*\.so|libcublas\.so\.\d+)", mappings)), report
+    return set(re.findall(r"/(cuda[-\d]*\.so|lib(?:cublas|nvJitLink)\.so\.\d+)", mappings)), report
 
 
 @pytest.mark.parametrize(
-    "driver, extras, module, cublas",
+    "driver, extras, module, release",
     [
         (13000, [13], "cuda.so", 13),
         (13000, [12], "cuda-12.so", 12),
@@ -77,9 +79,9 @@ def start(folder, driver, extras):
         (12040, [12, 13], "cuda-12.so", 12),
     ],
 )
-def test_the_newest_release_that_both_support_is_loaded(tmp_path, driver, extras, module, cublas):
+def test_the_newest_release_that_both_support_is_loaded(tmp_path, driver, extras, module, release):
     loaded, report = start(tmp_path, driver, extras)
-    assert loaded == {module, f"libcublas.so.{cublas}"}, report
+    assert loaded == {module, f"libcublas.so.{release}", f"libnvJitLink.so.{release}"}, report
 
 
 def test_an_extra_that_is_too_new_for_the_driver_is_not_loaded(tmp_path):
