@@ -148,9 +148,13 @@ def take_over_planned(
     library: "_native.Library",
     weighed: str,
     discount: int = 1,
+    is_for_items: bool = False,
 ) -> None:
-    """The signature of `plan` has the original, and then the function's own parameters."""
-    function = getattr(module, name)
+    """The signature of `plan` has the original, and then the function's own parameters.
+
+    If it `is_for_items`, the gate goes inside any wrapper that loops over a stack.
+    """
+    function = inspect.unwrap(getattr(module, name)) if is_for_items else getattr(module, name)
     _, *known = inspect.signature(plan).parameters.values()
     place = [x.name for x in known].index(weighed)
 

@@ -254,7 +254,7 @@ _PLANS: dict[str, tuple[Function, str]] = {
     "expm": (functions.expm, "A"),
 }
 
-# The same for those that gain from a far smaller order, and leave stacks to SciPy.
+# The same for those that gain from a far smaller order, and whose items often go back.
 _ITERATED_PLANS: dict[str, tuple[Function, str]] = {
     "sqrtm": (functions.sqrtm, "A"),
     "logm": (functions.logm, "A"),
@@ -290,12 +290,13 @@ def take_over(linalg: ModuleType, takeovers: Takeovers) -> None:
     _numpy.require_familiar()
     lapack = library_behind(sys.modules["scipy.linalg._flapack"], "dgetrf")
     for name, (plan, weighed) in (_PLANS | _ITERATED_PLANS).items():
-        if name in _PLANS:
-            plan = _with_stacks(name, plan, lapack)
-        elif plan is functions.polar:
+        if plan is functions.polar:
             plan = functools.partial(plan, lapack)
-        discount = 1 if name in _PLANS else _ITERATED_DISCOUNT
+        else:
+            plan = _with_stacks(name, plan, lapack)
+        is_iterated = name in _ITERATED_PLANS
+        discount = _ITERATED_DISCOUNT if is_iterated else 1
         step = functools.partial(
-            take_over_planned, takeovers, linalg, name, plan, lapack, weighed, discount
+            take_over_planned, takeovers, linalg, name, plan, lapack, weighed, discount, is_iterated
         )
         takeovers.attempt(f"scipy.linalg.{name}", step)

@@ -126,7 +126,7 @@ def _is_hermitian(a: Array) -> bool:
 
 def _riccati(routine: Routine, *arrays: Array) -> Job | None:
     given = _in_type(np.result_type(*arrays, float), *arrays)
-    if given is None or any(x.dtype.kind not in "fci" for x in arrays):
+    if given is None or any(x.dtype.kind != "i" and x.dtype.char not in "fdFD" for x in arrays):
         return None
     a, b, q, r = given
     n, k = b.shape

@@ -86,8 +86,8 @@ _BATCHED_PLANS: dict[str, Function] = {
 }
 
 
-def _tiny(argument: object) -> object:
-    """An array of as many dimensions, in the same order."""
+def _tiny(name: str, argument: object) -> object:
+    """An array of as many dimensions, in the same order. Riccati's weights must be symmetric."""
     if not isinstance(argument, np.ndarray):
         return argument
     if argument.ndim < 2:
@@ -95,7 +95,7 @@ def _tiny(argument: object) -> object:
     tiny = _stacks.empty(
         (*(min(size, 2) for size in argument.shape[:-2]), 3, 3), float, order_of(argument)
     )
-    tiny[...] = tiny_square("C")
+    tiny[...] = np.eye(3) if name in ("q", "r") else tiny_square("C")
     return tiny
 
 
@@ -111,7 +111,7 @@ def plan(
         return None
     # A release that takes no stacks raises here.
     example = _native.call_unrouted(
-        lambda: original(**{key: _tiny(value) for key, value in arguments.items()})
+        lambda: original(**{key: _tiny(key, value) for key, value in arguments.items()})
     )
     is_several = isinstance(example, (tuple, list))
     parts = example if is_several else [example]

@@ -109,7 +109,8 @@ class Iterative(Suite):
 class Functions(Suite):
     def test_scipys_functions_equations_and_distances(self):
         names = "sqrtm logm polar sylvester lyapunov _are pdist cdist".split()
-        modules = [f"scipy.linalg.tests.test_{x}" for x in ("matfuncs", "solvers", "decomp_polar")]
+        parts = ("matfuncs", "solvers", "decomp_polar", "batch")
+        modules = [f"scipy.linalg.tests.test_{part}" for part in parts]
         modules += ["scipy.spatial.tests.test_distance", "-k", " or ".join(names)]
         routines = "sqrtm logm polar sylvester lyapunov riccati discrete_riccati"
         # Many cases are singular or unstable, as all the discrete Lyapunov ones are, and so go back.

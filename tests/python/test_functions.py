@@ -53,6 +53,19 @@ def test_an_ordinary_problem_is_served(name, dtype, layout):
     return assert_served(ROUTINES[name], lambda: getattr(sl, name)(*arguments), dtype)
 
 
+@pytest.mark.parametrize("name", ROUTINES)
+def test_each_item_of_a_stack_is_served(name):
+    items = [gallery.problems(random("d", 12, 12) / k + 2 * np.eye(12))[name][0] for k in (9, 12)]
+    stacks = [np.stack(parts) for parts in zip(*items)]
+    theirs = outcome(lambda: getattr(sl, name)(*stacks))[0]
+    if theirs[0] is ValueError:
+        pytest.skip("this SciPy takes no stacks")
+    ours, calls = gpu_calls(lambda: getattr(sl, name)(*stacks))
+    assert calls.get(ROUTINES[name]) == 2
+    assert form(ours, True) == form(theirs, True)
+    assert_close(ours, theirs, "d")
+
+
 @pytest.mark.parametrize("side", ["right", "left"])
 @pytest.mark.parametrize("shape", [(30, 9), (9, 30)])
 def test_a_polar_decomposition_takes_any_shape(shape, side):
@@ -93,6 +106,7 @@ def test_a_hard_problem_ends_as_on_the_host_with_as_small_a_residual(matrix):
         "sl.solve_continuous_are(a, 0 * a, np.eye(12), np.eye(12))",
         "sl.solve_continuous_are(a, a, np.eye(12, dtype=bool), np.eye(12))",
         "sl.solve_discrete_are(a, a, np.eye(12), np.eye(12), s=a / 50)",
+        "sl.solve_discrete_are(a, a, np.eye(12, dtype='e'), np.eye(12))[0] > 0",
         "distance.cdist(a, a[:, :5])",
         "distance.cdist(a, a, 'nonesuch')",
         "distance.cdist(a, a, w=np.arange(12.0))",
