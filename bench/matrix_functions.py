@@ -1,7 +1,7 @@
 """Times SciPy's matrix functions, equations and distances, with us and without.
 
-Without us each runs once. With us it is warm, left to choose its side, and the best of three. A
-plain einsum is timed against `@`, with us both times.
+Without us each runs once. With us it is left to choose its side, and the warm time is the best of
+three after the first. A plain einsum is timed against `@`, with us both times.
 """
 
 import argparse
@@ -41,23 +41,24 @@ def problems(scale: float) -> Iterator[Problem]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="of every size")
-    parser.add_argument("--no-baselines", action="store_true", help="they take minutes")
+    parser.add_argument("--only", default="", help="a word of the rows to time; all take minutes")
     arguments = parser.parse_args()
-    chosen = list(problems(arguments.scale))
-    baselines = [None if arguments.no_baselines else timed(function) for _, function in chosen]
+    chosen = [problem for problem in problems(arguments.scale) if arguments.only in problem[0]]
+    baselines = [timed(function) for _, function in chosen]
     breakeven.install()
-    print("| Call | Without, s | With, s | Speed-up |\n|---|--:|--:|--:|")
-    for (name, function), baseline in zip(chosen, baselines):
-        ours, result = min([timed(function) for _ in range(4)][1:])
-        theirs, expected = baseline or (np.nan, result)
+    print("| Call | Without, s | First, s | Warm, s | Speed-up |\n|---|--:|--:|--:|--:|")
+    for (name, function), (theirs, expected) in zip(chosen, baselines):
+        first, _ = timed(function)
+        ours, result = min(timed(function) for _ in range(3))
         if not np.isclose(result, expected):
             raise SystemExit(f"{name}: {result} for {expected}")
-        print(f"| {name} | {theirs:.2f} | {ours:.3f} | {theirs / ours:.1f} |", flush=True)
+        cells = f"{theirs:.2f} | {first:.3f} | {ours:.3f} | {theirs / ours:.1f}"
+        print(f"| {name} | {cells} |", flush=True)
     n = int(2000 * arguments.scale)
     x, y = np.random.default_rng(1).random((2, n, n))
     for name, product in (("@", np.matmul), ("einsum", functools.partial(np.einsum, "ij,jk->ik"))):
         seconds, _ = min(timed(lambda: product(x, y)[0, 0]) for _ in range(20))
-        print(f"| `{name}`, n = {n} | | {seconds:.4f} | |")
+        print(f"| `{name}`, n = {n} | | | {seconds:.4f} | |")
     print(breakeven.summary())
 
 

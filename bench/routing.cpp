@@ -264,6 +264,9 @@ void score_routing(int calls, const FamilySet& wanted, unsigned seed, double lon
   engine::Router& calibrated = detail::ContextAccess::router(ctx);
   Newcomer newcomer;
   newcomer.engine.fleet.start_all();
+  if (newcomer.engine.fleet.state() != DeviceState::ready) {
+    throw DeviceError("no GPU server is in use: " + newcomer.engine.fleet.server_status());
+  }
   CallSource source(report, wanted, seed);
   std::vector<Score> scores;
   while (static_cast<int>(scores.size()) < calls) {
