@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 namespace breakeven {
 
 /// When to watch an operand that calls only read, and when to copy it to a device. Each step is
@@ -16,15 +18,17 @@ class Keeping {
     return has_repaid_ || passed_up_ >= caution_ * watching_seconds(bytes);
   }
 
-  /// For a call that is about to run, in a version that has begun.
+  /// For a call that is about to run, in a version that has begun. The version's first call says
+  /// nothing of whether there will be a second.
   [[nodiscard]] bool is_worth_copying(double upload_seconds) const {
-    return has_repaid_ || passed_up_ + last_gain_ >= upload_seconds;
+    return has_repaid_ || (passed_up_ > 0 && passed_up_ + last_gain_ >= upload_seconds);
   }
 
-  /// Counts a call that a copy would have shortened by this much.
-  void pass_up(double gain_seconds) {
-    passed_up_ += gain_seconds;
-    last_gain_ = gain_seconds;
+  /// Counts a call that a copy would have shortened by this much. No more than the upload is owed
+  /// to the copy, however slow the host was, since the device could have had the call without one.
+  void pass_up(double gain_seconds, double upload_seconds) {
+    last_gain_ = std::min(gain_seconds, upload_seconds);
+    passed_up_ += last_gain_;
   }
 
   /// Counts a call that a copy did shorten.

@@ -76,7 +76,7 @@ void Router::account_for(Flight& flight, std::span<const Keeper::Use> uses,
                           : 0;
   for (const Keeper::Use& use : unkept) {
     const double share = gain * use.bytes / bytes;
-    engine_.keeper.pass_up(use, share);
+    engine_.keeper.pass_up(use, terms, share);
     if (!use.refusal.empty() && use.repeats > 1 && share > 0) {
       engine_.summary.note_unwatched(use.refusal, share);
     }

@@ -145,9 +145,9 @@ std::vector<Keeper::Use> Keeper::attach(Call& call, const Terms& terms) {
   return uses;
 }
 
-void Keeper::pass_up(const Use& use, double gain_seconds) {
+void Keeper::pass_up(const Use& use, const Terms& terms, double gain_seconds) {
   const std::lock_guard lock(mutex_);
-  use.entry->policy.pass_up(gain_seconds);
+  use.entry->policy.pass_up(gain_seconds, use.bytes / terms.upload_bytes_per_second);
 }
 
 void Keeper::settle(const Use& use, const Terms& terms, bool ran_on_device, bool is_awaited) {

@@ -52,7 +52,7 @@ class Keeper {
   std::vector<Use> attach(Call& call, const Terms& terms);
 
   /// For a use with no copy, which would have saved this much.
-  void pass_up(const Use& use, double gain_seconds);
+  void pass_up(const Use& use, const Terms& terms, double gain_seconds);
 
   /// For a use with a copy, after the call. Unless the device `is_awaited`, a copy that has not
   /// been made by then is given up.

@@ -35,7 +35,8 @@ double share_of_hosts_time(int period) {
       is_copied = true;
       seconds += upload_seconds;
     }
-    is_copied ? policy.note_served() : policy.pass_up(host_seconds - device_seconds);
+    is_copied ? policy.note_served()
+              : policy.pass_up(host_seconds - device_seconds, upload_seconds);
     seconds += is_copied ? device_seconds : host_seconds;
   }
   return seconds / (products * host_seconds);
@@ -56,15 +57,26 @@ TEST(Keeping, LongerVersionsGainMore) {
 TEST(Keeping, AnOperandThatGainsNothingIsNeverWatched) {
   Keeping policy;
   for (int call = 0; call < 1000; ++call) {
-    policy.pass_up(0);
+    policy.pass_up(0, upload_seconds);
   }
   EXPECT_FALSE(policy.is_worth_watching(least_kept_bytes));
 }
 
+TEST(Keeping, ACopyThatServesOneCallRepaysNothingHoweverSlowTheHostWas) {
+  Keeping policy;
+  policy.pass_up(100 * upload_seconds, upload_seconds);
+  policy.begin_version();
+  EXPECT_FALSE(policy.is_worth_copying(upload_seconds));
+  policy.note_served();
+  policy.end_version(bytes, upload_seconds);
+  EXPECT_FALSE(policy.is_worth_watching(bytes));
+}
+
 TEST(Keeping, ASuccessVouchesForOneSuccessor) {
   Keeping first;
-  first.pass_up(1);
+  first.pass_up(1, upload_seconds);
   first.begin_version();
+  first.note_served();
   first.note_served();
   first.end_version(bytes, upload_seconds);
   EXPECT_TRUE(first.hand_on().is_worth_watching(bytes));

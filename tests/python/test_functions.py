@@ -58,7 +58,7 @@ def test_each_item_of_a_stack_is_served(name):
     items = [gallery.problems(random("d", 12, 12) / k + 2 * np.eye(12))[name][0] for k in (9, 12)]
     stacks = [np.stack(parts) for parts in zip(*items)]
     theirs = outcome(lambda: getattr(sl, name)(*stacks))[0]
-    if theirs[0] is ValueError:
+    if isinstance(theirs[0], type):
         pytest.skip("this SciPy takes no stacks")
     ours, calls = gpu_calls(lambda: getattr(sl, name)(*stacks))
     assert calls.get(ROUTINES[name]) == 2
