@@ -4,7 +4,6 @@
 // NVIDIA's driver shows that the program is about to want a card for itself.
 #include "dropin/core.hpp"
 #include "dropin/doors.hpp"
-#include "dropin/image.hpp"
 #include "dropin/objects.hpp"
 
 #include <dlfcn.h>

@@ -1,13 +1,15 @@
 #pragma once
 
-#include "dropin/image.hpp"
 #include "dropin/libraries.hpp"
+#include "system/image.hpp"
 
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace breakeven::dropin {
+
+using system::Image;
 
 /// A program or shared library in this process.
 struct LoadedObject {

@@ -1,6 +1,7 @@
 #include "system/page_guard.hpp"
 
 #include "system/files.hpp"
+#include "system/loaded_code.hpp"
 
 #include <fcntl.h>
 #include <linux/userfaultfd.h>
@@ -70,7 +71,7 @@ PageGuard::PageGuard()
     throw CannotWatch("userfaultfd is refused (" + last_error() + ")");
   }
   uffdio_api api{UFFD_API, protects_unpopulated | protects_asynchronously, 0};
-  if (ioctl(faults_.get(), UFFDIO_API, &api) != 0) {
+  if (ioctl(faults_.get(), userfaultfd_handshake(), &api) != 0) {
     throw CannotWatch("the kernel lacks the write tracking of Linux 6.7");
   }
   page_map_ = Descriptor(open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC));

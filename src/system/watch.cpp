@@ -1,6 +1,7 @@
 #include "system/watch.hpp"
 
 #include "system/guards.hpp"
+#include "system/loaded_code.hpp"
 #include "system/machine.hpp"
 #include "system/parallel.hpp"
 #include "system/per_process.hpp"
@@ -41,6 +42,15 @@ bool scan_in_parts(const PageGuard& guard, Span pages, Seconds time_alone) {
   };
   parallel_for(parts, made_once([] { return std::min(usable_cores(), 4); }), std::cref(scan));
   return is_good;
+}
+
+/// A mapping can have only one userfaultfd, and nothing tells of the program's before it is
+/// refused.
+void require_no_rival() {
+  if (const std::string user = user_of_userfaultfd(); !user.empty()) {
+    throw CannotWatch("the program can open a userfaultfd in " + user +
+                      ", which may want the same memory");
+  }
 }
 
 }  // namespace
@@ -232,6 +242,7 @@ Watch::Watch(Span memory, Seconds patience)
   if (pages_.empty()) {
     return;
   }
+  require_no_rival();
   auto& watches = process_wide<Watches>();
   const std::vector<Mapping> all = mappings();
   watches.begin(*this, all);
@@ -271,6 +282,7 @@ bool Watch::is_unchanged(Span part) {
 
 std::string why_watching_fails() try {
   process_wide<Watches>().require_guard();
+  require_no_rival();
   return why_pages_may_be_pinned(mappings());
 } catch (const CannotWatch& refusal) {
   return refusal.what();

@@ -1,7 +1,7 @@
 #include "system/watch.hpp"
 
+#include "system/loaded_code.hpp"
 #include "system/mappings.hpp"
-#include "system/own_cuda.hpp"
 #include "tests/keeping/memory.hpp"
 
 #include <dlfcn.h>
@@ -15,6 +15,7 @@
 #include <cstring>
 #include <filesystem>
 #include <functional>
+#include <optional>
 
 namespace breakeven::testing {
 namespace {
@@ -149,6 +150,19 @@ TEST_F(Watching, AProgramWithAUserfaultfdKeepsItsMemoryToItself) {
   }
   const Watch watch(operand, for_ever);
   EXPECT_EQ(system::why_watching_fails(), "");
+}
+
+TEST_F(Watching, SoDoesAProgramThatHasYetToOpenOne) {
+  void* library = dlopen(BREAKEVEN_TRACKING_LIBRARY, RTLD_LAZY);
+  ASSERT_NE(library, nullptr);
+  const auto can_track =
+      reinterpret_cast<bool (*)(std::uint64_t, std::uint64_t)>(dlsym(library, "can_track"));
+  std::optional<Watch> watch;
+  EXPECT_THROW(watch.emplace(operand, for_ever), CannotWatch);
+  EXPECT_TRUE(can_track(Span::of(memory.data(), memory.bytes()).begin, memory.bytes()));
+  EXPECT_NE(system::why_watching_fails().find(BREAKEVEN_TRACKING_LIBRARY), std::string::npos);
+  dlclose(library);
+  EXPECT_EQ(refusal_of(operand), "");
 }
 
 TEST_F(Watching, NewPagesThatTheProgramProtectsAreAChangeAndStayProtected) {

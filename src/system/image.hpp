@@ -9,8 +9,9 @@
 #include <span>
 #include <string_view>
 #include <utility>
+#include <vector>
 
-namespace breakeven::dropin {
+namespace breakeven::system {
 
 /// The tables of a loaded library or program. Valid while that stays loaded.
 class Image {
@@ -82,6 +83,17 @@ class Image {
     }
   }
 
+  /// The bytes of each loaded segment that has exactly these permissions.
+  [[nodiscard]] std::vector<std::string_view> contents(ElfW(Word) permissions) const {
+    std::vector<std::string_view> found;
+    for (const ElfW(Phdr) & header : segments_) {
+      if (header.p_type == PT_LOAD && header.p_flags == permissions) {
+        found.emplace_back(at<char>(base_ + header.p_vaddr), header.p_filesz);
+      }
+    }
+    return found;
+  }
+
   [[nodiscard]] bool holds(const void* address) const {
     return segment(PT_LOAD, reinterpret_cast<Address>(address)) != nullptr;
   }
@@ -130,4 +142,4 @@ class Image {
   std::span<const ElfW(Phdr)> segments_;
 };
 
-}  // namespace breakeven::dropin
+}  // namespace breakeven::system

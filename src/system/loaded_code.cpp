@@ -1,11 +1,15 @@
-#include "system/own_cuda.hpp"
+#include "system/loaded_code.hpp"
 
-#include <link.h>
+#include "system/fork_fence.hpp"
+#include "system/image.hpp"
+
+#include <linux/userfaultfd.h>
+#include <sys/ioctl.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <span>
+#include <bit>
 #include <string_view>
 
 namespace breakeven::system {
@@ -35,8 +39,8 @@ namespace {
 }
 
 // The names are among an object's imports, or among its constants if it has the runtime built in.
-bool uses_cuda(const dl_phdr_info& object) {
-  const std::string_view path = object.dlpi_name;
+bool uses_cuda(const Image& image) {
+  const std::string_view path = image.path();
   const std::string_view file = path.substr(path.rfind('/') + 1);
   constexpr std::array passed_over{"cuda.so",         "cuda-12.so", "libcuda.so",  "libcudart.so",
                                    "libcudadebugger", "libcublas",  "libcusolver", "libcusparse",
@@ -44,46 +48,62 @@ bool uses_cuda(const dl_phdr_info& object) {
   if (std::ranges::any_of(passed_over, [&](const char* name) { return file.starts_with(name); })) {
     return false;
   }
-  const std::span segments(object.dlpi_phdr, object.dlpi_phnum);
-  const auto loaded_as = [](ElfW(Word) flags) {
-    return [=](const ElfW(Phdr) & segment) {
-      return segment.p_type == PT_LOAD && segment.p_flags == flags;
-    };
-  };
   // Some linkers put the constants with the code.
-  const auto has_constants =
-      loaded_as(std::ranges::any_of(segments, loaded_as(PF_R)) ? PF_R : PF_R | PF_X);
-  return std::ranges::any_of(segments, [&](const ElfW(Phdr) & segment) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    const std::string_view bytes(reinterpret_cast<const char*>(object.dlpi_addr + segment.p_vaddr),
-                                 segment.p_filesz);
-    return has_constants(segment) &&
-           (has_word(bytes, 'H', "ostRegister") || has_word(bytes, 'L', "aunchKernel"));
-  });
+  const std::vector<std::string_view> constants = image.contents(PF_R);
+  return std::ranges::any_of(
+      constants.empty() ? image.contents(PF_R | PF_X) : constants, [](std::string_view bytes) {
+        return has_word(bytes, 'H', "ostRegister") || has_word(bytes, 'L', "aunchKernel");
+      });
 }
 
-}  // namespace
+// Few objects import ioctl(), which spares reading most of a program's code.
+bool uses_userfaultfd(const Image& image) {
+  bool calls_ioctl = false;
+  image.each_import([&](const Image::Import& import) {
+    calls_ioctl = calls_ioctl || std::string_view(import.name) == "ioctl";
+  });
+  const auto request =
+      std::bit_cast<std::array<char, 4>>(static_cast<std::uint32_t>(userfaultfd_handshake()));
+  return calls_ioctl &&
+         std::ranges::any_of(image.contents(PF_R | PF_X), [&](std::string_view code) {
+           return code.find(request.data(), 0, request.size()) != std::string_view::npos;
+         });
+}
 
-std::string user_of_cuda() {
+template <bool (*IsUser)(const Image&)>
+std::string first_user() {
   // The loader's count of what it has added, when nothing was last found.
   static constinit std::atomic<unsigned long long> cleared_at{0};
   struct Search {
     unsigned long long additions = 0;
-    const char* user = nullptr;
+    std::string user;
   } search;
+  const ForkFence fence;
   dl_iterate_phdr(
       [](dl_phdr_info* object, std::size_t /*size*/, void* state) {
         auto& [additions, user] = *static_cast<Search*>(state);
         additions = object->dlpi_adds;
-        user = additions != cleared_at && uses_cuda(*object) ? object->dlpi_name : nullptr;
-        return user != nullptr ? 1 : 0;
+        if (additions != cleared_at && IsUser(Image(*object))) {
+          user = *object->dlpi_name == '\0' ? "its own code" : object->dlpi_name;
+        }
+        return user.empty() ? 0 : 1;
       },
       &search);
-  if (search.user == nullptr) {
+  if (search.user.empty()) {
     cleared_at = search.additions;
-    return "";
   }
-  return *search.user == '\0' ? "its own code" : search.user;
+  return search.user;
+}
+
+}  // namespace
+
+std::string user_of_cuda() { return first_user<uses_cuda>(); }
+
+std::string user_of_userfaultfd() { return first_user<uses_userfaultfd>(); }
+
+unsigned long userfaultfd_handshake() {
+  static constinit volatile unsigned long request = UFFDIO_API;
+  return request;
 }
 
 }  // namespace breakeven::system
