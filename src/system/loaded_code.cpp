@@ -49,11 +49,10 @@ bool uses_cuda(const Image& image) {
     return false;
   }
   // Some linkers put the constants with the code.
-  const std::vector<std::string_view> constants = image.contents(PF_R);
-  return std::ranges::any_of(
-      constants.empty() ? image.contents(PF_R | PF_X) : constants, [](std::string_view bytes) {
-        return has_word(bytes, 'H', "ostRegister") || has_word(bytes, 'L', "aunchKernel");
-      });
+  const ElfW(Word) constants = image.contents(PF_R).empty() ? PF_R | PF_X : PF_R;
+  return std::ranges::any_of(image.contents(constants), [](std::string_view bytes) {
+    return has_word(bytes, 'H', "ostRegister") || has_word(bytes, 'L', "aunchKernel");
+  });
 }
 
 // Few objects import ioctl(), which spares reading most of a program's code.
