@@ -4,7 +4,6 @@
 #include "system/fork_fence.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <algorithm>
 #include <span>
@@ -20,12 +19,7 @@ void* base_of(void* address) {
 
 std::size_t count_objects() noexcept {
   std::size_t count = 0;
-  dl_iterate_phdr(
-      [](dl_phdr_info* /*info*/, std::size_t /*size*/, void* total) {
-        ++*static_cast<std::size_t*>(total);
-        return 0;
-      },
-      &count);
+  system::each_image([&](const Image&) { ++count; });
   return count;
 }
 
@@ -56,19 +50,10 @@ void* LoadedObject::find(const char* name) const {
 
 std::vector<LoadedObject> loaded_objects() {
   std::vector<LoadedObject> objects;
-  dl_iterate_phdr(
-      [](dl_phdr_info* info, std::size_t /*size*/, void* list) {
-        AddressRange code{UINTPTR_MAX, 0};
-        for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
-          if (segment.p_type == PT_LOAD) {
-            code.begin = std::min(code.begin, info->dlpi_addr + segment.p_vaddr);
-            code.end = std::max(code.end, info->dlpi_addr + segment.p_vaddr + segment.p_memsz);
-          }
-        }
-        static_cast<std::vector<LoadedObject>*>(list)->push_back({info->dlpi_name, code});
-        return 0;
-      },
-      &objects);
+  system::each_image([&](const Image& image) {
+    const auto [begin, end] = image.extent();
+    objects.push_back({image.path(), {begin, end}});
+  });
   for (std::size_t i = initial_objects; i > 0 && i < objects.size(); ++i) {
     objects[i].came_with_program = false;
   }
@@ -76,32 +61,14 @@ std::vector<LoadedObject> loaded_objects() {
 }
 
 std::optional<Image> image_at(const void* address) {
-  struct Search {
-    const void* address;
-    std::optional<Image> found;
-  } search{address, {}};
-  dl_iterate_phdr(
-      [](dl_phdr_info* info, std::size_t /*size*/, void* data) {
-        auto& [wanted, found] = *static_cast<Search*>(data);
-        if (const Image image(*info); image.holds(wanted)) {
-          found = image;
-        }
-        return found ? 1 : 0;
-      },
-      &search);
-  return search.found;
+  return system::find_image([&](const Image& image) { return image.holds(address); });
 }
 
 Image own_image() { return *image_at(reinterpret_cast<void*>(&base_of)); }
 
 std::vector<Image> loaded_images() {
   std::vector<Image> images;
-  dl_iterate_phdr(
-      [](dl_phdr_info* info, std::size_t /*size*/, void* list) {
-        static_cast<std::vector<Image>*>(list)->emplace_back(*info);
-        return 0;
-      },
-      &images);
+  system::each_image([&](const Image& image) { images.push_back(image); });
   return images;
 }
 

@@ -1,12 +1,12 @@
 // A module that `breakeven run --summary` preloads beside the drop-in. It times the heavy routines
 // that are not routed, and notes what kind of program this is. No other run has these names.
 #include "basics/variables.hpp"
+#include "system/image.hpp"
 
 #include <breakeven/export.hpp>
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <link.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -38,12 +38,7 @@ void append_to_summary(const std::string& line) {
 
 std::vector<std::string> loaded_files() {
   std::vector<std::string> files;
-  dl_iterate_phdr(
-      [](dl_phdr_info* info, std::size_t /*size*/, void* list) {
-        static_cast<std::vector<std::string>*>(list)->emplace_back(info->dlpi_name);
-        return 0;
-      },
-      &files);
+  system::each_image([&](const system::Image& image) { files.emplace_back(image.path()); });
   return files;
 }
 

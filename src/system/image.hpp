@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -27,10 +29,28 @@ class Image {
   };
 
   explicit Image(const dl_phdr_info& info)
-      : path_(info.dlpi_name), base_(info.dlpi_addr), segments_(info.dlpi_phdr, info.dlpi_phnum) {}
+      : path_(info.dlpi_name),
+        base_(info.dlpi_addr),
+        segments_(info.dlpi_phdr, info.dlpi_phnum),
+        loads_(info.dlpi_adds) {}
 
   /// Empty for the program.
   [[nodiscard]] const char* path() const { return path_; }
+
+  /// How many objects the process had ever loaded when this one was visited.
+  [[nodiscard]] std::uint64_t loads_so_far() const { return loads_; }
+
+  /// From the start of its first segment to the end of its last.
+  [[nodiscard]] std::pair<Address, Address> extent() const {
+    std::pair<Address, Address> all{UINTPTR_MAX, 0};
+    for (const ElfW(Phdr) & header : segments_) {
+      if (header.p_type == PT_LOAD) {
+        all = {std::min(all.first, base_ + header.p_vaddr),
+               std::max(all.second, base_ + header.p_vaddr + header.p_memsz)};
+      }
+    }
+    return all;
+  }
 
   /// The name that it was linked under, whichever link it was opened by. May be empty.
   [[nodiscard]] std::string_view soname() const {
@@ -64,23 +84,23 @@ class Image {
   }
 
   /// Other threads may be calling through the slot.
-  void redirect(const Import& import, void* function) const {
-    const auto slot = reinterpret_cast<Address>(import.slot);
-    const auto page_size = static_cast<Address>(getpagesize());
-    const Address page = slot & -page_size;
-    // The loader protects only the pages that end within the segment.
-    const auto* sealed = segment(PT_GNU_RELRO, slot);
-    const bool is_sealed =
-        sealed != nullptr && page + page_size <= base_ + sealed->p_vaddr + sealed->p_memsz;
-    const auto* loaded = segment(PT_LOAD, slot);
-    if (loaded == nullptr || (loaded->p_flags & PF_W) == 0 ||
-        (is_sealed && mprotect(at<void>(page), page_size, PROT_READ | PROT_WRITE) != 0)) {
-      return;
-    }
-    std::atomic_ref(*import.slot) = function;
-    if (is_sealed) {
-      mprotect(at<void>(page), page_size, PROT_READ);
-    }
+  void redirect(const Import& import, void* function) const { overwrite(*import.slot, function); }
+
+  /// Whether the loader has yet to seal the slot, and so would not survive redirect().
+  [[nodiscard]] bool is_being_bound(const Import& import) const {
+    constexpr int populate_for_writing = 23;
+    return is_sealed(import.slot) && madvise(page_of(import.slot), 1, populate_for_writing) == 0;
+  }
+
+  /// The function that the loader would find in it under that name, or null.
+  [[nodiscard]] void* definition(std::string_view name) const {
+    const ElfW(Sym)* symbol = exported(name);
+    return symbol != nullptr ? at<void>(base_ + symbol->st_value) : nullptr;
+  }
+
+  /// Has the loader find another function in the place of a definition().
+  void redefine(std::string_view name, void* function) const {
+    overwrite(exported(name)->st_value, reinterpret_cast<Address>(function) - base_);
   }
 
   /// The bytes of each loaded segment that has exactly these permissions.
@@ -111,6 +131,58 @@ class Image {
     return found == segments_.end() ? nullptr : &*found;
   }
 
+  static void* page_of(const void* word) {
+    return at<void>(reinterpret_cast<Address>(word) & -static_cast<Address>(getpagesize()));
+  }
+
+  /// The loader protects only the pages that end within the segment.
+  [[nodiscard]] bool is_sealed(const void* word) const {
+    const auto* sealed = segment(PT_GNU_RELRO, reinterpret_cast<Address>(word));
+    return sealed != nullptr &&
+           page_of(word) != page_of(at<void>(base_ + sealed->p_vaddr + sealed->p_memsz));
+  }
+
+  /// Does nothing if the word is unaligned, or its page cannot be made writable.
+  template <class Word>
+  void overwrite(Word& word, Word value) const {
+    const auto address = reinterpret_cast<Address>(&word);
+    const auto* loaded = segment(PT_LOAD, address);
+    if (loaded == nullptr || address % sizeof word != 0) {
+      return;
+    }
+    const int usual = PROT_READ | ((loaded->p_flags & PF_X) != 0 ? PROT_EXEC : 0);
+    if ((loaded->p_flags & PF_W) != 0 && !is_sealed(&word)) {
+      std::atomic_ref(word).store(value);
+    } else if (mprotect(page_of(&word), 1, usual | PROT_WRITE) == 0) {
+      std::atomic_ref(word).store(value);
+      mprotect(page_of(&word), 1, usual);
+    }
+  }
+
+  /// GNU's hash table has four counts, a filter, the buckets and then the chains, which leave out
+  /// the first symbols and end at an odd entry.
+  [[nodiscard]] ElfW(Sym) * exported(std::string_view name) const {
+    const auto* counts = value(DT_GNU_HASH) != 0 ? table<std::uint32_t>(DT_GNU_HASH) : nullptr;
+    if (counts == nullptr || counts[0] == 0) {
+      return nullptr;
+    }
+    const std::uint32_t* buckets = counts + 4 + counts[2] * sizeof(Address) / sizeof *counts;
+    const std::uint32_t* chains = buckets + counts[0];
+    std::uint32_t hash = 5381;
+    for (const unsigned char letter : name) {
+      hash = hash * 33 + letter;
+    }
+    for (std::uint32_t index = buckets[hash % counts[0]]; index != 0;
+         index = chains[index - counts[1]] % 2 == 0 ? index + 1 : 0) {
+      ElfW(Sym)& symbol = table<ElfW(Sym)>(DT_SYMTAB)[index];
+      if (symbol.st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol.st_info) == STT_FUNC &&
+          table<char>(DT_STRTAB) + symbol.st_name == name) {
+        return &symbol;
+      }
+    }
+    return nullptr;
+  }
+
   /// Of the dynamic section. Null if there is none.
   template <class Predicate>
       [[nodiscard]] const ElfW(Dyn) * find_entry(const Predicate& is_wanted) const {
@@ -132,7 +204,7 @@ class Image {
 
   /// The loader adds the base only where the dynamic section is writable.
   template <class T>
-  [[nodiscard]] const T* table(ElfW(Sxword) tag) const {
+  [[nodiscard]] T* table(ElfW(Sxword) tag) const {
     const Address address = value(tag);
     return at<T>(address < base_ ? base_ + address : address);
   }
@@ -140,6 +212,30 @@ class Image {
   const char* path_;
   Address base_;
   std::span<const ElfW(Phdr)> segments_;
+  std::uint64_t loads_;
 };
+
+/// Visits the loaded objects in load order, until `is_wanted` is true of one. None is unloaded
+/// meanwhile, and no other thread is in such a visit, but the last may still be being relocated.
+template <class Predicate>
+std::optional<Image> find_image(const Predicate& is_wanted) {
+  std::optional<Image> found;
+  auto visit = [&](const Image& image) {
+    found = is_wanted(image) ? std::optional(image) : std::nullopt;
+    return found ? 1 : 0;
+  };
+  dl_iterate_phdr([](dl_phdr_info* info, std::size_t /*size*/,
+                     void* state) { return (*static_cast<decltype(visit)*>(state))(Image(*info)); },
+                  &visit);
+  return found;
+}
+
+template <class Visit>
+void each_image(const Visit& visit) {
+  find_image([&](const Image& image) {
+    visit(image);
+    return false;
+  });
+}
 
 }  // namespace breakeven::system

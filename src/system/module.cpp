@@ -2,11 +2,11 @@
 
 #include "system/affinity.hpp"
 #include "system/fork_fence.hpp"
+#include "system/image.hpp"
 
 #include <breakeven/errors.hpp>
 
 #include <dlfcn.h>
-#include <link.h>
 
 namespace breakeven::system {
 namespace {
@@ -64,14 +64,11 @@ void* load_entry(const std::filesystem::path& file, const char* entry) {
 std::vector<std::string> loaded_libraries() {
   const ForkFence fence;
   std::vector<std::string> files;
-  dl_iterate_phdr(
-      [](dl_phdr_info* info, std::size_t /*size*/, void* list) {
-        if (*info->dlpi_name != '\0') {
-          static_cast<std::vector<std::string>*>(list)->emplace_back(info->dlpi_name);
-        }
-        return 0;
-      },
-      &files);
+  each_image([&](const Image& image) {
+    if (*image.path() != '\0') {
+      files.emplace_back(image.path());
+    }
+  });
   return files;
 }
 

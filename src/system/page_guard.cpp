@@ -1,7 +1,6 @@
 #include "system/page_guard.hpp"
 
 #include "system/files.hpp"
-#include "system/loaded_code.hpp"
 
 #include <fcntl.h>
 #include <linux/userfaultfd.h>
@@ -71,7 +70,8 @@ PageGuard::PageGuard()
     throw CannotWatch("userfaultfd is refused (" + last_error() + ")");
   }
   uffdio_api api{UFFD_API, protects_unpopulated | protects_asynchronously, 0};
-  if (ioctl(faults_.get(), userfaultfd_handshake(), &api) != 0) {
+  // By ioctl() it would be taken for a rival's.
+  if (syscall(SYS_ioctl, faults_.get(), UFFDIO_API, &api) != 0) {
     throw CannotWatch("the kernel lacks the write tracking of Linux 6.7");
   }
   page_map_ = Descriptor(open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC));

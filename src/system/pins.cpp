@@ -1,7 +1,7 @@
 #include "system/pins.hpp"
 
 #include "system/descriptor.hpp"
-#include "system/loaded_code.hpp"
+#include "system/own_cuda.hpp"
 
 #include <sys/socket.h>
 #include <sys/stat.h>

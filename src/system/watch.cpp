@@ -1,12 +1,12 @@
 #include "system/watch.hpp"
 
 #include "system/guards.hpp"
-#include "system/loaded_code.hpp"
 #include "system/machine.hpp"
 #include "system/parallel.hpp"
 #include "system/per_process.hpp"
 #include "system/pins.hpp"
 #include "system/rest_at_fork.hpp"
+#include "system/rivals.hpp"
 
 #include <unistd.h>
 
@@ -14,6 +14,7 @@
 #include <cstring>
 #include <memory>
 #include <mutex>
+#include <shared_mutex>
 
 namespace breakeven::system {
 namespace {
@@ -44,12 +45,9 @@ bool scan_in_parts(const PageGuard& guard, Span pages, Seconds time_alone) {
   return is_good;
 }
 
-/// A mapping can have only one userfaultfd, and nothing tells of the program's before it is
-/// refused.
-void require_no_rival() {
-  if (const std::string user = user_of_userfaultfd(); !user.empty()) {
-    throw CannotWatch("the program can open a userfaultfd in " + user +
-                      ", which may want the same memory");
+void require_no_pins(const std::vector<Mapping>& all) {
+  if (const std::string why = why_pages_may_be_pinned(all); !why.empty()) {
+    throw CannotWatch(why);
   }
 }
 
@@ -86,6 +84,7 @@ class Watches {
 
   /// A watch that ends meanwhile may have been protected again, so that is asked last.
   bool is_unwritten(Watch& watch, Span pages) {
+    const std::shared_lock scanning(scans_);
     std::unique_lock lock(mutex_);
     const std::shared_ptr<const PageGuard> guard = watch.has_ended_ ? nullptr : guard_;
     lock.unlock();
@@ -113,6 +112,14 @@ class Watches {
     }
     if (watches_.empty()) {
       dismiss_patrol(lock);
+    }
+  }
+
+  /// Leaves every mapping free for another userfaultfd. No watch begins while that one is open.
+  void give_way() {
+    if (process_ == getpid()) {
+      end_all();
+      const std::lock_guard no_scan_holds_the_guard(scans_);
     }
   }
 
@@ -220,6 +227,9 @@ class Watches {
     }
   }
 
+  /// A child that was made with no fork handlers has its parent's object.
+  const pid_t process_ = getpid();
+  std::shared_mutex scans_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::shared_ptr<const PageGuard> guard_;
@@ -242,15 +252,14 @@ Watch::Watch(Span memory, Seconds patience)
   if (pages_.empty()) {
     return;
   }
-  require_no_rival();
   auto& watches = process_wide<Watches>();
   const std::vector<Mapping> all = mappings();
+  // Asking first spares the protecting of pages. Asking last lets no pin come between the two.
+  require_no_pins(all);
+  before_any_userfaultfd([] { process_wide<Watches>().give_way(); });
   watches.begin(*this, all);
-  // In this order, no pin can come between the two.
   try {
-    if (const std::string why = why_pages_may_be_pinned(all); !why.empty()) {
-      throw CannotWatch(why);
-    }
+    require_no_pins(all);
   } catch (...) {
     watches.end(*this);
     throw;
@@ -282,7 +291,6 @@ bool Watch::is_unchanged(Span part) {
 
 std::string why_watching_fails() try {
   process_wide<Watches>().require_guard();
-  require_no_rival();
   return why_pages_may_be_pinned(mappings());
 } catch (const CannotWatch& refusal) {
   return refusal.what();

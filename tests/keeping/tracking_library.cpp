@@ -6,11 +6,12 @@
 
 #include <cstdint>
 
-extern "C" [[gnu::visibility("default")]] bool can_track(std::uint64_t begin, std::uint64_t bytes) {
+extern "C" [[gnu::visibility("default")]] bool can_track(void* memory, std::size_t bytes) {
   constexpr int user_mode_only = 1;
   const auto faults = static_cast<int>(syscall(SYS_userfaultfd, user_mode_only));
   uffdio_api api{UFFD_API, 0, 0};
-  uffdio_register request{{begin, bytes}, UFFDIO_REGISTER_MODE_WP, 0};
+  uffdio_register request{
+      {reinterpret_cast<std::uintptr_t>(memory), bytes}, UFFDIO_REGISTER_MODE_WP, 0};
   const bool is_registered =
       ioctl(faults, UFFDIO_API, &api) == 0 && ioctl(faults, UFFDIO_REGISTER, &request) == 0;
   close(faults);

@@ -1,7 +1,7 @@
 #include "system/watch.hpp"
 
-#include "system/loaded_code.hpp"
 #include "system/mappings.hpp"
+#include "system/own_cuda.hpp"
 #include "tests/keeping/memory.hpp"
 
 #include <dlfcn.h>
@@ -152,17 +152,63 @@ TEST_F(Watching, AProgramWithAUserfaultfdKeepsItsMemoryToItself) {
   EXPECT_EQ(system::why_watching_fails(), "");
 }
 
-TEST_F(Watching, SoDoesAProgramThatHasYetToOpenOne) {
-  void* library = dlopen(BREAKEVEN_TRACKING_LIBRARY, RTLD_LAZY);
-  ASSERT_NE(library, nullptr);
-  const auto can_track =
-      reinterpret_cast<bool (*)(std::uint64_t, std::uint64_t)>(dlsym(library, "can_track"));
-  std::optional<Watch> watch;
-  EXPECT_THROW(watch.emplace(operand, for_ever), CannotWatch);
-  EXPECT_TRUE(can_track(Span::of(memory.data(), memory.bytes()).begin, memory.bytes()));
-  EXPECT_NE(system::why_watching_fails().find(BREAKEVEN_TRACKING_LIBRARY), std::string::npos);
-  dlclose(library);
-  EXPECT_EQ(refusal_of(operand), "");
+/// Loads a library that opens a userfaultfd when it is asked to track writes.
+class TrackingLibrary {
+ public:
+  explicit TrackingLibrary(int binding) : library_(dlopen(BREAKEVEN_TRACKING_LIBRARY, binding)) {}
+  TrackingLibrary(const TrackingLibrary&) = delete;
+  TrackingLibrary& operator=(const TrackingLibrary&) = delete;
+  ~TrackingLibrary() { dlclose(library_); }
+
+  [[nodiscard]] bool can_track(const Mapped& memory) const {
+    return reinterpret_cast<bool (*)(void*, std::size_t)>(dlsym(library_, "can_track"))(
+        memory.data(), memory.bytes());
+  }
+
+ private:
+  void* library_;
+};
+
+TEST_F(Watching, AWatchGivesWayToALibraryThatIsLoadedMeanwhile) {
+  for (const int binding : {RTLD_LAZY, RTLD_NOW}) {
+    Watch watch(operand, for_ever);
+    const TrackingLibrary library(binding);
+    EXPECT_TRUE(watch.is_unchanged(operand));
+    EXPECT_TRUE(library.can_track(memory));
+    EXPECT_FALSE(watch.is_unchanged(operand));
+  }
+}
+
+// It needs a process that has never watched.
+TEST_F(Watching, AndToOneThatWasBoundBeforeTheFirstWatch) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto track = [&] {
+    const TrackingLibrary library(RTLD_NOW);
+    const Watch watch(operand, for_ever);
+    _exit(library.can_track(memory) ? 0 : 1);
+  };
+  EXPECT_EXIT(track(), ::testing::ExitedWithCode(0), "");
+}
+
+TEST_F(Watching, AndWhileAnotherThreadWatchesAndChecks) {
+  const TrackingLibrary library(RTLD_NOW);
+  std::atomic<int> checks = 0;
+  const std::jthread watcher([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      try {
+        for (Watch watch(operand, for_ever);
+             !stop.stop_requested() && watch.is_unchanged(operand);) {
+          ++checks;
+        }
+      } catch (const CannotWatch&) {
+        std::this_thread::yield();
+      }
+    }
+  });
+  for (int round = 0; round < 50; ++round) {
+    ASSERT_TRUE(comes_true([&, before = checks.load()] { return checks > before + 1; }));
+    ASSERT_TRUE(library.can_track(memory));
+  }
 }
 
 TEST_F(Watching, NewPagesThatTheProgramProtectsAreAChangeAndStayProtected) {

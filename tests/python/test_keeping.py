@@ -12,10 +12,11 @@ LOOP = """
 import breakeven, ctypes, os, signal, struct, sys
 import numpy as np
 
+USERFAULTFD = {"x86_64": 323, "aarch64": 282}[os.uname().machine]
+
 def refuse_userfaultfd():
     '''As Docker's default profile does.'''
-    number = {"x86_64": 323, "aarch64": 282}[os.uname().machine]
-    steps = [(0x20, 0, 0, 0), (0x15, 0, 1, number), (6, 0, 0, 0x50001), (6, 0, 0, 0x7FFF0000)]
+    steps = [(0x20, 0, 0, 0), (0x15, 0, 1, USERFAULTFD), (6, 0, 0, 0x50001), (6, 0, 0, 0x7FFF0000)]
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
     libc, word = ctypes.CDLL(None), ctypes.c_long
     assert libc.prctl(38, word(1), word(0), word(0), word(0)) == 0
@@ -89,6 +90,26 @@ def test_a_server_that_dies_in_the_loop_costs_no_answer(python, watching, tmp_pa
     own = {"XDG_RUNTIME_DIR": str(tmp_path), "BREAKEVEN_IDLE_SECONDS": "3"}
     python(*ROUTED, script(python, text), BREAKEVEN_INTERNAL_RETIREMENTS="", **own)
     assert re.fullmatch("GKK.{3}KK", kept(python))
+
+
+@pytest.mark.parametrize("ioctl", ["fcntl.ioctl", "looked_up_first", "ctypes.CDLL(None).ioctl"])
+def test_a_scripts_own_userfaultfd_gets_the_kept_matrix(python, watching, ioctl):
+    text = f"""
+        import fcntl
+        libc = ctypes.CDLL("libc.so.6")
+        looked_up_first = libc.ioctl
+        multiply(3)
+        faults = libc.syscall(USERFAULTFD, 1)
+        pages = (a.ctypes.data // 4096 * 4096, a.nbytes // 4096 * 4096)
+        for request, words in ((0xC018AA3F, (0xAA, 0, 0)), (0xC020AA00, (*pages, 2, 0))):
+            assert {ioctl}(faults, request, (ctypes.c_uint64 * len(words))(*words)) == 0
+        a[5, 5] += 1
+        multiply(2)
+        os.close(faults)
+        multiply(3)
+    """
+    python(*ROUTED, script(python, text))
+    assert re.fullmatch("GKKGG.KK", kept(python))
 
 
 def test_without_watching_only_a_promise_keeps_it(python):

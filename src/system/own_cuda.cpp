@@ -1,15 +1,11 @@
-#include "system/loaded_code.hpp"
+#include "system/own_cuda.hpp"
 
 #include "system/fork_fence.hpp"
 #include "system/image.hpp"
 
-#include <linux/userfaultfd.h>
-#include <sys/ioctl.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <bit>
 #include <string_view>
 
 namespace breakeven::system {
@@ -55,54 +51,25 @@ bool uses_cuda(const Image& image) {
   });
 }
 
-// Few objects import ioctl(), which spares reading most of a program's code.
-bool uses_userfaultfd(const Image& image) {
-  bool calls_ioctl = false;
-  image.each_import([&](const Image::Import& import) {
-    calls_ioctl = calls_ioctl || std::string_view(import.name) == "ioctl";
-  });
-  const auto request =
-      std::bit_cast<std::array<char, 4>>(static_cast<std::uint32_t>(userfaultfd_handshake()));
-  return calls_ioctl &&
-         std::ranges::any_of(image.contents(PF_R | PF_X), [&](std::string_view code) {
-           return code.find(request.data(), 0, request.size()) != std::string_view::npos;
-         });
-}
-
-template <bool (*IsUser)(const Image&)>
-std::string first_user() {
-  // The loader's count of what it has added, when nothing was last found.
-  static constinit std::atomic<unsigned long long> cleared_at{0};
-  struct Search {
-    unsigned long long additions = 0;
-    std::string user;
-  } search;
-  const ForkFence fence;
-  dl_iterate_phdr(
-      [](dl_phdr_info* object, std::size_t /*size*/, void* state) {
-        auto& [additions, user] = *static_cast<Search*>(state);
-        additions = object->dlpi_adds;
-        if (additions != cleared_at && IsUser(Image(*object))) {
-          user = *object->dlpi_name == '\0' ? "its own code" : object->dlpi_name;
-        }
-        return user.empty() ? 0 : 1;
-      },
-      &search);
-  if (search.user.empty()) {
-    cleared_at = search.additions;
-  }
-  return search.user;
-}
-
 }  // namespace
 
-std::string user_of_cuda() { return first_user<uses_cuda>(); }
-
-std::string user_of_userfaultfd() { return first_user<uses_userfaultfd>(); }
-
-unsigned long userfaultfd_handshake() {
-  static constinit volatile unsigned long request = UFFDIO_API;
-  return request;
+std::string user_of_cuda() {
+  // The loader's count of what it has added, when nothing was last found.
+  static constinit std::atomic<std::uint64_t> cleared_at{0};
+  std::uint64_t loads = 0;
+  std::string user;
+  const ForkFence fence;
+  find_image([&](const Image& image) {
+    loads = image.loads_so_far();
+    if (loads != cleared_at && uses_cuda(image)) {
+      user = *image.path() == '\0' ? "its own code" : image.path();
+    }
+    return !user.empty();
+  });
+  if (user.empty()) {
+    cleared_at = loads;
+  }
+  return user;
 }
 
 }  // namespace breakeven::system
