@@ -89,7 +89,8 @@ class Image {
   /// Whether the loader has yet to seal the slot, and so would not survive redirect().
   [[nodiscard]] bool is_being_bound(const Import& import) const {
     constexpr int populate_for_writing = 23;
-    return is_sealed(import.slot) && madvise(page_of(import.slot), 1, populate_for_writing) == 0;
+    const auto slot = reinterpret_cast<Address>(import.slot);
+    return is_sealed(slot) && madvise(page_of(slot), 1, populate_for_writing) == 0;
   }
 
   /// The function that the loader would find in it under that name, or null.
@@ -131,15 +132,15 @@ class Image {
     return found == segments_.end() ? nullptr : &*found;
   }
 
-  static void* page_of(const void* word) {
-    return at<void>(reinterpret_cast<Address>(word) & -static_cast<Address>(getpagesize()));
+  static void* page_of(Address address) {
+    return at<void>(address & -static_cast<Address>(getpagesize()));
   }
 
   /// The loader protects only the pages that end within the segment.
-  [[nodiscard]] bool is_sealed(const void* word) const {
-    const auto* sealed = segment(PT_GNU_RELRO, reinterpret_cast<Address>(word));
+  [[nodiscard]] bool is_sealed(Address address) const {
+    const auto* sealed = segment(PT_GNU_RELRO, address);
     return sealed != nullptr &&
-           page_of(word) != page_of(at<void>(base_ + sealed->p_vaddr + sealed->p_memsz));
+           page_of(address) != page_of(base_ + sealed->p_vaddr + sealed->p_memsz);
   }
 
   /// Does nothing if the word is unaligned, or its page cannot be made writable.
@@ -151,11 +152,11 @@ class Image {
       return;
     }
     const int usual = PROT_READ | ((loaded->p_flags & PF_X) != 0 ? PROT_EXEC : 0);
-    if ((loaded->p_flags & PF_W) != 0 && !is_sealed(&word)) {
+    if ((loaded->p_flags & PF_W) != 0 && !is_sealed(address)) {
       std::atomic_ref(word).store(value);
-    } else if (mprotect(page_of(&word), 1, usual | PROT_WRITE) == 0) {
+    } else if (mprotect(page_of(address), 1, usual | PROT_WRITE) == 0) {
       std::atomic_ref(word).store(value);
-      mprotect(page_of(&word), 1, usual);
+      mprotect(page_of(address), 1, usual);
     }
   }
 
@@ -166,7 +167,8 @@ class Image {
     if (counts == nullptr || counts[0] == 0) {
       return nullptr;
     }
-    const std::uint32_t* buckets = counts + 4 + counts[2] * sizeof(Address) / sizeof *counts;
+    const std::size_t filter_words = std::size_t{counts[2]} * (__ELF_NATIVE_CLASS / 32);
+    const std::uint32_t* buckets = counts + 4 + filter_words;
     const std::uint32_t* chains = buckets + counts[0];
     std::uint32_t hash = 5381;
     for (const unsigned char letter : name) {
