@@ -253,6 +253,7 @@ Watch::Watch(Span memory, Seconds patience)
     return;
   }
   auto& watches = process_wide<Watches>();
+  watches.require_guard();
   const std::vector<Mapping> all = mappings();
   // Asking first spares the protecting of pages. Asking last lets no pin come between the two.
   require_no_pins(all);
