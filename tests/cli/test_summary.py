@@ -113,8 +113,8 @@ class Summary(CommandCase):
                 self.assertIn(text, outcome.err)
 
     def test_a_profile_ends_with_whether_its_gpu_would_help(self):
-        def verdict(*program):
-            outcome = self.breakeven("run", "--profile", "h200", "--", *program, settings=NO_GPU)
+        def verdict(*program, profile="h200"):
+            outcome = self.breakeven("run", "--profile", profile, "--", *program, settings=NO_GPU)
             return outcome.err.splitlines()[-1]
 
         self.assertRegex(verdict(CALLER, 300, "dgemm"), r"\ANo, NVIDIA H200 would not help: it")
@@ -125,8 +125,10 @@ class Summary(CommandCase):
         said = verdict("sh", "-c", 'echo "$0" >>"$BREAKEVEN_INTERNAL_SUMMARY"', line)
         self.assertRegex(said, r"\AYes, NVIDIA H200 would help: about \d\d\.\d times as fast")
         line = json.dumps({**call, "op": "dsqrtm", "n": 9000})
-        said = verdict("sh", "-c", 'echo "$0" >>"$BREAKEVEN_INTERNAL_SUMMARY"', line)
-        self.assertRegex(said, r"\AIt is not known whether")
+        root = ("sh", "-c", 'echo "$0" >>"$BREAKEVEN_INTERNAL_SUMMARY"', line)
+        self.assertRegex(verdict(*root), r"\AYes, NVIDIA H200 would help")
+        self.write("other.json", profile_of_another_machine())
+        self.assertRegex(verdict(*root, profile="other.json"), r"\AIt is not known whether")
 
     def test_a_summary_that_cannot_be_written_names_that_cause(self):
         command = [case.BUILD.command, "run", "--summary", "--", CALLER, 50, "dgemm"]
