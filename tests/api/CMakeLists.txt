@@ -2,6 +2,8 @@ breakeven_test(context GPU
   SOURCES async_test.cpp devices_test.cpp first_run_test.cpp reusable_test.cpp
           threads_test.cpp transfer_api_test.cpp vectors_test.cpp
   USES breakeven_checks)
+# OpenBLAS shares even a 4 x 4 solve among its threads. On busy cores that is slower than the device.
+set_property(TEST context APPEND PROPERTY ENVIRONMENT OPENBLAS_NUM_THREADS=1)
 breakeven_test(api
   SOURCES bad_input_test.cpp cuda_borrowed_test.cpp cuda_counts_test.cpp cuda_faults_test.cpp
           device_trouble_test.cpp entry_choice_test.cpp options_test.cpp report_test.cpp

@@ -75,7 +75,7 @@ TEST_F(FirstRun, CalibratesUnderTrapsAndTheSecondRunStartsNoDevice) {
   EXPECT_EQ(loaded.device, first.device);
   for (const Check check : {check_gemm, check_solve}) {
     const Decision small = check(second, {.m = 4, .n = 4, .k = 4, .mode = Mode::automatic});
-    EXPECT_EQ(small.side, Side::cpu);
+    EXPECT_EQ(small.side, Side::cpu) << small;
     EXPECT_TRUE(small.predicted_cpu && small.predicted_gpu);
   }
   EXPECT_TRUE(loaded.explain({"dgemm", 4096, 4096, 4096}).decision.predicted_gpu);
