@@ -84,7 +84,7 @@ void* from_any_library(const Symbol& symbol, const std::vector<LoadedObject>& ob
 void require_known_width(const Symbol& symbol) {
   const std::string_view soname = own_image().soname();
   if (is_plain(symbol.naming) && !std::string_view(symbol.name).starts_with("cblas_") &&
-      std::ranges::any_of(loaded_images(), [&](const Image& x) { return x.needs(soname); })) {
+      system::find_image([&](const Image& x) { return x.needs(soname); })) {
     fail_lookup(symbol,
                 ", so the width of its integers is not known; link the program's BLAS and LAPACK "
                 "with -Wl,--no-as-needed -lbreakeven_blas before them");

@@ -4,8 +4,8 @@
 
 #include <atomic>
 
-// How the Python package reaches the engine that the drop-in uses. As with the Bridge, no exception
-// and no owner of memory crosses here.
+// How the Python package and the summary's module reach the engine that the drop-in uses. As with
+// the Bridge, no exception and no owner of memory crosses here.
 namespace breakeven::dropin {
 
 struct Library;
@@ -29,6 +29,9 @@ struct Takeover {
 
   /// Runs a function whose calls pass through.
   void (*unrouted)(OwnCall function);
+
+  /// Whether what this thread calls now is part of a call that has been routed.
+  bool (*is_nested)();
 
   // As the Bridge's.
   void (*launch)();

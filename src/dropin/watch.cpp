@@ -1,6 +1,7 @@
 // A module that `breakeven run --summary` preloads beside the drop-in. It times the heavy routines
 // that are not routed, and notes what kind of program this is. No other run has these names.
 #include "basics/variables.hpp"
+#include "dropin/takeover.hpp"
 #include "system/image.hpp"
 
 #include <breakeven/export.hpp>
@@ -79,6 +80,13 @@ void* definition(const char* name, const void* caller) {
   return function;
 }
 
+/// The summary has that call's time already.
+bool is_part_of_routed_call() {
+  static const auto entry = reinterpret_cast<decltype(&BREAKEVEN_TAKEOVER_ENTRY)>(
+      dlsym(RTLD_DEFAULT, BREAKEVEN_TAKEOVER_ENTRY_NAME));
+  return entry != nullptr && entry()->is_nested();
+}
+
 struct Watched {
   const char* symbol;
   const char* routine;
@@ -107,7 +115,7 @@ void time_call(Watched& watched, const void* caller, void* first, std::va_list m
       },
       words);
   const auto time = std::chrono::steady_clock::now() - start;
-  if (time >= std::chrono::milliseconds(1)) {
+  if (time >= std::chrono::milliseconds(1) && !is_part_of_routed_call()) {
     const int saved_errno = errno;
     const double seconds =
         std::chrono::duration<double>(time).count() - (reported_seconds - reported_before);

@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import re
 import subprocess
 
 import breakeven
@@ -87,6 +88,17 @@ def test_summary_prints_each_routine(python):
     for option in (["--profile", "h200"], ["--summary", "--profile=h200"]):
         said = python("-m", "breakeven", *option, "program.py", BREAKEVEN_MODE="cpu").stderr
         assert said.splitlines()[-1].startswith("No, NVIDIA H200 would not help")
+
+
+def test_summary_lists_as_not_routed_only_what_no_routed_call_holds(python):
+    program = python.script(
+        "import numpy as np, scipy.linalg as sl\n"
+        "a = np.random.default_rng(1).random((300, 300)) + 300 * np.eye(300)\n"
+        "sl.solve_sylvester(a, a, a); sl.eigvals(a, a.T)"
+    )
+    said = python("-m", "breakeven", "--summary", program, BREAKEVEN_MODE="cpu").stderr
+    routed, unrouted = said.split("Seen, but not routed:")
+    assert "dsylvester" in routed and re.findall(r"(?m)^  (\w+)", unrouted) == ["dggev"]
 
 
 @pytest.mark.parametrize(("words", "cause"), [([], "no program"), (["--sumary", "x"], "--sumary")])
